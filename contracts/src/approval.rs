@@ -1,0 +1,51 @@
+use crate::{ApprovalId, InstanceId, Millis, Oid, OperationId};
+
+wire! {
+    /// A question for a person.
+    pub struct Approval {
+        pub id: ApprovalId,
+        pub operation: OperationId,
+        /// The instance that waits, unless this is about a landing.
+        pub instance: Option<InstanceId>,
+        pub subject: Subject,
+        /// The agent's own words on why. Not verified.
+        pub reason: Option<String>,
+        pub opened_at: Millis,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Subject {
+        Command { command: String, cwd: Option<String> },
+        Edit { files: Vec<FileEdit> },
+        /// Any other tool, with its input as JSON text.
+        Tool { name: String, input: String },
+        Question { questions: Vec<Question> },
+        /// Open while a `needs_approval` or `needs_more_info` verdict on this checkpoint has no consent.
+        Landing { checkpoint: Oid },
+    }
+
+    pub struct FileEdit {
+        pub path: String,
+        /// Unified diff hunks, from the first `@@` on.
+        pub diff: String,
+    }
+
+    pub struct Question {
+        pub text: String,
+        /// Suggested answers. Any other text will do too.
+        pub options: Vec<String>,
+        pub multiple: bool,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case", deny_unknown_fields)]
+    pub enum Answer {
+        /// Once; or, for a landing, consent to it.
+        Allow,
+        /// Also allows, for the rest of the operation, this very command, all edits, or this tool.
+        AllowForRun,
+        /// The agent is told the reason. For a landing, a reason sends the change back and none cancels the run.
+        Deny { reason: Option<String> },
+        /// One answer for each question, in order.
+        Reply { answers: Vec<String> },
+    }
+}

@@ -1,0 +1,288 @@
+//! The command table: every request that the supervisor serves, with its authority class and its reply.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::export::Visitor;
+use crate::*;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Writes nothing to the database, so it needs no idempotency key.
+    Query,
+    /// Needs an idempotency key, and may name the revision that it expects.
+    Mutation,
+    /// Its reply comes as any number of items.
+    Stream,
+}
+
+pub trait Command: Serialize + DeserializeOwned {
+    const NAME: &'static str;
+    const KIND: Kind;
+    const AUTHORITY: Authority;
+    /// For a stream, one item.
+    type Reply: Serialize + DeserializeOwned;
+}
+
+macro_rules! commands {
+    ($($(#[$meta:meta])* $name:literal, $authority:ident $kind:ident, $params:ident $fields:tt -> $reply:ty;)*) => {
+        $(
+            wire! {
+                $(#[$meta])*
+                #[serde(deny_unknown_fields)]
+                #[ts(optional_fields = nullable)]
+                pub struct $params $fields
+            }
+
+            impl Command for $params {
+                const NAME: &'static str = $name;
+                const KIND: Kind = Kind::$kind;
+                const AUTHORITY: Authority = Authority::$authority;
+                type Reply = $reply;
+            }
+        )*
+
+        /// A request that has been parsed.
+        #[derive(Debug)]
+        pub enum Call { $($params($params)),* }
+
+        impl Call {
+            /// `None` if no command has this name.
+            pub fn parse(name: &str, params: serde_json::Value) -> Option<serde_json::Result<Self>> {
+                match name {
+                    $($name => Some(serde_json::from_value(params).map(Self::$params)),)*
+                    _ => None,
+                }
+            }
+        }
+
+        pub fn describe(name: &str) -> Option<(Authority, Kind)> {
+            match name {
+                $($name => Some((Authority::$authority, Kind::$kind)),)*
+                _ => None,
+            }
+        }
+
+        pub(crate) fn visit(visitor: &mut impl Visitor) {
+            $(visitor.command::<$params>();)*
+        }
+    };
+}
+
+wire! {
+    /// How to start an operation.
+    #[derive(Default)]
+    #[serde(deny_unknown_fields)]
+    #[ts(optional_fields = nullable)]
+    pub struct RunSpec {
+        pub workspace: WorkspaceId,
+        pub objective: String,
+        /// `claude` unless given.
+        pub profile: Option<String>,
+        /// The branch to start from and land on; the checked-out one unless given.
+        pub base: Option<String>,
+        /// The branch to land on, when `base` is no local branch.
+        pub target: Option<String>,
+        /// The profile's unless given.
+        pub permissions: Option<Permissions>,
+        /// Land on a `commit` verdict. Needs `decide`.
+        pub land: Option<bool>,
+        pub attachments: Option<Vec<Attachment>>,
+    }
+
+    /// A file's content, in base64.
+    pub struct Content {
+        pub data: String,
+    }
+
+    pub struct Demo {
+        pub workspace: Workspace,
+        pub operations: Vec<Operation>,
+    }
+}
+
+commands! {
+    "status", Read Query, GetStatus {} -> StatusReport;
+    /// Interrupts what is running and exits. The connection closes when the supervisor has gone.
+    "stop", Admin Query, Stop {} -> ();
+    /// Looks afresh at git, the sandbox and each runtime.
+    "doctor", Read Query, Doctor {} -> Diagnosis;
+    /// Ends one of this connection's streams, by its request's id. Any connection may.
+    "stream.cancel", Read Query, CancelStream { pub stream: u64 } -> ();
+    "state.follow", Read Stream, FollowState {} -> Update;
+    /// Oldest first; at most 1,000.
+    "journal.list", Read Query, ListJournal {
+        pub after: Option<u64>,
+        pub operation: Option<OperationId>,
+    } -> Vec<JournalEntry>;
+    "settings.set", Admin Query, SetSettings { pub settings: Settings } -> Settings;
+    /// Makes a fresh sample repository, and starts scripted agents in it.
+    "demo.start", Admin Mutation, StartDemo {} -> Demo;
+
+    /// Any folder inside the repository will do. Adding a known repository returns it.
+    "workspace.add", Admin Mutation, AddWorkspace { pub path: String } -> Workspace;
+    /// The workspace that a folder belongs to; null if its repository has not been added.
+    "workspace.find", Admin Query, FindWorkspace { pub path: String } -> Option<Workspace>;
+    "workspace.list", Read Query, ListWorkspaces {} -> Vec<Workspace>;
+    /// Takes it off the list and deletes nothing. Adding it again brings its runs back.
+    "workspace.remove", Admin Mutation, RemoveWorkspace { pub workspace: WorkspaceId } -> ();
+    "workspace.inspect", Read Query, InspectWorkspace { pub workspace: WorkspaceId } -> WorkspaceDetails;
+    /// Up to 50 tracked paths that match, best first: from the operation's change, or else the checked-out branch.
+    "workspace.files", Read Query, FindFiles {
+        pub workspace: WorkspaceId,
+        pub operation: Option<OperationId>,
+        pub query: String,
+    } -> Vec<String>;
+    "workspace.propose", Read Query, ProposeSettings { pub workspace: WorkspaceId } -> Proposal;
+    /// Runs the set-up and checks of this TOML on the checked-out branch, as the gate would. Saves nothing.
+    "workspace.try", Admin Stream, TrySettings { pub workspace: WorkspaceId, pub text: String } -> Trial;
+    /// Replaces the user's private settings for the workspace with this TOML.
+    "workspace.configure", Admin Mutation, ConfigureWorkspace {
+        pub workspace: WorkspaceId,
+        pub text: String,
+    } -> WorkspaceDetails;
+
+    "profile.list", Read Query, ListProfiles {} -> Vec<Profile>;
+    /// Creates or replaces a profile. With an expected revision of 0, it only creates.
+    "profile.save", Admin Mutation, SaveProfile {
+        pub name: String,
+        pub runtime: String,
+        pub role: Option<String>,
+        pub model: Option<String>,
+        pub instructions: Option<String>,
+        pub permissions: Option<Permissions>,
+        pub command: Option<String>,
+    } -> Profile;
+    "profile.remove", Admin Mutation, RemoveProfile { pub name: String } -> ();
+
+    "operation.start", Control Mutation, StartOperation { pub run: RunSpec } -> Operation;
+    /// As `operation.start`, with a program of the caller's as the agent, or further checks.
+    "operation.start_custom", Admin Mutation, StartCustomOperation {
+        pub run: RunSpec,
+        pub command: Option<String>,
+        pub checks: Option<Vec<String>>,
+    } -> Operation;
+    "operation.get", Read Query, GetOperation { pub operation: OperationId } -> Operation;
+    /// Newest first.
+    #[derive(Default)]
+    "operation.list", Read Query, ListOperations {
+        pub workspace: Option<WorkspaceId>,
+        pub profile: Option<String>,
+        pub statuses: Option<Vec<Status>>,
+        /// Found in the objective, the branch or the id, in any letter case.
+        pub search: Option<String>,
+        /// Only those started before this one: the next page.
+        pub before: Option<OperationId>,
+        /// 100 unless given; at most 1,000.
+        pub limit: Option<u32>,
+    } -> Vec<Operation>;
+    /// Steers a working agent, or puts it back to work.
+    "operation.say", Control Mutation, Say {
+        pub operation: OperationId,
+        pub text: String,
+        pub attachments: Option<Vec<Attachment>>,
+        /// End the running turn first.
+        pub interrupt: Option<bool>,
+    } -> Operation;
+    /// Replies when its processes have gone and its work is saved.
+    "operation.halt", Control Mutation, HaltOperation { pub operation: OperationId, pub halt: Halt } -> Operation;
+    /// Continues an interrupted, failed or cancelled operation in its worktree.
+    "operation.resume", Control Mutation, Resume { pub operation: OperationId } -> Operation;
+    /// Judges the worktree as it is now. A terminal agent is ended first.
+    "operation.verify", Control Mutation, VerifyOperation { pub operation: OperationId } -> Operation;
+    "operation.set_message", Decide Mutation, SetCommitMessage {
+        pub operation: OperationId,
+        pub message: String,
+    } -> Operation;
+    /// Consents to the landing of a change in review.
+    "operation.approve", Decide Mutation, ApproveOperation {
+        pub operation: OperationId,
+        /// The checkpoint that the person saw. Refused if the verdict is about another.
+        pub checkpoint: Option<Oid>,
+        /// Needed for a `reject` verdict.
+        pub override_reason: Option<String>,
+        /// Needed for a change of risk L4.
+        pub promote: Option<bool>,
+        /// Land it too.
+        pub land: Option<bool>,
+    } -> Operation;
+    /// Asks for the landing and replies at once. An operation that is still moving lands when its verdict allows.
+    "operation.land", Decide Mutation, Land {
+        pub operation: OperationId,
+        /// The checkpoint that the person saw. Refused if the verdict is about another.
+        pub checkpoint: Option<Oid>,
+    } -> Operation;
+    /// Takes an approval's id, or an operation's if it has just one open. The first answer stands.
+    "approval.answer", Decide Mutation, AnswerApproval { pub approval: ApprovalId, pub answer: Answer } -> Operation;
+
+    /// The entries before an offset, or else the last ones: about 256 KiB of them.
+    "transcript.read", Read Query, ReadTranscript {
+        pub operation: OperationId,
+        pub before: Option<u64>,
+    } -> TranscriptPage;
+    /// Everything from an offset on, in batches, as it is written. The first batch comes at once, even if empty.
+    "transcript.follow", Read Stream, FollowTranscript { pub operation: OperationId, pub from: u64 } -> TranscriptPage;
+    /// Stores up to 10 MiB, in base64, to attach to an objective or a message.
+    "artifact.put", Control Query, PutArtifact { pub data: String } -> ArtifactId;
+    "artifact.get", Read Query, GetArtifact { pub artifact: ArtifactId } -> Content;
+
+    /// What would land; or, before there is a verdict, what the worktree has changed.
+    "diff.list", Read Query, ListDiff {
+        pub operation: OperationId,
+        /// Only what differs from this earlier checkpoint, leaving out what the target did meanwhile.
+        pub since: Option<Oid>,
+    } -> Diff;
+    /// Compares two blobs of a `ChangedFile`, of up to 4 MiB each.
+    "diff.file", Read Query, DiffFile {
+        pub operation: OperationId,
+        pub old: Option<Oid>,
+        pub new: Option<Oid>,
+        /// Unchanged lines around each hunk; 3 unless given.
+        pub context: Option<u32>,
+    } -> FileDiff;
+    /// A blob of up to 10 MiB, such as an image.
+    "diff.blob", Read Query, GetBlob { pub operation: OperationId, pub blob: Oid } -> Content;
+    /// The whole change as a patch for `git apply`, of up to 32 MiB.
+    "diff.patch", Read Query, GetPatch { pub operation: OperationId } -> Content;
+
+    "review.get", Read Query, GetReview { pub operation: OperationId } -> Review;
+    /// With no fingerprint, takes the mark off.
+    "review.mark", Control Mutation, MarkViewed {
+        pub operation: OperationId,
+        pub path: String,
+        pub fingerprint: Option<String>,
+    } -> Review;
+    /// Records that the person has looked at this checkpoint.
+    "review.look", Control Mutation, RecordLook { pub operation: OperationId, pub checkpoint: Oid } -> Review;
+    "review.comment", Control Mutation, SaveComment { pub operation: OperationId, pub comment: Comment } -> Review;
+    "review.uncomment", Control Mutation, RemoveComment {
+        pub operation: OperationId,
+        pub comment: CommentId,
+    } -> Review;
+    /// Sends the note and all pending comments to the agent as one message.
+    "review.send", Control Mutation, SendBack { pub operation: OperationId, pub note: Option<String> } -> Operation;
+
+    /// The user's own shell, in an operation's worktree or else in the workspace's checkout.
+    "terminal.open", Terminal Query, OpenTerminal {
+        pub workspace: WorkspaceId,
+        pub operation: Option<OperationId>,
+        pub cols: u16,
+        pub rows: u16,
+    } -> Terminal;
+    /// Starts the workspace's `preview` command in the operation's worktree, or returns the one that runs.
+    "terminal.preview", Control Query, StartPreview { pub operation: OperationId } -> Terminal;
+    /// Only its own, on a connection that is confined to one.
+    "terminal.list", Terminal Query, ListTerminals {} -> Vec<Terminal>;
+    "terminal.attach", Terminal Stream, AttachTerminal { pub terminal: TerminalId } -> TerminalOutput;
+    /// Says that this many more items of an attachment have been drawn. Output waits while too many have not.
+    "terminal.ack", Terminal Query, AckTerminal {
+        pub terminal: TerminalId,
+        pub attachment: u64,
+        pub items: u32,
+    } -> ();
+    /// `data` is base64. Inputs on one connection keep their order.
+    "terminal.input", Terminal Query, WriteTerminal { pub terminal: TerminalId, pub data: String } -> ();
+    "terminal.resize", Terminal Query, ResizeTerminal { pub terminal: TerminalId, pub cols: u16, pub rows: u16 } -> ();
+    /// Ends its program and forgets it.
+    "terminal.close", Terminal Query, CloseTerminal { pub terminal: TerminalId } -> ();
+}

@@ -1,0 +1,103 @@
+use crate::{
+    Answer, ApiError, Approval, ApprovalId, CheckRun, Checkpoint, Consent, DiffStat, EffectId, Halt, Instance,
+    InstanceId, InstanceStatus, Message, MessageId, Millis, Oid, Operation, OperationId, Profile, Status, Usage,
+    Verdict, Workspace, WorkspaceId,
+};
+
+words! {
+    pub enum Privacy {
+        /// Ids, digests and counts.
+        Shareable,
+        /// May hold prompts, paths or command lines.
+        Local,
+    }
+}
+
+wire! {
+    pub struct JournalEntry {
+        /// Counts from 1, with no gap.
+        pub seq: u64,
+        pub at: Millis,
+        pub operation: Option<OperationId>,
+        pub privacy: Privacy,
+        /// SHA-256 of the event as canonical JSON.
+        pub digest: String,
+        /// SHA-256 over the previous entry's hash and this entry's other fields, the event apart.
+        pub hash: String,
+        pub event: Event,
+    }
+
+    /// A state change.
+    #[serde(tag = "type", rename_all = "snake_case")]
+    pub enum Event {
+        WorkspaceAdded { workspace: Workspace },
+        WorkspaceRemoved { workspace: WorkspaceId },
+        WorkspaceConfigured { workspace: WorkspaceId, digest: String },
+        ProfileSaved { profile: Profile },
+        ProfileRemoved { name: String },
+        ReviewChanged { revision: u64 },
+        EffectIntended { id: EffectId, effect: Effect },
+        EffectEnded { id: EffectId, outcome: Outcome },
+
+        OperationStarted { record: Box<Operation> },
+        StatusChanged { status: Status, failure: Option<ApiError> },
+        WorktreePrepared { tree: Oid, copied: Vec<String> },
+        MessageQueued { message: Message },
+        MessageDelivered { message: MessageId },
+        HaltRequested { halt: Halt },
+        InstanceStarted { instance: Instance },
+        InstanceReady { instance: InstanceId, version: Option<String>, account: Option<String> },
+        /// Totals for the instance so far, so that a repeat counts once.
+        InstanceProgressed { instance: InstanceId, usage: Usage, session: Option<String> },
+        InstanceEnded { instance: InstanceId, status: InstanceStatus },
+        ApprovalOpened { approval: Approval },
+        /// With no answer, it was withdrawn.
+        ApprovalClosed { approval: ApprovalId, answer: Option<Answer>, by: Option<String> },
+        CheckpointTaken { checkpoint: Checkpoint, stat: DiffStat },
+        ChecksProgressed { checks: Vec<CheckRun> },
+        VerdictReached { verdict: Verdict },
+        ConsentGiven { consent: Consent },
+        CommitMessageSet { message: String },
+        LandingWanted { land: bool },
+        Landed { commit: Oid },
+    }
+
+    /// Something done to the world outside the database.
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Effect {
+        Worktree,
+        Setup,
+        Spawn { instance: InstanceId },
+        Checkpoint,
+        Gate,
+        Landing { onto: Oid, commit: Oid },
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Outcome {
+        Done,
+        Failed { error: ApiError },
+        /// Stopped part-way, on request or because the supervisor ended.
+        Abandoned,
+    }
+}
+
+impl Event {
+    pub fn privacy(&self) -> Privacy {
+        match self {
+            Self::WorkspaceRemoved { .. }
+            | Self::WorkspaceConfigured { .. }
+            | Self::ReviewChanged { .. }
+            | Self::EffectIntended { .. }
+            | Self::EffectEnded { outcome: Outcome::Done | Outcome::Abandoned, .. }
+            | Self::StatusChanged { failure: None, .. }
+            | Self::MessageDelivered { .. }
+            | Self::HaltRequested { .. }
+            | Self::InstanceEnded { .. }
+            | Self::CheckpointTaken { .. }
+            | Self::LandingWanted { .. }
+            | Self::Landed { .. } => Privacy::Shareable,
+            _ => Privacy::Local,
+        }
+    }
+}

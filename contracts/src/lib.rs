@@ -1,0 +1,64 @@
+//! The vocabulary that the supervisor and its clients share: ids, records, commands, events and errors.
+//!
+//! Invariant: what a release wrote or accepted, every later release reads. So a field is added with a
+//! default, and nothing is renamed or removed. Requests are strict; replies and events tolerate additions.
+//! Times are milliseconds since the Unix epoch.
+
+/// Declares records and enums that cross the wire or rest in the database.
+macro_rules! wire {
+    ($($item:item)*) => {$(
+        #[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize, schemars::JsonSchema, ts_rs::TS)]
+        $item
+    )*};
+}
+
+/// Declares an enum of plain words, and prints each as it appears in JSON.
+macro_rules! words {
+    ($($(#[$meta:meta])* pub enum $name:ident $body:tt)*) => {$(
+        wire! {
+            $(#[$meta])*
+            #[derive(Copy, Eq, Hash, PartialOrd, Ord)]
+            #[serde(rename_all = "snake_case")]
+            pub enum $name $body
+        }
+
+        impl std::fmt::Display for $name {
+            fn fmt(&self, formatter: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+                serde::Serialize::serialize(self, formatter)
+            }
+        }
+    )*};
+}
+
+mod approval;
+pub mod commands;
+mod error;
+mod event;
+pub mod export;
+mod frame;
+mod ids;
+mod operation;
+mod profile;
+mod review;
+mod state;
+mod terminal;
+mod transcript;
+mod verdict;
+mod workspace;
+
+pub use approval::*;
+pub use error::*;
+pub use event::*;
+pub use frame::*;
+pub use ids::*;
+pub use operation::*;
+pub use profile::*;
+pub use review::*;
+pub use state::*;
+pub use terminal::*;
+pub use transcript::*;
+pub use verdict::*;
+pub use workspace::*;
+
+/// Milliseconds since the Unix epoch.
+pub type Millis = u64;

@@ -1,0 +1,84 @@
+use crate::{ApiError, CheckRun, Millis, Risk, WorkspaceId};
+
+wire! {
+    /// A repository, identified by its common git directory.
+    pub struct Workspace {
+        pub id: WorkspaceId,
+        pub revision: u64,
+        pub name: String,
+        /// The main checkout, or the git directory of a bare repository.
+        pub path: String,
+        pub git_dir: String,
+        /// The sample repository of `reeve demo`.
+        pub demo: bool,
+        pub created_at: Millis,
+    }
+
+    /// What a workspace looks like on disk right now.
+    pub struct WorkspaceDetails {
+        /// The checked-out branch; null when HEAD is detached.
+        pub branch: Option<String>,
+        /// Local branches, the most recently changed first.
+        pub branches: Vec<String>,
+        /// What applies to `branch`: the repository's settings under the user's private ones.
+        pub policy: Policy,
+        pub private_path: String,
+        /// The private settings as TOML; empty if there are none.
+        pub private_text: String,
+        /// Why no run can start here, such as a read-only or missing repository or a malformed config.
+        pub problem: Option<ApiError>,
+    }
+
+    /// A workspace's settings, with defaults filled in.
+    pub struct Policy {
+        pub setup: Vec<String>,
+        pub copy: Vec<String>,
+        pub preview: Option<String>,
+        pub checks: Vec<Check>,
+        pub auto_land: bool,
+        pub max_risk: Risk,
+        pub max_rounds: u32,
+        pub verify: Verify,
+        pub protected: Vec<String>,
+        pub forbidden: Vec<String>,
+    }
+
+    pub struct Check {
+        pub name: String,
+        pub run: String,
+        pub timeout_ms: u64,
+    }
+
+    /// Settings suggested by what a repository contains.
+    pub struct Proposal {
+        /// As TOML, ready to save.
+        pub text: String,
+        pub policy: Policy,
+    }
+
+    /// Progress of trying settings on the target branch: every command so far, with its state.
+    pub struct Trial {
+        pub checks: Vec<CheckRun>,
+    }
+}
+
+words! {
+    pub enum Verify { Auto, Manual }
+}
+
+impl Default for Policy {
+    fn default() -> Self {
+        Self {
+            setup: Vec::new(),
+            copy: Vec::new(),
+            preview: None,
+            checks: Vec::new(),
+            auto_land: false,
+            max_risk: Risk::L1,
+            max_rounds: 3,
+            verify: Verify::Auto,
+            protected: Vec::new(),
+            forbidden: Vec::new(),
+        }
+    }
+}
