@@ -1,0 +1,18 @@
+// The only module that talks to Tauri. Everything here rejects with an ApiError.
+
+export { copyText, readText } from "./clipboard";
+export { toApiError } from "./invoke";
+export { call, stream } from "./supervisor";
+export type { Appearance, WindowInfo, WindowView } from "./window";
+export {
+  closeWindow,
+  onAppearance,
+  onNavigate,
+  openInEditor,
+  openLink,
+  openWindow,
+  pickFolder,
+  setScale,
+  setTitle,
+  windowInfo,
+} from "./window";
