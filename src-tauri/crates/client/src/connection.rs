@@ -1,0 +1,117 @@
+//! The handshake, and the task that moves lines between the socket and those who wait for them.
+
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use futures_util::StreamExt;
+use reeve_contracts::{ApiError, Body, ErrorCode, Greeting, Hello, MAX_REQUEST_BYTES, Response, Result, Welcome};
+use serde::Serialize;
+use tokio::io::AsyncWriteExt;
+use tokio::net::UnixStream;
+use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
+use tokio_util::codec::{FramedRead, LinesCodec};
+
+const MAX_RESPONSE_BYTES: usize = 256 << 20;
+const MAX_UNSENT_BYTES: usize = 4 * MAX_REQUEST_BYTES;
+const MAX_UNREAD_ITEMS: usize = 64;
+
+type Lines = FramedRead<OwnedReadHalf, LinesCodec>;
+type Unsent = (Vec<u8>, OwnedSemaphorePermit);
+
+/// Who waits for each request's responses; `None` once the connection has ended.
+#[derive(Clone)]
+struct Waiting(Arc<Mutex<Option<HashMap<u64, mpsc::Sender<Body>>>>>);
+
+impl Waiting {
+    fn lock(&self) -> MutexGuard<'_, Option<HashMap<u64, mpsc::Sender<Body>>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+/// Dropping it closes the socket, once what was queued has been written.
+pub(crate) struct Connection {
+    pub welcome: Welcome,
+    outbox: mpsc::UnboundedSender<Unsent>,
+    /// Bounds the outbox, in bytes.
+    room: Arc<Semaphore>,
+    waiting: Waiting,
+}
+
+impl Connection {
+    pub async fn open(socket: UnixStream, hello: &Hello) -> Result<Self> {
+        let (reader, mut writer) = socket.into_split();
+        let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_RESPONSE_BYTES));
+        writer.write_all(&encode(hello)?).await.map_err(|_| lost())?;
+        let greeting = lines.next().await.and_then(Result::ok).ok_or_else(lost)?;
+        let welcome = match serde_json::from_str(&greeting)? {
+            Greeting::Welcome(welcome) => welcome,
+            Greeting::Error(error) => return Err(error),
+        };
+        let (outbox, mut unsent) = mpsc::unbounded_channel();
+        let waiting = Waiting(Arc::new(Mutex::new(Some(HashMap::new()))));
+        let receivers = waiting.clone();
+        tokio::spawn(async move {
+            tokio::select! {
+                () = read(lines, &receivers) => {}
+                () = write(writer, &mut unsent) => {}
+            }
+            receivers.lock().take();
+        });
+        Ok(Self { welcome, outbox, room: Arc::new(Semaphore::new(MAX_UNSENT_BYTES)), waiting })
+    }
+
+    /// Queues a request behind the earlier ones, and returns where its responses will arrive.
+    pub fn send(&self, id: u64, request: &impl Serialize) -> Result<mpsc::Receiver<Body>> {
+        let line = encode(request)?;
+        let room = self.room.clone().try_acquire_many_owned(line.len() as u32).map_err(|_| {
+            ApiError::new(ErrorCode::LimitReached, "The supervisor has not yet read the earlier requests.")
+                .hint("Try again in a moment.")
+        })?;
+        let (sender, receiver) = mpsc::channel(MAX_UNREAD_ITEMS);
+        self.waiting.lock().as_mut().ok_or_else(lost)?.insert(id, sender);
+        self.outbox.send((line, room)).map_err(|_| lost())?;
+        Ok(receiver)
+    }
+
+    pub async fn closed(&self) {
+        self.outbox.closed().await;
+    }
+}
+
+fn encode(frame: &impl Serialize) -> Result<Vec<u8>> {
+    let mut line = serde_json::to_vec(frame)?;
+    if line.len() > MAX_REQUEST_BYTES {
+        let message = format!("The request is larger than {} MiB.", MAX_REQUEST_BYTES >> 20);
+        return Err(ApiError::new(ErrorCode::TooLarge, message).hint("Send less at once."));
+    }
+    line.push(b'\n');
+    Ok(line)
+}
+
+async fn read(mut lines: Lines, waiting: &Waiting) {
+    while let Some(Ok(line)) = lines.next().await {
+        // After a response that belongs to nobody, some caller would wait for ever.
+        let Ok(Response { id: Some(id), body }) = serde_json::from_str(&line) else { return };
+        let receiver = waiting.lock().as_mut().and_then(|waiting| match body {
+            Body::Item(_) => waiting.get(&id).cloned(),
+            Body::Result(_) | Body::Error(_) => waiting.remove(&id),
+        });
+        if let Some(receiver) = receiver {
+            // Fails only if the caller has lost interest.
+            let _ = receiver.send(body).await;
+        }
+    }
+}
+
+async fn write(mut writer: OwnedWriteHalf, unsent: &mut mpsc::UnboundedReceiver<Unsent>) {
+    while let Some((line, _room)) = unsent.recv().await {
+        // The reader finds the end too, after the responses that were already on their way.
+        let _ = writer.write_all(&line).await;
+    }
+}
+
+pub(crate) fn lost() -> ApiError {
+    ApiError::new(ErrorCode::Unavailable, "The connection to the supervisor was lost.")
+        .hint("Try again: it starts by itself, and runs that it interrupted can be resumed.")
+}
