@@ -1,0 +1,15 @@
+export { Button, Hint, Keys } from "./Button";
+export { Segments, Select } from "./Choice";
+export { chordLabel, chordOf, DOCK_CHORD, type KeyHint, MAC } from "./chords";
+export { Dialog } from "./Dialog";
+export * from "./format";
+export { highlight, type Token, useHighlight } from "./highlight";
+export { Icon, type IconName, type Tone } from "./Icon";
+export { onKeys, useKeys } from "./keys";
+export { confirmLink } from "./links";
+export { Facts, Page, Part, Scroll, showInspector, useInspector } from "./Page";
+export { Empty, ErrorBoundary, ErrorPanel, Warning } from "./Problem";
+export { Since } from "./Since";
+export * from "./status";
+export { fromBase64, plainOutput, textFromBase64, visible } from "./text";
+export { Path, Visible } from "./Visible";

@@ -1,0 +1,36 @@
+// Text from agents and repositories, made safe to read.
+
+import stripAnsi from "strip-ansi";
+
+/** Controls, format characters (bidirectional and zero-width ones among them) and spaces that pass for a plain one. */
+const HIDDEN = /((?![\n\t ])[\p{Cc}\p{Cf}\p{Z}\p{Default_Ignorable_Code_Point}])/u;
+
+/** Splits text so that every odd piece is one character that would not show, or would reorder its neighbours. */
+export const splitHidden = (text: string) => text.split(HIDDEN);
+
+export const codePoint = (char: string) =>
+  `U+${(char.codePointAt(0) ?? 0).toString(16).toUpperCase().padStart(4, "0")}`;
+
+/** For places that take only a string, such as a tooltip. */
+export const visible = (text: string) =>
+  splitHidden(text)
+    .map((piece, at) => (at % 2 ? `‹${codePoint(piece)}›` : piece))
+    .join("");
+
+/** A program's output without its escape sequences, and with only the last drawing of a redrawn line. */
+export const plainOutput = (text: string) =>
+  stripAnsi(text)
+    .replace(/\r+(?=\n|$)/g, "")
+    .split("\n")
+    .map((line) => line.slice(line.lastIndexOf("\r") + 1))
+    .join("\n");
+
+export const fromBase64 = (data: string) => Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
+
+export const textFromBase64 = (data: string) => new TextDecoder().decode(fromBase64(data));
+
+/** The address as a browser would read it, with a look-alike host in punycode; null unless it is http or https. */
+export function webAddress(address: string): URL | null {
+  const url = URL.canParse(address) ? new URL(address) : null;
+  return url?.protocol === "http:" || url?.protocol === "https:" ? url : null;
+}

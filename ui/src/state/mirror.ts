@@ -1,0 +1,116 @@
+// What the supervisor has told this window. It decides nothing.
+
+import type {
+  Activity,
+  Operation,
+  Profile,
+  Review,
+  Settings,
+  Status,
+  Terminal,
+  Update,
+  Workspace,
+  Record as Written,
+} from "@contracts";
+
+export type Mirror = {
+  workspaces: Workspace[];
+  profiles: Profile[];
+  operations: ReadonlyMap<string, Operation>;
+  activity: ReadonlyMap<string, Activity>;
+  /** Only those that changed while this window watched; `review.get` has the rest. */
+  reviews: ReadonlyMap<string, Review>;
+  terminals: Terminal[];
+  /** Null until the first snapshot. */
+  settings: Settings | null;
+};
+
+export const EMPTY: Mirror = {
+  workspaces: [],
+  profiles: [],
+  operations: new Map(),
+  activity: new Map(),
+  reviews: new Map(),
+  terminals: [],
+  settings: null,
+};
+
+/** Older ended runs are read from the supervisor when asked for. */
+export const ENDED_KEPT = 100;
+
+export const hasEnded = (status: Status) => ["landed", "completed", "failed", "cancelled"].includes(status);
+
+export const isMoving = (status: Status) => ["queued", "running", "verifying", "landing"].includes(status);
+
+export function receive(mirror: Mirror, update: Update): Mirror {
+  switch (update.kind) {
+    case "snapshot":
+      return {
+        workspaces: update.workspaces,
+        profiles: update.profiles,
+        operations: new Map(update.operations.map((operation) => [operation.id, operation])),
+        activity: withActivity(new Map(), update.activity),
+        reviews: new Map(),
+        terminals: update.terminals,
+        settings: update.settings,
+      };
+    case "changed":
+      return update.records.reduce(write, mirror);
+    case "activity":
+      return { ...mirror, activity: withActivity(new Map(mirror.activity), update.activity) };
+    case "terminals":
+      return { ...mirror, terminals: update.terminals };
+    case "settings":
+      return { ...mirror, settings: update.settings };
+    default:
+      return mirror; // A newer supervisor may send more kinds.
+  }
+}
+
+function withActivity(known: Map<string, Activity>, fresh: Activity[]) {
+  for (const activity of fresh) known.set(activity.operation, activity);
+  return known;
+}
+
+function write(mirror: Mirror, { kind, record }: Written): Mirror {
+  switch (kind) {
+    case "workspace":
+      return { ...mirror, workspaces: upsert(mirror.workspaces, record, "id") };
+    case "workspace_removed":
+      return forget(
+        { ...mirror, workspaces: mirror.workspaces.filter(({ id }) => id !== record) },
+        [...mirror.operations.values()].filter(({ workspace }) => workspace === record),
+      );
+    case "profile":
+      return { ...mirror, profiles: upsert(mirror.profiles, record, "name") };
+    case "profile_removed":
+      return { ...mirror, profiles: mirror.profiles.filter(({ name }) => name !== record) };
+    case "operation": {
+      const next = { ...mirror, operations: new Map(mirror.operations).set(record.id, record) };
+      if (!hasEnded(record.status)) return next;
+      const ended = [...next.operations.values()].filter(({ status }) => hasEnded(status));
+      return forget(next, ended.sort((a, b) => b.status_at - a.status_at).slice(ENDED_KEPT));
+    }
+    case "review":
+      return { ...mirror, reviews: new Map(mirror.reviews).set(record.operation, record) };
+    default:
+      return mirror;
+  }
+}
+
+function upsert<T>(list: T[], item: T, key: keyof T): T[] {
+  const at = list.findIndex((other) => other[key] === item[key]);
+  return at < 0 ? [...list, item] : list.with(at, item);
+}
+
+function forget(mirror: Mirror, gone: Operation[]): Mirror {
+  if (gone.length === 0) return mirror;
+  const ids = new Set(gone.map(({ id }) => id));
+  const without = <T>(map: ReadonlyMap<string, T>) => new Map([...map].filter(([id]) => !ids.has(id)));
+  return {
+    ...mirror,
+    operations: without(mirror.operations),
+    activity: without(mirror.activity),
+    reviews: without(mirror.reviews),
+  };
+}

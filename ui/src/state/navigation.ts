@@ -1,0 +1,44 @@
+import { create } from "zustand";
+
+export type Route =
+  { screen: "home" | "runs" | "reviews" | "agents" | "settings" } | { screen: "run" | "review"; operation: string };
+
+type Navigation = {
+  route: Route;
+  history: Route[];
+  /** The one that new runs start in. Null, or one since removed, means the first. */
+  workspace: string | null;
+  /** Whether lists show the runs of every workspace. */
+  everywhere: boolean;
+};
+
+const HISTORY_KEPT = 50;
+
+export const useNavigation = create<Navigation>(() => ({
+  route: { screen: "home" },
+  history: [],
+  workspace: localStorage.getItem("workspace"),
+  everywhere: localStorage.getItem("everywhere") === "true",
+}));
+
+export function go(route: Route) {
+  const { route: from, history } = useNavigation.getState();
+  if (JSON.stringify(from) === JSON.stringify(route)) return;
+  useNavigation.setState({ route, history: [...history, from].slice(-HISTORY_KEPT) });
+}
+
+export function back() {
+  const { history } = useNavigation.getState();
+  const route = history.at(-1);
+  if (route) useNavigation.setState({ route, history: history.slice(0, -1) });
+}
+
+export function chooseWorkspace(workspace: string) {
+  localStorage.setItem("workspace", workspace);
+  useNavigation.setState({ workspace });
+}
+
+export function showEverywhere(everywhere: boolean) {
+  localStorage.setItem("everywhere", String(everywhere));
+  useNavigation.setState({ everywhere });
+}

@@ -1,0 +1,80 @@
+import type { ApiError, Commands, Operation } from "@contracts";
+import { useCallback, useEffect, useRef, useState } from "react";
+import { call, toApiError } from "../host";
+import { useLive, useStore } from "./store";
+
+export type Query<T> = { data: T | undefined; error: ApiError | null; loading: boolean; reload: () => void };
+
+/**
+ * Asks when the params or `version` change, and after a reconnection; null params ask nothing.
+ * The last reply stays while only `version` differs, so that a refresh does not blank the screen.
+ */
+export function useQuery<N extends keyof Commands>(
+  name: N,
+  params: Commands[N]["params"] | null,
+  version?: string | number,
+): Query<Commands[N]["reply"]> {
+  const live = useLive();
+  const question = JSON.stringify(params);
+  const [reloads, setReloads] = useState(0);
+  const turn = `${question} ${version} ${reloads}`;
+  const [last, setLast] = useState<{ question: string; turn: string; data?: Commands[N]["reply"]; error?: ApiError }>();
+  useEffect(() => {
+    if (question === "null" || !live) return;
+    let wanted = true;
+    call(name, JSON.parse(question)).then(
+      (data) => wanted && setLast({ question, turn, data }),
+      (error) => wanted && setLast({ question, turn, error: toApiError(error) }),
+    );
+    return () => {
+      wanted = false;
+    };
+  }, [name, question, turn, live]);
+  const reload = useCallback(() => setReloads((count) => count + 1), []);
+  const current = last?.question === question ? last : undefined;
+  return {
+    data: current?.data,
+    error: current?.error ?? null,
+    loading: params !== null && last?.turn !== turn,
+    reload,
+  };
+}
+
+export type Action = {
+  /** Resolves to whether it worked. A second press while the first is under way does nothing. */
+  run: (work: () => Promise<unknown>) => Promise<boolean>;
+  busy: boolean;
+  error: ApiError | null;
+  clear: () => void;
+};
+
+export function useAction(): Action {
+  const [busy, setBusy] = useState(false);
+  const [error, setError] = useState<ApiError | null>(null);
+  const running = useRef(false);
+  const run = useCallback(async (work: () => Promise<unknown>) => {
+    if (running.current) return false;
+    running.current = true;
+    setBusy(true);
+    setError(null);
+    try {
+      await work();
+      return true;
+    } catch (thrown) {
+      setError(toApiError(thrown));
+      return false;
+    } finally {
+      running.current = false;
+      setBusy(false);
+    }
+  }, []);
+  const clear = useCallback(() => setError(null), []);
+  return { run, busy, error, clear };
+}
+
+/** The live record, or for a run too old to be mirrored, the stored one. */
+export function useOperation(id: string): { operation: Operation | undefined; error: ApiError | null } {
+  const mirrored = useStore((state) => state.operations.get(id));
+  const { data, error } = useQuery("operation.get", mirrored ? null : { operation: id });
+  return { operation: mirrored ?? data, error };
+}
