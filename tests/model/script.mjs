@@ -1,0 +1,83 @@
+// Chooses what the model does next, from the conversation alone, so that any number of agents can share a server.
+//
+// A script is a JSON array of steps. A prompt carries one inline, as <steps>[...]</steps>, or names the file
+// $MODEL_SCRIPTS/NAME.json as [[NAME]]. The newest script in the conversation plays, one step for each tool
+// result that follows it; when it runs out, the model says "Done." A step can have:
+//
+//   text, thinking   what the model says and thinks
+//   shell            a command, for the client's shell tool
+//   write            {path, content}, for the client's file-writing tool
+//   tool             the name, or the end of the name, of any other tool
+//   args             the arguments of `tool`, or further ones for `shell`
+//   usage            {input, cached, output}: 100, 40 and 20 unless given; `input` excludes `cached`
+//   delay            seconds to wait before answering
+//   hang             true to go silent after the stream's first event
+//   status           answer with this HTTP error; `error` is merged into its body
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+
+const MARKER = /<steps>(.*?)<\/steps>|\[\[([\w-]+)\]\]/gs;
+const TOOL_RESULT = null;
+
+/** The user's texts and the tool results of a request, in order. */
+function conversation(body) {
+  return (body.messages ?? body.input ?? []).flatMap((item) => {
+    if (item.type?.endsWith("_call_output")) return [TOOL_RESULT];
+    if (item.role === "assistant") return [];
+    const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? []);
+    return parts.flatMap((part) => {
+      if (part.type !== "tool_result") return part.text ?? [];
+      // Claude Code puts a message sent mid-turn inside the result that it follows.
+      const inside = typeof part.content === "string" ? [part.content] : (part.content ?? []).map((p) => p.text ?? "");
+      return [TOOL_RESULT, ...inside];
+    });
+  });
+}
+
+function scriptsIn(text) {
+  return [...text.matchAll(MARKER)].flatMap(([, inline, name]) => {
+    if (inline) return [JSON.parse(inline)];
+    const file = join(process.env.MODEL_SCRIPTS ?? ".", `${name}.json`);
+    return existsSync(file) ? [JSON.parse(readFileSync(file, "utf8"))] : [];
+  });
+}
+
+export function nextStep(body) {
+  let steps = [];
+  for (const entry of conversation(body)) {
+    steps = entry === TOOL_RESULT ? steps.slice(1) : (scriptsIn(entry).at(-1) ?? steps);
+  }
+  return steps[0] ?? { text: "Done." };
+}
+
+/** Each tool that a request offers, with its namespace. Codex lists some as conversation items. */
+export function offeredTools(body) {
+  const listed = [body, ...(body.input ?? [])].flatMap((holder) => holder.tools ?? []);
+  return listed.flatMap((tool) =>
+    tool.type === "namespace" ? tool.tools.map(({ name }) => ({ name, namespace: tool.name })) : { name: tool.name },
+  );
+}
+
+function claudeCall({ shell, write, args }) {
+  if (shell) return { name: "Bash", input: { command: shell, ...args } };
+  return write && { name: "Write", input: { file_path: write.path, content: write.content } };
+}
+
+function codexCall({ shell, write, args }) {
+  if (shell) return { name: "exec_command", input: { cmd: shell, ...args } };
+  if (!write) return undefined;
+  const added = write.content.replace(/\n$/, "").replace(/^/gm, "+");
+  return { name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${write.path}\n${added}\n*** End Patch\n` };
+}
+
+/** The step's tool call in the client's own vocabulary, if it has one. */
+export function toolCall(step, tools) {
+  const find = (ending) => tools.find(({ name }) => name?.endsWith(ending));
+  const builtIn = find("Bash") ? claudeCall : codexCall;
+  const call = step.tool ? { name: step.tool, input: step.args ?? {} } : builtIn(step);
+  if (!call) return undefined;
+  if (find(call.name)) return { ...find(call.name), input: call.input };
+  // Codex's default models reach most tools from JavaScript, through a single one.
+  if (!find("exec")) throw new Error(`the client offers no tool named ${call.name}`);
+  return { ...find("exec"), input: `text(await tools.${call.name}(${JSON.stringify(call.input)}));` };
+}
