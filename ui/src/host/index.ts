@@ -12,6 +12,7 @@ export {
   openLink,
   openWindow,
   pickFolder,
+  quit,
   setScale,
   setTitle,
   windowInfo,

@@ -32,6 +32,11 @@ export function closeWindow(): Promise<void> {
   return shell("close_window");
 }
 
+/** Closes every window, to be restored at the next launch. Runs go on. */
+export function quit(): Promise<void> {
+  return shell("quit");
+}
+
 /** Null if the person chose nothing. */
 export function pickFolder(): Promise<string | null> {
   return shell("pick_folder");

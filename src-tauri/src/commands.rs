@@ -1,0 +1,78 @@
+//! What a page may ask of its own window.
+
+use reeve_contracts::{ApiError, Authority, ErrorCode, Result};
+use serde::Serialize;
+use tauri::ipc::Channel;
+use tauri::{AppHandle, Manager, State, WebviewWindow};
+use tauri_plugin_dialog::DialogExt;
+
+use crate::environment::Environment;
+use crate::layout::Appearance;
+use crate::view::View;
+use crate::waiting::plain;
+use crate::windows::{self, Notice, Windows};
+use crate::{internal, webview};
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct WindowInfo {
+    view: View,
+    authority: Vec<Authority>,
+    safe_graphics: bool,
+    appearance: Appearance,
+}
+
+#[tauri::command]
+pub fn window_info(window: WebviewWindow, windows: State<Windows>) -> Result<WindowInfo> {
+    let view = windows.with(window.label(), |open| open.placed.view.clone())?;
+    let safe_graphics = window.state::<Environment>().safe_graphics;
+    Ok(WindowInfo { authority: view.hello().authority, view, safe_graphics, appearance: windows.appearance() })
+}
+
+#[tauri::command]
+pub fn listen(window: WebviewWindow, windows: State<Windows>, channel: Channel<Notice>) -> Result<()> {
+    let destination = windows.with(window.label(), |open| {
+        open.listener = Some(channel.clone());
+        open.destination.take()
+    })?;
+    // It may have changed since the page asked.
+    channel.send(Notice::Appearance { appearance: windows.appearance() }).map_err(internal)?;
+    destination.map_or(Ok(()), |view| channel.send(Notice::Navigate { view })).map_err(internal)
+}
+
+#[tauri::command]
+pub async fn open_window(app: AppHandle, view: View) -> Result<()> {
+    windows::open(&app, view)
+}
+
+#[tauri::command]
+pub fn close_window(window: WebviewWindow) -> Result<()> {
+    window.close().map_err(internal)
+}
+
+#[tauri::command]
+pub fn quit(app: AppHandle) {
+    app.exit(0);
+}
+
+#[tauri::command]
+pub fn set_scale(window: WebviewWindow, percent: u16) -> Result<()> {
+    webview::zoom(&window, percent)
+}
+
+#[tauri::command]
+pub fn set_title(window: WebviewWindow, text: String) -> Result<()> {
+    window.set_title(&plain(&text)).map_err(internal)
+}
+
+#[tauri::command]
+pub async fn pick_folder(window: WebviewWindow) -> Result<Option<String>> {
+    let (sender, chosen) = tokio::sync::oneshot::channel();
+    let dialog = window.dialog().file().set_title("Choose a repository").set_parent(&window);
+    dialog.pick_folder(|folder| drop(sender.send(folder)));
+    let Some(folder) = chosen.await.map_err(internal)? else { return Ok(None) };
+    folder.into_path().map_err(internal)?.into_os_string().into_string().map(Some).map_err(|path| {
+        ApiError::new(ErrorCode::InvalidRequest, format!("The path {} is not valid UTF-8.", path.display()))
+            .hint("Rename the folder.")
+    })
+}

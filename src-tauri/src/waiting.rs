@@ -1,0 +1,50 @@
+//! What waits for a person, as the tray and notifications put it.
+
+use reeve_contracts::{Operation, Status, Subject};
+
+use crate::view::View;
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Waiting {
+    /// The same for as long as it is the same wait.
+    pub key: String,
+    pub since: u64,
+    /// The run's title, made [`plain`].
+    pub title: String,
+    /// Reeve's own words.
+    pub need: &'static str,
+    pub view: View,
+}
+
+/// The operation's entries in the command center's queue.
+pub fn of(operation: &Operation) -> Vec<Waiting> {
+    let run = View::Run { operation: operation.id.clone() };
+    let entry = |key: String, since, need, view| Waiting { key, since, title: plain(&operation.title), need, view };
+    let whole =
+        |need, view| vec![entry(format!("{} {}", operation.id, operation.status_at), operation.status_at, need, view)];
+    match operation.status {
+        Status::Review => whole("Ready for review", View::Review { operation: operation.id.clone() }),
+        Status::Interrupted => whole("Interrupted", run),
+        _ => (operation.approvals.iter())
+            .filter_map(|approval| {
+                let need = match approval.subject {
+                    Subject::Command { .. } => "Asks to run a command",
+                    Subject::Edit { .. } => "Asks to edit files",
+                    Subject::Tool { .. } => "Asks to use a tool",
+                    Subject::Question { .. } => "Has a question",
+                    Subject::Landing { .. } => return None,
+                };
+                Some(entry(approval.id.to_string(), approval.opened_at, need, run.clone()))
+            })
+            .collect(),
+    }
+}
+
+/// One short line for the desktop to show, with nothing in it that controls or reorders text.
+pub fn plain(text: &str) -> String {
+    let hidden = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+    };
+    text.chars().take(200).map(|c| if hidden(c) { char::REPLACEMENT_CHARACTER } else { c }).collect()
+}
