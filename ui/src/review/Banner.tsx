@@ -1,0 +1,100 @@
+import type { Operation, Verdict } from "@contracts";
+import { DECISION, ErrorPanel, Icon, type Look, moment, plural, RiskTag, STATUS, shortId, Visible } from "../kit";
+import { checkKey, checksOf } from "./decision";
+import type { ReviewState } from "./useReview";
+
+function verdictSays({ decision, checks }: Verdict, target: string): string {
+  const ran = checks.filter(({ kind }) => kind === "check").length;
+  switch (decision) {
+    case "reject":
+      return "It cannot land as it is. Send it back, or override with a reason.";
+    case "needs_more_info":
+      return "Evidence is missing. Approving accepts the gap.";
+    case "sandbox_only":
+      return "It changes the rules that agents work under, so it lands only if you promote it.";
+    case "needs_approval":
+      return ran === 0
+        ? "No check ran, so nothing shows that it works."
+        : "Nothing new fails, but it needs your judgement.";
+    default:
+      return `${plural(ran, "check")} passed on the change merged with ${target}.`;
+  }
+}
+
+function headline(operation: Operation): Look & { says: string } {
+  const { status, verdict, target, changes } = operation;
+  const consent = changes[0]?.consent;
+  const of = (says: string) => ({ ...STATUS[status], says });
+  switch (status) {
+    case "landed":
+      return of(`On ${target} as ${shortId(changes[0]?.landed ?? "")} at ${moment(operation.status_at)}.`);
+    case "landing":
+      return of(`Going onto ${target}. If that has moved, the checks run again first.`);
+    case "verifying":
+      return of(`Reeve is checking the change merged with ${target}.`);
+    case "queued":
+    case "running":
+    case "blocked":
+      return of("The agent has not finished. This is its worktree as it is now, unchecked.");
+    case "completed":
+      return of("The agent finished and changed nothing.");
+    case "review":
+      if (!verdict)
+        return {
+          icon: "unknown",
+          tone: "attention",
+          word: "Not checked",
+          says: "No check has judged this change yet.",
+        };
+      if (!consent) return { ...DECISION[verdict.decision], says: verdictSays(verdict, target) };
+      return {
+        icon: "review",
+        tone: "attention",
+        word: consent.override_reason ? "Overridden" : "Approved",
+        says: `Approved at ${moment(consent.at)}, and not landed yet.`,
+      };
+    default:
+      return of("The work so far is kept. Verify it to make it ready to land.");
+  }
+}
+
+/** The verdict with every reason for it, or where the run stands without one. */
+export function Banner({ review: { operation, place } }: { review: ReviewState }) {
+  const { icon, tone, word, says } = headline(operation);
+  const verdict = operation.status === "review" ? operation.verdict : null;
+  const checks = checksOf(operation);
+  return (
+    <section className="review-verdict" data-tone={tone} aria-label="Verdict">
+      <Icon name={icon} tone={tone} />
+      <div className="h wrap" role="status">
+        <h2 className="subject">{word}</h2>
+        {operation.verdict && <RiskTag risk={operation.verdict.risk} long />}
+        <span className="t2 prose">
+          <Visible text={says} />
+        </span>
+      </div>
+      {verdict && verdict.reasons.length > 0 && (
+        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls when there are many
+        <ul aria-label="Reasons" tabIndex={0}>
+          {verdict.reasons.map(({ key, title, detail }) => {
+            const check = checks.find(({ name, log }) => log && key.slice(key.indexOf(":") + 1) === name);
+            return (
+              <li key={key} className="prose">
+                <b>
+                  <Visible text={title} />
+                </b>
+                <Visible text={detail} />{" "}
+                {check && (
+                  <button type="button" className="link" onClick={() => place.setState({ output: checkKey(check) })}>
+                    Show output
+                  </button>
+                )}
+              </li>
+            );
+          })}
+        </ul>
+      )}
+      <ErrorPanel error={operation.failure} safe={`The change is kept, and ${operation.target} is as it was.`} />
+    </section>
+  );
+}

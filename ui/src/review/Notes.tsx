@@ -1,0 +1,102 @@
+// What is pinned under a line: the gate's findings and the person's comments.
+
+import type { Finding } from "@contracts";
+import { useEffect, useRef } from "react";
+import { Button, ErrorPanel, Icon, onKeys, Visible } from "../kit";
+import { useAction } from "../state";
+import { closeDraft, openDraft, setTyped } from "./place";
+import type { RowOf } from "./rows";
+import type { ReviewState } from "./useReview";
+
+export function FindingNote({ finding }: { finding: Finding }) {
+  return (
+    <div className="review-finding" role="note" aria-label="Gate finding">
+      <Icon name="flag" tone="attention" />
+      <p className="prose">
+        <b>
+          <Visible text={finding.message} />
+        </b>{" "}
+        <code className="xs t2">{finding.rule}</code>
+      </p>
+      <span className="xs t2">Gate finding</span>
+    </div>
+  );
+}
+
+const QUOTED_CHARS = 300;
+
+export function CommentNote({ row: { comment, line }, review }: { row: RowOf<"comment">; review: ReviewState }) {
+  const { place } = review;
+  const typed = place(({ typed }) => typed[comment.id]);
+  const { run, busy, error } = useAction();
+  const note = useRef<HTMLDivElement>(null);
+  const editing = typed !== undefined;
+  useEffect(() => {
+    const field = editing ? note.current?.querySelector("textarea") : null;
+    field?.focus({ preventScroll: true });
+    field?.setSelectionRange(field.value.length, field.value.length);
+  }, [editing]);
+
+  const leave = () => note.current?.closest<HTMLElement>(".review-diff")?.focus({ preventScroll: true });
+  const close = () => {
+    leave();
+    closeDraft(place, comment.id);
+  };
+  const save = () => typed?.trim() && run(() => review.comment({ ...comment, text: typed }).then(close));
+  return (
+    <div className="review-comment" ref={note}>
+      <article className="v" aria-label={`Your comment on line ${line ?? comment.line}`}>
+        <div className="h">
+          <Icon name="comment" tone="t2" />
+          <b>You</b>
+          <span className="tag">{editing ? "Draft" : "Pending"}</span>
+          <span className="xs t3 cut">{line === null ? "Its line has changed" : "Goes out with Send back"}</span>
+          {!editing && (
+            <span className="end h">
+              <Button variant="quiet" needs="control" onClick={() => openDraft(place, comment)}>
+                Edit
+              </Button>
+              <Button
+                variant="quiet"
+                needs="control"
+                onClick={() => run(() => review.uncomment(comment.id).then(leave))}
+              >
+                Delete
+              </Button>
+            </span>
+          )}
+        </div>
+        {line === null && (
+          <pre className="quote prose t2">
+            <Visible text={comment.quote.slice(0, QUOTED_CHARS)} />
+          </pre>
+        )}
+        {editing ? (
+          <>
+            <textarea
+              className="field"
+              rows={3}
+              aria-label="Comment"
+              placeholder="What should change here?"
+              value={typed}
+              onChange={({ target }) => setTyped(place, comment.id, target.value)}
+              // Esc never throws away what was typed.
+              onKeyDown={onKeys({ "mod+enter": save, escape: typed === comment.text ? close : leave })}
+            />
+            <div className="h right">
+              <Button variant="quiet" onClick={close}>
+                Cancel
+              </Button>
+              <Button needs="control" hint="mod+enter" disabled={busy || !typed.trim()} onClick={save}>
+                Save comment
+              </Button>
+            </div>
+          </>
+        ) : (
+          <p className="prose">{comment.text}</p>
+        )}
+        <ErrorPanel error={error} />
+      </article>
+    </div>
+  );
+}

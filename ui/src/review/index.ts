@@ -1,0 +1,2 @@
+export { keys } from "./keys";
+export { ReviewScreen } from "./ReviewScreen";
