@@ -1,1 +1,62 @@
-fn main() {}
+//! The `reeve` command: a client of the supervisor that decides nothing itself, and with `serve` the supervisor.
+
+mod args;
+mod commands;
+mod exit;
+mod input;
+mod live;
+mod output;
+mod progress;
+mod prompt;
+mod session;
+mod view;
+
+use clap::Parser;
+use reeve_contracts::{ApiError, ErrorCode, Result};
+
+use crate::args::Cli;
+use crate::exit::Exit;
+
+fn main() {
+    let exit = match Cli::try_parse() {
+        Ok(cli) => {
+            let json = cli.json;
+            run(cli).unwrap_or_else(|error| {
+                output::error(&error, json);
+                Exit::Failed
+            })
+        }
+        Err(error) => usage(&error),
+    };
+    std::process::exit(exit as i32);
+}
+
+fn run(cli: Cli) -> Result<Exit> {
+    let runtime = match cli.command {
+        args::Command::Serve => tokio::runtime::Builder::new_multi_thread(),
+        _ => tokio::runtime::Builder::new_current_thread(),
+    }
+    .enable_all()
+    .build()?;
+    let outcome = runtime.block_on(commands::dispatch(cli));
+    // Dropping it would wait for threads that read a terminal.
+    runtime.shutdown_background();
+    outcome
+}
+
+fn usage(error: &clap::Error) -> Exit {
+    let json = std::env::args_os().take_while(|word| word != "--").any(|word| word == "--json");
+    if json && error.use_stderr() {
+        let text = error.to_string();
+        let fact = text.split("\n\n").next().unwrap_or_default().trim_start_matches("error: ");
+        let fact = fact.split_whitespace().collect::<Vec<_>>().join(" ");
+        output::error(
+            &ApiError::new(ErrorCode::InvalidRequest, fact).hint("`reeve help COMMAND` shows its usage."),
+            true,
+        );
+    } else {
+        // If the stream is closed, there is nobody to tell.
+        let _ = error.print();
+    }
+    if error.use_stderr() { Exit::Usage } else { Exit::Done }
+}

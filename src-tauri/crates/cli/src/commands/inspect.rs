@@ -1,0 +1,117 @@
+//! Prints what one run has done.
+
+use std::io::IsTerminal;
+
+use reeve_contracts::commands::{GetArtifact, GetPatch, ListDiff};
+use reeve_contracts::{ChangedFile, CheckRun, Result, Status, TranscriptPage};
+use serde::Serialize;
+
+use crate::exit::Exit;
+use crate::live::Live;
+use crate::progress::Transcript;
+use crate::session::Session;
+use crate::view::text::{dim, indent, line, printed, table};
+use crate::view::transcript::Printer;
+use crate::{input, output, view};
+
+pub async fn show(session: &Session, id: &str) -> Result<Exit> {
+    session.print(&session.operation(id).await?, view::operation::full)
+}
+
+pub async fn diff(session: &Session, id: &str) -> Result<Exit> {
+    let data = session.client.call(GetPatch { operation: id.into() }).await?.data;
+    let patch = input::decode(&data)?;
+    if session.json {
+        output::json(&serde_json::json!({ "patch": String::from_utf8_lossy(&patch), "base64": data }))?;
+    } else if !std::io::stdout().is_terminal() {
+        output::bytes(&patch);
+    } else if patch.is_empty() {
+        output::note("Nothing has changed.");
+    } else {
+        output::print(&view::patch(&String::from_utf8_lossy(&patch)));
+    }
+    Ok(Exit::Done)
+}
+
+pub async fn stat(session: &Session, id: &str) -> Result<Exit> {
+    let row = |file: &ChangedFile| {
+        let size = if file.binary { "binary".into() } else { view::lines_changed(file.added, file.removed) };
+        let old = file.old_path.as_ref().map(|old| format!("{} → ", line(old))).unwrap_or_default();
+        vec![dim(file.risk), file.status.to_string(), size, old + &line(&file.path)]
+    };
+    let diff = session.client.call(ListDiff { operation: id.into(), since: None }).await?;
+    session.print(&diff, |diff| {
+        view::sections([table(&diff.files.iter().map(row).collect::<Vec<_>>()), view::stat(diff.stat)])
+    })
+}
+
+pub async fn logs(session: &Session, id: &str, follow: bool) -> Result<Exit> {
+    let operation = session.operation(id).await?;
+    let id = operation.id.clone();
+    let mut transcript = Transcript::follow(session, &id, 0).await?;
+    let show = |printer: &mut Printer, page: TranscriptPage| {
+        if session.json {
+            return page.entries.iter().try_for_each(output::json);
+        }
+        print_lines(&printer.push(page.entries));
+        Ok(())
+    };
+    if follow {
+        let mut live = Live::follow(session, vec![operation]);
+        while live.look(|state| state.operations.iter().any(|it| it.status.is_moving() || it.status == Status::Blocked))
+        {
+            tokio::select! {
+                changed = live.changed() => changed?,
+                page = transcript.next() => show(&mut transcript.printer, page?)?,
+            }
+        }
+    }
+    let end = Transcript::end(session, &id).await?;
+    while let Some(page) = transcript.next_before(end).await? {
+        show(&mut transcript.printer, page)?;
+    }
+    print_lines(&transcript.printer.flush());
+    Ok(Exit::Done)
+}
+
+fn print_lines(lines: &[String]) {
+    if !lines.is_empty() {
+        output::print(&lines.join("\n"));
+    }
+}
+
+#[derive(Serialize)]
+pub struct CheckOutput {
+    #[serde(flatten)]
+    pub check: CheckRun,
+    /// Null until it has ended.
+    pub output: Option<String>,
+}
+
+impl CheckOutput {
+    pub async fn fetch(session: &Session, check: CheckRun) -> Result<Self> {
+        let Some(artifact) = check.log.clone() else { return Ok(Self { check, output: None }) };
+        let log = input::decode(&session.client.call(GetArtifact { artifact }).await?.data)?;
+        Ok(Self { check, output: Some(String::from_utf8_lossy(&log).into_owned()) })
+    }
+
+    pub fn printed(&self) -> String {
+        printed(self.output.as_deref().unwrap_or_default())
+    }
+}
+
+pub async fn checks(session: &Session, id: &str) -> Result<Exit> {
+    let operation = session.operation(id).await?;
+    let mut checks = Vec::new();
+    for check in operation.change().into_iter().flat_map(|change| change.checks.clone()) {
+        checks.push(CheckOutput::fetch(session, check).await?);
+    }
+    let render = |it: &CheckOutput| {
+        let body = format!("{}\n{}", dim(format!("$ {}", line(&it.check.run))), it.printed());
+        format!("{}\n{}", view::check(&it.check), indent(&body, "  "))
+    };
+    session.print(&checks, |checks| match checks.as_slice() {
+        [] => "No checks have run. `reeve init` finds this repository's checks.".into(),
+        checks => view::sections(checks.iter().map(render)),
+    })
+}

@@ -1,0 +1,72 @@
+use reeve_contracts::commands::{ListProfiles, RemoveProfile, SaveProfile};
+use reeve_contracts::{ApiError, ErrorCode, Profile, ProfileSpec, Result};
+
+use crate::args::{ProfileCommand, ProfileFields};
+use crate::exit::Exit;
+use crate::session::Session;
+use crate::view::text::{block, bold, dim, fields, line, table};
+
+pub async fn dispatch(session: &Session, command: ProfileCommand) -> Result<Exit> {
+    let profiles = session.client.call(ListProfiles {}).await?;
+    let find = |name: &str| {
+        profiles.iter().find(|profile| profile.name == name).ok_or_else(|| {
+            ApiError::new(ErrorCode::UnknownProfile, format!("There is no profile named {name}."))
+                .hint("`reeve profile list` shows them.")
+        })
+    };
+    match command {
+        ProfileCommand::List => session.print(&profiles, |profiles| list(profiles)),
+        ProfileCommand::Show { name } => session.print(find(&name)?, show),
+        ProfileCommand::Create(given) if find(&given.name).is_ok() => {
+            Err(ApiError::new(ErrorCode::AlreadyExists, format!("There is already a profile named {}.", given.name))
+                .hint(format!("Change it with `reeve profile edit {}`.", given.name)))
+        }
+        ProfileCommand::Create(given) => {
+            let runtime = if given.command.is_some() { "command" } else { "claude" }.into();
+            save(session, given, ProfileSpec { runtime, ..ProfileSpec::default() }, 0).await
+        }
+        ProfileCommand::Edit(given) => {
+            let old = find(&given.name)?;
+            save(session, given, old.spec.clone(), old.revision).await
+        }
+        ProfileCommand::Remove { name } => {
+            let profile = find(&name)?;
+            session.client.call(RemoveProfile { name }).await?;
+            session.print(profile, |it| format!("Removed {}.", bold(line(&it.name))))
+        }
+    }
+}
+
+async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revision: u64) -> Result<Exit> {
+    let command = SaveProfile {
+        name: given.name,
+        runtime: given.runtime.unwrap_or(old.runtime),
+        role: given.role.or(Some(old.role)),
+        model: given.model.or(old.model).filter(|model| !model.is_empty()),
+        instructions: given.instructions.or(Some(old.instructions)),
+        permissions: given.permissions.or(Some(old.permissions)),
+        command: given.command.or(old.command).filter(|command| !command.is_empty()),
+    };
+    session.print(&session.client.call_at(command, revision).await?, show)
+}
+
+fn list(profiles: &[Profile]) -> String {
+    let row = |Profile { name, spec, .. }: &Profile| {
+        let model = line(spec.model.as_deref().unwrap_or_default());
+        vec![bold(line(name)), line(&spec.runtime), model, spec.permissions.to_string(), line(&spec.role)]
+    };
+    let head = ["NAME", "RUNTIME", "MODEL", "PERMISSIONS", "ROLE"].map(dim).into();
+    table(&[head].into_iter().chain(profiles.iter().map(row)).collect::<Vec<_>>())
+}
+
+fn show(Profile { name, spec, .. }: &Profile) -> String {
+    let facts = [
+        ("runtime", line(&spec.runtime)),
+        ("role", line(&spec.role)),
+        ("model", line(spec.model.as_deref().unwrap_or_default())),
+        ("permissions", spec.permissions.to_string()),
+        ("command", block(spec.command.as_deref().unwrap_or_default())),
+        ("instructions", block(&spec.instructions)),
+    ];
+    format!("{}\n{}", bold(line(name)), fields(&facts))
+}

@@ -1,0 +1,78 @@
+//! Starts, steers and stops runs.
+
+use std::path::PathBuf;
+
+use reeve_contracts::commands::{HaltOperation, PutArtifact, Resume, RunSpec, Say, StartCustomOperation};
+use reeve_contracts::{Attachment, Halt, Result};
+
+use super::wait;
+use crate::args::Run;
+use crate::exit::Exit;
+use crate::input;
+use crate::session::Session;
+use crate::view::text::{bold, dim, line};
+use crate::view::{self, operation::brief};
+
+const MAX_ATTACHMENT_BYTES: usize = 10 << 20;
+
+/// Reads its files before it connects, so that a bad one starts nothing.
+pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run) -> Result<Exit> {
+    let objective = match &arguments.file {
+        Some(path) => input::text(path)?,
+        None => arguments.objective.or(arguments.command.clone()).unwrap_or_default(),
+    };
+    let files = read_all(&arguments.attach)?;
+    let session = connect().await?;
+    let run = RunSpec {
+        workspace: session.add_workspace().await?.id,
+        objective,
+        profile: arguments.agent,
+        base: arguments.base.filter(|base| base != "HEAD").or_else(current_branch),
+        target: arguments.target,
+        permissions: arguments.permissions,
+        land: arguments.land.then_some(true),
+        attachments: upload(&session, files).await?,
+    };
+    let start = StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) };
+    let operation = session.client.call(start).await?;
+    if arguments.detach {
+        return session.print(&operation, brief);
+    }
+    let place = format!("on {} → {}. Ctrl-C leaves it running.", line(&operation.branch), line(&operation.target));
+    session.note(&format!("Started {} {}", bold(view::short(operation.id.as_str())), dim(place)));
+    wait::finish(&session, operation, 0).await
+}
+
+/// Of the worktree that the caller is in, which need not be the workspace's main one; or its commit, if detached.
+fn current_branch() -> Option<String> {
+    let name = input::rev_parse(&["--symbolic-full-name", "HEAD"])?;
+    name.strip_prefix("refs/heads/").map(String::from).or_else(|| input::rev_parse(&["HEAD"]))
+}
+
+fn read_all(paths: &[PathBuf]) -> Result<Vec<(String, Vec<u8>)>> {
+    let name = |path: &PathBuf| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    paths.iter().map(|path| Ok((name(path), input::read(path, MAX_ATTACHMENT_BYTES)?))).collect()
+}
+
+async fn upload(session: &Session, files: Vec<(String, Vec<u8>)>) -> Result<Option<Vec<Attachment>>> {
+    let mut attachments = Vec::new();
+    for (name, bytes) in files {
+        let artifact = session.client.call(PutArtifact { data: input::encode(&bytes) }).await?;
+        attachments.push(Attachment { artifact, name });
+    }
+    Ok(Some(attachments))
+}
+
+pub async fn say(session: &Session, id: &str, text: String, interrupt: bool, attach: &[PathBuf]) -> Result<Exit> {
+    let attachments = upload(session, read_all(attach)?).await?;
+    let say = Say { operation: id.into(), text, attachments, interrupt: Some(interrupt) };
+    session.print(&session.client.call(say).await?, brief)
+}
+
+pub async fn halt(session: &Session, id: &str, halt: Halt) -> Result<Exit> {
+    session.print(&session.client.call(HaltOperation { operation: id.into(), halt }).await?, brief)
+}
+
+pub async fn resume(session: &Session, id: &str) -> Result<Exit> {
+    session.print(&session.client.call(Resume { operation: id.into() }).await?, brief)
+}

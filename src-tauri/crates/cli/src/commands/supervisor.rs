@@ -1,0 +1,129 @@
+//! The supervisor process itself, and the machine that it runs on.
+
+use std::time::Duration;
+
+use reeve_client::Home;
+use reeve_contracts::commands::{Doctor, GetStatus, Stop};
+use reeve_contracts::{ApiError, Diagnosis, ErrorCode, Readiness, Result};
+use rustix::process::Pid;
+
+use crate::exit::Exit;
+use crate::output;
+use crate::session::Session;
+use crate::view::text::{block, count, cyan, dim, fields, green, indent, line, red, yellow};
+use crate::view::{self, age};
+
+const STOP_LIMIT: Duration = Duration::from_secs(60);
+
+pub async fn serve(home: Home, json: bool) -> Result<Exit> {
+    let Some((lock, listener)) = home.listen()? else {
+        let message = format!("A supervisor is already running in {}.", home.path().display());
+        return Err(ApiError::new(ErrorCode::AlreadyExists, message).hint("`reeve stop` ends it."));
+    };
+    // Held until the process has gone, so that no successor overlaps with its last moments.
+    std::mem::forget(lock);
+    if !json {
+        output::note(&format!("Serving {}. Ctrl-C stops it.", line(&home.path().to_string_lossy())));
+    }
+    reeve_supervisor::serve(home.path().into(), listener).await?;
+    Ok(Exit::Done)
+}
+
+pub async fn status(session: &Session) -> Result<Exit> {
+    session.print(&session.client.call(GetStatus {}).await?, |it| {
+        let facts = [
+            ("pid", it.pid.to_string()),
+            ("version", line(&it.version)),
+            ("up for", age(it.started_at)),
+            ("active", count(it.active as usize, "run")),
+            ("data", line(&it.home)),
+        ];
+        format!("The supervisor is {}.\n{}", green("running"), fields(&facts))
+    })
+}
+
+pub async fn stop(home: Home, json: bool) -> Result<Exit> {
+    let pid = match Session::join(home, json).await {
+        Ok(session) => Some(end(&session).await?),
+        Err(error) if error.code == ErrorCode::Unavailable => None,
+        Err(error) => return Err(error),
+    };
+    match pid {
+        _ if json => output::json(&serde_json::json!({ "stopped": pid.is_some(), "pid": pid }))?,
+        Some(_) => output::print("The supervisor has stopped."),
+        None => output::print("No supervisor is running."),
+    }
+    Ok(Exit::Done)
+}
+
+async fn end(session: &Session) -> Result<u32> {
+    let pid = session.client.welcome().pid;
+    let exited = exit_of(pid);
+    let gone = async {
+        match session.client.call(Stop {}).await {
+            Err(error) if error.code != ErrorCode::Unavailable => return Err(error),
+            _ => session.client.closed().await,
+        }
+        exited.await;
+        Ok(pid)
+    };
+    tokio::time::timeout(STOP_LIMIT, gone).await.map_err(|_| {
+        let message = format!("The supervisor has not stopped after {} seconds.", STOP_LIMIT.as_secs());
+        ApiError::new(ErrorCode::LimitReached, message).hint(format!("`kill -9 {pid}` ends it and its agents."))
+    })?
+}
+
+/// The socket closes a moment before its process has gone. Call this while the process still runs.
+#[cfg(target_os = "linux")]
+fn exit_of(pid: u32) -> impl Future<Output = ()> {
+    use rustix::event::{PollFd, PollFlags, poll};
+    use rustix::process::{PidfdFlags, pidfd_open};
+    let process = Pid::from_raw(pid as i32).and_then(|pid| pidfd_open(pid, PidfdFlags::empty()).ok());
+    async {
+        if let Some(process) = process {
+            let _ = tokio::task::spawn_blocking(move || poll(&mut [PollFd::new(&process, PollFlags::IN)], None)).await;
+        }
+    }
+}
+
+#[cfg(not(target_os = "linux"))]
+async fn exit_of(pid: u32) {
+    while Pid::from_raw(pid as i32).is_some_and(|pid| rustix::process::test_kill_process(pid).is_ok()) {
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+}
+
+pub async fn doctor(session: &Session) -> Result<Exit> {
+    let diagnosis = session.client.call(Doctor {}).await?;
+    session.print(&diagnosis, describe)?;
+    let unusable = diagnosis.probes.iter().any(|it| it.problem.is_some() && ["git", "sandbox"].contains(&&*it.name));
+    Ok(if unusable { Exit::Failed } else { Exit::Done })
+}
+
+fn describe(diagnosis: &Diagnosis) -> String {
+    let width = diagnosis.runtimes.iter().map(|it| it.name.len()).max().unwrap_or(0).max("settings".len());
+    let row = |mark: String, name: &str, fact: String, fix: Option<&String>| {
+        let fix = fix.map(|fix| format!("\n{}", indent(&cyan(block(fix)), &" ".repeat(width + 4))));
+        format!("{mark} {:width$}  {fact}{}", line(name), fix.unwrap_or_default())
+    };
+    let probes = diagnosis.probes.iter().map(|it| match &it.problem {
+        None => row(green("✓"), &it.name, dim(line(&it.detail)), None),
+        Some(problem) => row(red("✗"), &it.name, block(&problem.message), problem.hint.as_ref()),
+    });
+    let runtimes = diagnosis.runtimes.iter().map(|it| {
+        let (mark, state) = match it.readiness {
+            Readiness::Ready => (green("✓"), None),
+            Readiness::NotInstalled => (dim("-"), Some("not installed")),
+            Readiness::NotLoggedIn => (yellow("!"), Some("not logged in")),
+            Readiness::Broken => (red("✗"), Some("does not start")),
+        };
+        let facts = [Some(it.label.as_str()), it.version.as_deref(), it.account.as_deref(), state];
+        let fact = line(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
+        row(mark, &it.name, if state.is_some() { fact } else { dim(fact) }, it.fix.as_ref())
+    });
+    view::sections([
+        probes.collect::<Vec<_>>().join("\n"),
+        runtimes.collect::<Vec<_>>().join("\n"),
+        fields(&[("data", line(&diagnosis.home)), ("log", line(&diagnosis.log))]),
+    ])
+}

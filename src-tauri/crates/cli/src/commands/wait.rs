@@ -1,0 +1,105 @@
+//! Follows a run until it stops moving by itself.
+
+use reeve_contracts::{Operation, Result, Status, TerminalKind};
+
+use crate::exit::Exit;
+use crate::live::Live;
+use crate::output;
+use crate::progress::{Progress, Transcript};
+use crate::prompt::Prompt;
+use crate::session::Session;
+use crate::view::{self, text::dim};
+
+pub async fn wait(session: &Session, id: &str) -> Result<Exit> {
+    finish_from_here(session, session.operation(id).await?).await
+}
+
+/// As [`finish`], showing only what is written from now on.
+pub async fn finish_from_here(session: &Session, operation: Operation) -> Result<Exit> {
+    let from = Transcript::end(session, &operation.id).await?;
+    finish(session, operation, from).await
+}
+
+/// Follows a run, showing its transcript from an offset, and prints how it turned out.
+pub async fn finish(session: &Session, operation: Operation, from: u64) -> Result<Exit> {
+    let operation = follow(session, operation, from).await?;
+    session.print(&operation, view::operation::outcome)?;
+    Ok(conclude(session, &operation))
+}
+
+/// The exit code. A script finds the cause of a failure where it finds any other error.
+pub fn conclude(session: &Session, operation: &Operation) -> Exit {
+    let exit = Exit::of(operation);
+    if let Some(failure) = operation.failure.as_ref().filter(|_| session.json && exit == Exit::Failed) {
+        output::error(failure, true);
+    }
+    exit
+}
+
+/// Returns the run once it has stopped moving, or as it is at Ctrl-C.
+pub async fn follow(session: &Session, operation: Operation, from: u64) -> Result<Operation> {
+    let mut live = Live::follow(session, vec![operation]);
+    tokio::select! {
+        biased;
+        Ok(()) = tokio::signal::ctrl_c() => session.note(&dim("\nDetached. The run goes on.\n")),
+        outcome = async { if session.json { rest(&mut live).await } else { watch(session, &mut live, from).await } } => {
+            outcome?;
+        }
+    }
+    Ok(live.operation())
+}
+
+fn moves(operation: &Operation) -> bool {
+    operation.status.is_moving() || operation.halting.is_some()
+}
+
+async fn rest(live: &mut Live) -> Result<()> {
+    while moves(&live.operation()) {
+        live.changed().await?;
+    }
+    Ok(())
+}
+
+async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
+    let first = live.operation();
+    let checks = |operation: &Operation| operation.change().map(|it| it.checks.clone()).unwrap_or_default();
+    let mut transcript = Transcript::follow(session, &first.id, from).await?;
+    transcript.printer.brief = true;
+    let mut progress = Progress::new(session);
+    progress.ended(&checks(&first));
+    let mut terminal_shown = false;
+    let mut prompt = Prompt::default();
+    loop {
+        let operation = live.operation();
+        if !moves(&operation) {
+            let end = Transcript::end(session, &operation.id).await?;
+            while let Some(page) = transcript.next_before(end).await? {
+                progress.lines(&transcript.printer.push(page.entries));
+            }
+            progress.lines(&transcript.printer.flush());
+            progress.clear();
+            let asked = operation.approvals.first().filter(|_| operation.status == Status::Blocked);
+            match asked.filter(|_| Prompt::possible(session)) {
+                Some(approval) if prompt.settle(session, live, approval).await? => continue,
+                _ if end > from => session.note(""),
+                _ => {}
+            }
+            return Ok(());
+        }
+        let ended = progress.ended(&checks(&operation));
+        progress.lines(&ended);
+        let (activity, has_terminal) = live.look(|state| {
+            let mut terminals = state.terminals.iter().filter(|it| it.operation.as_ref() == Some(&operation.id));
+            (state.activity.get(&operation.id).cloned(), terminals.any(|it| it.kind == TerminalKind::Agent))
+        });
+        if has_terminal && !std::mem::replace(&mut terminal_shown, true) {
+            let attach = format!("attach {}", view::short(operation.id.as_str()));
+            progress.lines(&["The agent runs in a terminal of its own.".into(), view::next(&[(attach, "join it")])]);
+        }
+        progress.now(view::operation::doing(&operation, activity.as_ref()));
+        tokio::select! {
+            changed = live.changed() => changed?,
+            page = transcript.next() => progress.lines(&transcript.printer.push(page?.entries)),
+        }
+    }
+}

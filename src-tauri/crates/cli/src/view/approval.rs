@@ -1,0 +1,62 @@
+use reeve_contracts::{Approval, Subject};
+
+use super::text::{block, bold, count, dim, indent, line, yellow};
+use super::{patch, short};
+
+/// What is asked, in one line.
+pub fn summary(subject: &Subject) -> String {
+    match subject {
+        Subject::Command { command, .. } => format!("run {}", line(command)),
+        Subject::Edit { files } => match files.as_slice() {
+            [file] => format!("edit {}", line(&file.path)),
+            _ => format!("edit {}", count(files.len(), "file")),
+        },
+        Subject::Tool { name, .. } => format!("use {}", line(name)),
+        Subject::Question { questions } => questions.iter().map(|it| line(&it.text)).collect::<Vec<_>>().join(" "),
+        Subject::Landing { .. } => "land the change".into(),
+    }
+}
+
+/// Exactly what will happen, with nothing cut or hidden.
+pub fn details(approval: &Approval) -> String {
+    let mut body = Vec::new();
+    let heading = match &approval.subject {
+        Subject::Command { command, cwd } => {
+            body.push(bold(block(command)));
+            body.extend(cwd.iter().map(|cwd| dim(format!("in {}", line(cwd)))));
+            "The agent asks to run a command".into()
+        }
+        Subject::Edit { files } => {
+            body.extend(files.iter().flat_map(|file| [bold(line(&file.path)), patch(&file.diff)]));
+            format!("The agent asks to edit {}", count(files.len(), "file"))
+        }
+        Subject::Tool { name, input } => {
+            body.push(block(input));
+            format!("The agent asks to use {}", line(name))
+        }
+        Subject::Question { questions } => {
+            for question in questions {
+                body.push(bold(block(&question.text)));
+                body.extend(question.options.iter().zip(1..).map(|(option, n)| format!("  {n}. {}", line(option))));
+            }
+            "The agent asks".into()
+        }
+        Subject::Landing { .. } => "The change needs your approval".into(),
+    };
+    body.extend(approval.reason.iter().map(|reason| dim(format!("Its reason: {}", line(reason)))));
+    format!("{}\n{}", yellow(format!("? {heading}")), indent(&body.join("\n"), "    "))
+}
+
+/// The commands that answer it.
+pub fn steps(approval: &Approval) -> Vec<(String, &'static str)> {
+    let id = short(approval.id.as_str());
+    match &approval.subject {
+        Subject::Question { questions } => {
+            vec![(format!("answer {id}{}", " TEXT".repeat(questions.len())), "answer it")]
+        }
+        _ => vec![
+            (format!("approve {id}"), "allow it once; --for-run allows it from now on"),
+            (format!("reject {id} --reason TEXT"), "deny it"),
+        ],
+    }
+}
