@@ -116,6 +116,7 @@ fn run(environment: Environment) -> Result<()> {
     app.run(|app, event| {
         if let RunEvent::Exit = event {
             app.state::<Windows>().save();
+            app.state::<Environment>().clean_up();
         }
     });
     Ok(())

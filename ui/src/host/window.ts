@@ -64,15 +64,17 @@ export function setTitle(text: string): Promise<void> {
 type Notice = { kind: "navigate"; view: WindowView } | { kind: "appearance"; appearance: Appearance };
 
 const listeners = new Set<(notice: Notice) => void>();
-let listening: Promise<void> | undefined;
+let listening = false;
 
 function onNotice(listener: (notice: Notice) => void): () => void {
   listeners.add(listener);
-  listening ??= shell("listen", {
-    channel: new Channel<Notice>((notice) => {
+  if (!listening) {
+    listening = true;
+    const channel = new Channel<Notice>((notice) => {
       for (const each of listeners) each(notice);
-    }),
-  });
+    });
+    void shell("listen", { channel });
+  }
   return () => listeners.delete(listener);
 }
 

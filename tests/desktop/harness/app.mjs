@@ -1,0 +1,221 @@
+// The real app under WebKitWebDriver. Whatever looks for something waits until it is there.
+
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { createServer } from "node:net";
+import { matching, toTarget } from "./locate.mjs";
+import { alive, children, end } from "./processes.mjs";
+import { until } from "./wait.mjs";
+
+const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
+const KEYS = {
+  Backspace: "\uE003",
+  Tab: "\uE004",
+  Enter: "\uE006",
+  Shift: "\uE008",
+  Control: "\uE009",
+  Alt: "\uE00A",
+  Escape: "\uE00C",
+  Space: " ",
+  PageUp: "\uE00E",
+  PageDown: "\uE00F",
+  End: "\uE010",
+  Home: "\uE011",
+  ArrowLeft: "\uE012",
+  ArrowUp: "\uE013",
+  ArrowRight: "\uE014",
+  ArrowDown: "\uE015",
+  Delete: "\uE017",
+};
+
+/** Below the range that the kernel hands out, so that nothing takes it between this look and the driver's start. */
+function freePort() {
+  return until("a free port", async () => {
+    const port = 10_000 + Math.floor(Math.random() * 20_000);
+    const server = createServer().listen(port, "127.0.0.1");
+    await once(server, "listening");
+    await once(server.close(), "close");
+    return port;
+  });
+}
+
+export class App {
+  /** What the app and its driver have printed. */
+  output = "";
+
+  async start(binary, args, env, display) {
+    this.display = display;
+    const port = await freePort();
+    this.url = `http://127.0.0.1:${port}`;
+    this.driver = spawn("WebKitWebDriver", [`--port=${port}`], { env: { ...env, TAURI_WEBVIEW_AUTOMATION: "true" } });
+    for (const pipe of [this.driver.stdout, this.driver.stderr]) {
+      pipe.on("data", (text) => {
+        this.output = (this.output + text).slice(-8000);
+      });
+    }
+    await until("WebKitWebDriver", () => this.send("GET", "/status"));
+    const alwaysMatch = { "webkitgtk:browserOptions": { binary, args }, timeouts: { script: 300_000 } };
+    const { sessionId } = await this.send("POST", "/session", { capabilities: { alwaysMatch } });
+    this.url += `/session/${sessionId}`;
+    [this.pid] = children(this.driver.pid);
+    await until("the page", () => this.run(() => location.protocol === "tauri:" && document.readyState === "complete"));
+  }
+
+  /** One W3C WebDriver command. */
+  async send(method, path, body = method === "POST" ? {} : undefined) {
+    // The driver never answers if the app dies as it starts.
+    const signal = AbortSignal.timeout(240_000);
+    const response = await fetch(this.url + path, { method, body: body && JSON.stringify(body), signal });
+    const { value } = await response.json();
+    if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
+    return value;
+  }
+
+  /** Runs a function in the page, awaiting it if it is async. It sees its arguments and none of the test's scope. */
+  run(inPage, ...args) {
+    return this.send("POST", "/execute/sync", { script: `return (${inPage})(...arguments)`, args });
+  }
+
+  /** Calls the shell as this window's page could. Gives `{ reply }` or `{ error }`. */
+  async invoke(command, args = {}) {
+    const inPage = (command, args) =>
+      window.__TAURI_INTERNALS__.invoke(command, args).then(
+        (reply) => JSON.stringify({ reply }),
+        (error) => JSON.stringify({ error }),
+      );
+    return JSON.parse(await this.run(inPage, command, args));
+  }
+
+  /** The elements that match now, as arguments for `run`. */
+  all(target) {
+    return this.run(matching, toTarget(target));
+  }
+
+  find(target) {
+    return until(toTarget(target).label, async () => (await this.all(target))[0]);
+  }
+
+  /** Acts on the first match that is enabled, again if the page has replaced or covered it meanwhile. */
+  #act(target, action) {
+    const enabled = `(target) => (${matching})(target).find((each) => !each.matches(":disabled, [aria-disabled=true]"))`;
+    return until(`an enabled ${toTarget(target).label}`, async () => {
+      const element = await this.run(enabled, toTarget(target));
+      if (element) await action(`/element/${element[ELEMENT]}`);
+      return element;
+    });
+  }
+
+  click(target) {
+    return this.#act(target, (path) => this.send("POST", `${path}/click`));
+  }
+
+  /** Focuses a field and types after what it holds. */
+  type(target, text) {
+    return this.#act(target, (path) => this.send("POST", `${path}/value`, { text }));
+  }
+
+  /** Presses chords, such as `j`, `Enter` or `Control+Shift+j`, wherever the focus is. */
+  press(...chords) {
+    return this.#keys(chords.map((chord) => chord.split(/\+(?=.)/).map((key) => KEYS[key] ?? key)));
+  }
+
+  /** Types wherever the focus is. */
+  write(text) {
+    return this.#keys([...text].map((key) => [key === "\n" ? KEYS.Enter : key]));
+  }
+
+  #keys(chords) {
+    const actions = chords.flatMap((keys) => [
+      ...keys.map((value) => ({ type: "keyDown", value })),
+      ...keys.toReversed().map((value) => ({ type: "keyUp", value })),
+    ]);
+    return this.send("POST", "/actions", { actions: [{ type: "key", id: "keyboard", actions }] });
+  }
+
+  /** The text that is drawn in every match now. */
+  text(target = "body") {
+    return this.run(`(target) => (${matching})(target).map((each) => each.innerText).join("\\n")`, toTarget(target));
+  }
+
+  async #shows(wanted, target) {
+    const text = await this.text(target);
+    return typeof wanted === "string" ? text.includes(wanted) : wanted.test(text);
+  }
+
+  see(wanted, target) {
+    return until(`the text ${wanted}`, () => this.#shows(wanted, target));
+  }
+
+  gone(unwanted, target) {
+    return until(`the text ${unwanted} to go`, async () => !(await this.#shows(unwanted, target)));
+  }
+
+  /** The handle and view of each window whose page has loaded. Afterwards, say which to use with `switchTo`. */
+  async windows() {
+    const found = [];
+    for (const handle of await this.send("GET", "/window/handles")) {
+      await this.send("POST", "/window", { handle });
+      found.push({ handle, ...(await this.invoke("window_info")).reply.view });
+    }
+    return found;
+  }
+
+  /** Takes a handle, or a kind of window: `main`, `run`, `review` or `terminal`. Returns the handle. */
+  async switchTo(which) {
+    const { handle } = await until(`the window ${which}`, async () =>
+      (await this.windows()).find(({ handle, kind }) => which === handle || which === kind),
+    );
+    await this.send("POST", "/window", { handle });
+    return handle;
+  }
+
+  /** Opens a window as the UI does, and switches to it. */
+  async openWindow(view) {
+    const before = await this.send("GET", "/window/handles");
+    const { error } = await this.invoke("open_window", { view });
+    if (error) throw new Error(error.message ?? error);
+    const fresh = async () => (await this.send("GET", "/window/handles")).find((each) => !before.includes(each));
+    return this.switchTo(await until("a new window", fresh));
+  }
+
+  /** Resizes the window that has the focus, so that its page has this size at a scale of 100%. */
+  async resize(width, height) {
+    await this.display.xdotool("getactivewindow", "windowmove", 0, 0, "windowsize", width, height);
+    const size = () => [innerWidth, innerHeight].map((length) => length * devicePixelRatio);
+    await until("the new size", async () => {
+      const [wide, high] = await this.run(size);
+      return Math.abs(wide - width) < 3 && Math.abs(high - height) < 3;
+    });
+  }
+
+  async screenshot(file) {
+    await this.run(() => document.fonts.ready.then(() => {}));
+    writeFileSync(file, await this.send("GET", "/screenshot"), "base64");
+  }
+
+  /** What axe-core finds serious or critical on the page, a line for each element. */
+  async violations() {
+    if (!(await this.run(() => "axe" in window))) {
+      const script = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
+      await this.send("POST", "/execute/sync", { script, args: [] });
+    }
+    return this.run(async () => {
+      const ending = document.getAnimations().filter((each) => each.effect.getComputedTiming().endTime < Infinity);
+      await Promise.allSettled(ending.map((each) => each.finished));
+      const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
+      return violations
+        .filter(({ impact }) => impact === "serious" || impact === "critical")
+        .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
+    });
+  }
+
+  /** Ends the app as a logout does; with `SIGKILL`, as a crash does. The supervisor goes on. */
+  async quit(signal = "SIGTERM") {
+    for (const pid of children(this.driver.pid)) await end(pid, signal);
+    if (alive(this.driver.pid)) await end(this.driver.pid, "SIGKILL");
+    this.driver.stdout.destroy();
+    this.driver.stderr.destroy();
+  }
+}
