@@ -1,0 +1,96 @@
+// Plays a terminal's output into an emulator, a slice at a time, and acknowledges what has been drawn.
+
+import type { TerminalOutput } from "@contracts";
+import { fromBase64 } from "../kit/text";
+
+export type Sink = {
+  resize: (cols: number, rows: number) => void;
+  write: (bytes: Uint8Array, done: () => void) => void;
+  acknowledge: (attachment: number, items: number) => Promise<unknown>;
+};
+
+/** The emulator cannot be interrupted within one write, and a key press waits behind it. */
+const SLICE = 4096;
+/** After a key press in one terminal, the others hold their output this long, so that its echo is drawn first. */
+const COURTESY_MS = 60;
+
+const bytesOf = (text: string) => new TextEncoder().encode(text);
+/** A full reset, which leaves the cursor as it was; then nothing is painted until `PAINT`. */
+const RESET = bytesOf("\x1bc\x1b[?25h\x1b[?2026h");
+const PAINT = bytesOf("\x1b[?2026l");
+
+const slices = (bytes: Uint8Array) =>
+  Array.from({ length: Math.ceil(bytes.length / SLICE) }, (_, at) => bytes.subarray(at * SLICE, (at + 1) * SLICE));
+
+type Item = { attachment: number; size?: [cols: number, rows: number]; slices: Uint8Array[] };
+
+let typing: { feed: Feed; until: number } | undefined;
+
+export class Feed {
+  #queue: Item[] = [];
+  #attachment = 0;
+  #busy = false;
+  #stopped = false;
+  #owed = new Map<number, number>();
+  #acknowledging = false;
+
+  constructor(private readonly sink: Sink) {}
+
+  push(output: Exclude<TerminalOutput, { kind: "exit" }>) {
+    const bytes = fromBase64(output.data);
+    if (output.kind === "data") {
+      this.#queue.push({ attachment: this.#attachment, slices: slices(bytes) });
+    } else {
+      // A screen is the whole state, so whatever has not been drawn yet need not be.
+      for (const skipped of this.#queue.splice(0)) this.#drawn(skipped);
+      this.#attachment = output.attachment;
+      // After a line feed is a place that cannot be inside an escape sequence or a character.
+      const cut = bytes.lastIndexOf(0x0a) + 1;
+      this.#queue.push({
+        attachment: output.attachment,
+        size: [output.cols, output.rows],
+        slices: [RESET, ...slices(bytes.subarray(0, cut)), PAINT, ...slices(bytes.subarray(cut))],
+      });
+    }
+    if (!this.#busy) this.#play();
+  }
+
+  typed() {
+    typing = { feed: this, until: performance.now() + COURTESY_MS };
+  }
+
+  stop() {
+    this.#stopped = true;
+    if (typing?.feed === this) typing = undefined;
+  }
+
+  #play = (waited = false) => {
+    const item = this.#queue[0];
+    this.#busy = !!item;
+    if (!item || this.#stopped) return;
+    const wait = typing && typing.feed !== this && !waited ? typing.until - performance.now() : 0;
+    if (wait > 0) return void setTimeout(this.#play, wait, true);
+    if (item.size) this.sink.resize(...item.size);
+    item.size = undefined;
+    this.sink.write(item.slices.shift() ?? new Uint8Array(), () => {
+      if (item.slices.length === 0 && this.#queue[0] === item) this.#drawn(this.#queue.shift() ?? item);
+      this.#play();
+    });
+  };
+
+  #drawn({ attachment }: Item) {
+    this.#owed.set(attachment, (this.#owed.get(attachment) ?? 0) + 1);
+    if (!this.#acknowledging) void this.#acknowledge();
+  }
+
+  /** One request at a time, each for all that was drawn meanwhile. */
+  async #acknowledge() {
+    this.#acknowledging = true;
+    for (const [attachment, items] of this.#owed) {
+      this.#owed.delete(attachment);
+      // If it fails, the stream has ended too, and that is where it is dealt with.
+      if (!this.#stopped) await this.sink.acknowledge(attachment, items).catch(() => {});
+    }
+    this.#acknowledging = false;
+  }
+}
