@@ -1,3 +1,27 @@
+import "@fontsource-variable/inter";
+import "@fontsource-variable/jetbrains-mono";
 import "./styles/tokens.css";
 import "./styles/base.css";
 import "./kit/kit.css";
+import { createRoot } from "react-dom/client";
+import { App } from "./app/App";
+import { followAppearance } from "./app/appearance";
+import { windowInfo } from "./host";
+import { useNavigation } from "./state";
+import { connect, useStore } from "./state/store";
+
+async function start(root: HTMLElement) {
+  const { view, authority, safeGraphics, appearance } = await windowInfo();
+  followAppearance(appearance);
+  useStore.setState({ view, authority, safeGraphics });
+  if (view.kind === "run" || view.kind === "review") {
+    useNavigation.setState({ route: { screen: view.kind, operation: view.operation } });
+  }
+  // A terminal window may not read state; its pane watches its own stream.
+  if (authority.includes("read")) connect();
+  else useStore.setState({ link: { kind: "live" } });
+  createRoot(root).render(<App />);
+}
+
+const root = document.getElementById("root");
+if (root) void start(root);

@@ -28,10 +28,18 @@ export function Segments<T extends string>({ label, value, options, onChange, cl
   );
 }
 
-export function Select<T extends string>({ label, value, options, onChange, className }: Props<T>) {
+export function Select<T extends string>({
+  id,
+  label,
+  value,
+  options,
+  onChange,
+  className,
+}: Props<T> & { id?: string }) {
   return (
     <span className={`select ${className ?? ""}`}>
       <select
+        id={id}
         className="field"
         aria-label={label}
         value={value}

@@ -1,7 +1,9 @@
 export { Button, Hint, Keys } from "./Button";
 export { Segments, Select } from "./Choice";
+export { Confirm } from "./Confirm";
 export { chordLabel, chordOf, DOCK_CHORD, type KeyHint, MAC } from "./chords";
 export { Dialog } from "./Dialog";
+export { Field, takeFocus } from "./Field";
 export * from "./format";
 export { highlight, type Token, useHighlight } from "./highlight";
 export { Icon, type IconName, type Tone } from "./Icon";

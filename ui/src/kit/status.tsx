@@ -95,3 +95,8 @@ export function Lines({ stat }: { stat: Pick<DiffStat, "added" | "removed"> }) {
     </code>
   );
 }
+
+export const PERMISSIONS = [
+  ["ask", "Ask before acting"],
+  ["auto", "Act without asking"],
+] as const;

@@ -25,7 +25,13 @@ export const plainOutput = (text: string) =>
     .map((line) => line.slice(line.lastIndexOf("\r") + 1))
     .join("\n");
 
-export const fromBase64 = (data: string) => Uint8Array.from(atob(data), (char) => char.charCodeAt(0));
+/** All terminal output comes through here, and a loop is many times faster than `Uint8Array.from`. */
+export function fromBase64(data: string) {
+  const binary = atob(data);
+  const decoded = new Uint8Array(binary.length);
+  for (let at = 0; at < binary.length; at++) decoded[at] = binary.charCodeAt(at);
+  return decoded;
+}
 
 export const textFromBase64 = (data: string) => new TextDecoder().decode(fromBase64(data));
 

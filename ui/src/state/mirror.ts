@@ -1,17 +1,6 @@
 // What the supervisor has told this window. It decides nothing.
 
-import type {
-  Activity,
-  Operation,
-  Profile,
-  Review,
-  Settings,
-  Status,
-  Terminal,
-  Update,
-  Workspace,
-  Record as Written,
-} from "@contracts";
+import type { Activity, Operation, Profile, Review, Settings, Status, Terminal, Update, Workspace } from "@contracts";
 
 export type Mirror = {
   workspaces: Workspace[];
@@ -71,6 +60,8 @@ function withActivity(known: Map<string, Activity>, fresh: Activity[]) {
   for (const activity of fresh) known.set(activity.operation, activity);
   return known;
 }
+
+type Written = Extract<Update, { kind: "changed" }>["records"][number];
 
 function write(mirror: Mirror, { kind, record }: Written): Mirror {
   switch (kind) {

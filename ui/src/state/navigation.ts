@@ -1,3 +1,4 @@
+import type { Operation } from "@contracts";
 import { create } from "zustand";
 
 export type Route =
@@ -42,3 +43,7 @@ export function showEverywhere(everywhere: boolean) {
   localStorage.setItem("everywhere", String(everywhere));
   useNavigation.setState({ everywhere });
 }
+
+/** Opens a run where it wants attention: at its review, if it waits for one. */
+export const openRun = ({ id, status }: Operation) =>
+  go({ screen: status === "review" ? "review" : "run", operation: id });

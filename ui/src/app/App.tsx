@@ -1,0 +1,89 @@
+import { lazy, Suspense, useEffect } from "react";
+import { newRun } from "../home/Composer";
+import { onNavigate } from "../host";
+import { DOCK_CHORD, ErrorBoundary, useKeys } from "../kit";
+import { LinkDialog } from "../kit/links";
+import { back, go, report, showOverlay, useOverlay, useStore } from "../state";
+import { AddWorkspaceDialog } from "../workspace/AddWorkspace";
+import { DESTINATIONS } from "./destinations";
+import { Banners, Outage } from "./Outage";
+import { Rail } from "./Rail";
+import { Screen } from "./Screen";
+import { StatusBar } from "./StatusBar";
+import "./app.css";
+
+const terminals = () => import("../terminal");
+const Dock = lazy(async () => ({ default: (await terminals()).Dock }));
+const TerminalWindow = lazy(async () => ({ default: (await terminals()).TerminalWindow }));
+
+const OVERLAYS = {
+  palette: lazy(async () => ({ default: (await import("./Palette")).Palette })),
+  switcher: lazy(async () => ({ default: (await import("./Palette")).Switcher })),
+  shortcuts: lazy(async () => ({ default: (await import("./Shortcuts")).Shortcuts })),
+  add: AddWorkspaceDialog,
+};
+
+export function App() {
+  const view = useStore((state) => state.view);
+  const { overlay } = useOverlay();
+  const Overlay = overlay && OVERLAYS[overlay];
+  return (
+    <ErrorBoundary name="Reeve">
+      {view.kind === "terminal" ? (
+        <Suspense>
+          <TerminalWindow terminal={view.terminal} />
+        </Suspense>
+      ) : (
+        <Frame main={view.kind === "main"} />
+      )}
+      <Suspense>{Overlay && <Overlay />}</Suspense>
+      <LinkDialog />
+      <Banners />
+    </ErrorBoundary>
+  );
+}
+
+function Frame({ main }: { main: boolean }) {
+  const known = useStore(
+    ({ settings, link }) => !!settings && !(link.kind === "lost" && link.error.code === "migration_failed"),
+  );
+  const docked = useStore(({ workspaces }) => workspaces.length > 0) && main;
+  useKeys({ "?": () => showOverlay("shortcuts"), escape: back });
+  useKeys(
+    {
+      ...Object.fromEntries(DESTINATIONS.map(({ chord, screen }) => [chord, () => go({ screen })])),
+      "mod+k": () => showOverlay("palette"),
+      "mod+o": () => showOverlay("switcher"),
+      "mod+n": newRun,
+      "mod+j": toggleDock,
+      [DOCK_CHORD]: toggleDock,
+    },
+    main,
+  );
+  useEffect(() => {
+    if (!main) return;
+    return onNavigate((view) =>
+      go("operation" in view ? { screen: view.kind, operation: view.operation } : { screen: "home" }),
+    );
+  }, [main]);
+  return (
+    <div className="app">
+      {main && <Rail />}
+      {known ? <Screen /> : <Outage />}
+      {known && docked && (
+        <div className="dock-area">
+          <ErrorBoundary name="The terminal dock">
+            <Suspense>
+              <Dock />
+            </Suspense>
+          </ErrorBoundary>
+        </div>
+      )}
+      <StatusBar />
+    </div>
+  );
+}
+
+function toggleDock() {
+  terminals().then((module) => module.toggleDock(), report);
+}

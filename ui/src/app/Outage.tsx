@@ -1,0 +1,43 @@
+import { Button, Empty, ErrorPanel, Page } from "../kit";
+import { useStore } from "../state";
+import { useNotices } from "../state/notices";
+import { connect } from "../state/store";
+
+/** Stands in for every screen while there is no state to show. */
+export function Outage() {
+  const link = useStore((state) => state.link);
+  if (link.kind !== "lost")
+    return (
+      <Page title="Reeve">
+        <Empty says="Starting the supervisor…" />
+      </Page>
+    );
+  const migration = link.error.code === "migration_failed";
+  return (
+    <Page title={migration ? "Reeve could not upgrade its data" : "Reeve cannot reach its supervisor"}>
+      <div className="sheet v">
+        <ErrorPanel error={link.error} safe="Your repositories and worktrees have not been touched.">
+          <Button variant="primary" onClick={connect}>
+            Try again
+          </Button>
+        </ErrorPanel>
+        <p className="t2">
+          {migration ? "Nothing runs until this is put right." : "Reeve keeps trying."} In a terminal,{" "}
+          <code>reeve doctor</code> says more.
+        </p>
+      </div>
+    </Page>
+  );
+}
+
+/** The error of an action that has no panel of its own. */
+export function Banners() {
+  const error = useNotices((notices) => notices.error);
+  return (
+    error && (
+      <div className="banner">
+        <ErrorPanel error={error} onDismiss={() => useNotices.setState({ error: null })} />
+      </div>
+    )
+  );
+}

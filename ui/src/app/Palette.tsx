@@ -1,0 +1,176 @@
+import { Command } from "cmdk";
+import { type ReactNode, useState } from "react";
+import { flushSync } from "react-dom";
+import { newRun } from "../home/Composer";
+import { openInEditor, openWindow } from "../host";
+import { Dialog, DOCK_CHORD, Hint, Icon, type IconName, STATUS, shortId, type Tone } from "../kit";
+import { changeSettings, THEMES } from "../settings/change";
+import {
+  chooseWorkspace,
+  closeOverlay,
+  go,
+  openRun,
+  report,
+  showOverlay,
+  useNavigation,
+  useQuery,
+  useStore,
+  useWorkspace,
+} from "../state";
+import { startDemo } from "../workspace/AddWorkspace";
+import { DESTINATIONS } from "./destinations";
+
+type Entry = { label: string; icon: IconName; tone?: Tone; note?: string; chord?: string; act: () => unknown };
+
+const RUNS_SHOWN = 12;
+
+export function Palette() {
+  const [search, setSearch] = useState("");
+  const workspace = useWorkspace();
+  const route = useNavigation((navigation) => navigation.route);
+  const found = useQuery("operation.list", { search: search.trim() || null, limit: RUNS_SHOWN }).data ?? [];
+  const terminals = () => import("../terminal");
+  const commands: Entry[] = [
+    { label: "New run", icon: "plus", chord: "mod+n", act: newRun },
+    ...DESTINATIONS.map(({ screen, ...rest }) => ({
+      ...rest,
+      label: `Go to ${rest.label}`,
+      act: () => go({ screen }),
+    })),
+    { label: "New window", icon: "window", act: () => openWindow({ kind: "main" }) },
+    { label: "Show all keys", icon: "search", chord: "?", act: () => showOverlay("shortcuts") },
+  ];
+  if (workspace) {
+    commands.push(
+      {
+        label: "Open a shell",
+        icon: "terminal",
+        note: workspace.name,
+        act: async () => (await terminals()).openShell(workspace.id),
+      },
+      {
+        label: "Show or hide the terminal dock",
+        icon: "terminal",
+        chord: DOCK_CHORD,
+        act: async () => (await terminals()).toggleDock(),
+      },
+    );
+  }
+  const themes = THEMES.map(
+    ([theme, words]): Entry => ({ label: `Theme: ${words}`, icon: "settings", act: () => changeSettings({ theme }) }),
+  );
+  const runs = found.map(
+    (run): Entry => ({
+      ...STATUS[run.status],
+      label: run.title,
+      note: `${STATUS[run.status].word} ${shortId(run.id)}`,
+      act: () => openRun(run),
+    }),
+  );
+  return (
+    <Menu label="Jump or command" search={search} onSearch={setSearch}>
+      <Group
+        heading="This run"
+        entries={matching("operation" in route ? aboutRun(route.screen, route.operation) : [], search)}
+      />
+      <Group heading="Commands" entries={matching(commands, search)} />
+      <Group heading="Runs" entries={runs} />
+      <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
+      <Group heading="Appearance" entries={matching(themes, search)} />
+    </Menu>
+  );
+}
+
+function aboutRun(screen: "run" | "review", operation: string): Entry[] {
+  const other = screen === "run" ? "review" : "run";
+  return [
+    {
+      label: screen === "run" ? "View diff" : "View transcript",
+      icon: "diff",
+      act: () => go({ screen: other, operation }),
+    },
+    { label: "Open in editor", icon: "folder", act: () => openInEditor(operation) },
+    { label: "Open in a new window", icon: "window", act: () => openWindow({ kind: screen, operation }) },
+  ];
+}
+
+export function Switcher() {
+  const [search, setSearch] = useState("");
+  return (
+    <Menu label="Switch workspace" search={search} onSearch={setSearch}>
+      <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
+    </Menu>
+  );
+}
+
+function useWorkspaceEntries(): Entry[] {
+  const workspaces = useStore((state) => state.workspaces);
+  const current = useWorkspace();
+  const entries = workspaces.map(
+    ({ id, name, path }): Entry => ({
+      label: name,
+      note: path,
+      icon: id === current?.id ? "tick" : "folder",
+      act: () => chooseWorkspace(id),
+    }),
+  );
+  entries.push(
+    { label: "Add a workspace", icon: "plus", act: () => showOverlay("add") },
+    { label: "Try the demo", icon: "runs", act: startDemo },
+  );
+  if (current)
+    entries.push({
+      label: `Configure or remove ${current.name}`,
+      icon: "settings",
+      act: () => go({ screen: "settings" }),
+    });
+  return entries;
+}
+
+function matching(entries: Entry[], search: string) {
+  const words = search.toLowerCase().split(/\s+/);
+  return entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
+}
+
+type MenuProps = { label: string; search: string; onSearch: (search: string) => void; children: ReactNode };
+
+function Menu({ label, search, onSearch, children }: MenuProps) {
+  return (
+    <Dialog label={label} className="palette" onClose={closeOverlay}>
+      <Command label={label} shouldFilter={false} vimBindings={false} loop>
+        <div className="bar h">
+          <Icon name="search" tone="t3" />
+          <Command.Input className="grow" placeholder={label} value={search} onValueChange={onSearch} />
+        </div>
+        <Command.List label="Results">{children}</Command.List>
+        <Command.Empty>Nothing matches.</Command.Empty>
+      </Command>
+    </Dialog>
+  );
+}
+
+function Group({ heading, entries }: { heading: string; entries: Entry[] }) {
+  if (entries.length === 0) return null;
+  const choose = ({ act }: Entry) => {
+    // The dialog gives focus back as it closes, which must happen before the command moves it.
+    flushSync(closeOverlay);
+    Promise.resolve(act()).catch(report);
+  };
+  return (
+    <Command.Group heading={heading}>
+      {entries.map((entry) => (
+        <Command.Item
+          key={entry.label + entry.note}
+          value={`${heading} ${entry.label} ${entry.note}`}
+          className="h"
+          onSelect={() => choose(entry)}
+        >
+          <Icon name={entry.icon} tone={entry.tone ?? "t2"} />
+          <span className="cut">{entry.label}</span>
+          <span className="end cut sm t3">{entry.note}</span>
+          {entry.chord && <Hint chord={entry.chord} />}
+        </Command.Item>
+      ))}
+    </Command.Group>
+  );
+}

@@ -1,0 +1,83 @@
+import type { Operation } from "@contracts";
+import { memo } from "react";
+import { Glyph, Hint, Icon, STATUS } from "../kit";
+import { go, hasEnded, openRun, showOverlay, useNavigation, useNeeds, useRuns, useScope, useWorkspace } from "../state";
+import { DESTINATIONS } from "./destinations";
+
+export function Rail() {
+  const workspace = useWorkspace();
+  const route = useNavigation((navigation) => navigation.route);
+  const live = useRuns(useScope(), ({ status }) => !hasEnded(status));
+  const needs = useNeeds();
+  const counts = {
+    home: needs.length,
+    runs: live.length,
+    reviews: needs.filter(({ kind }) => kind === "review").length,
+    agents: 0,
+    settings: 0,
+  };
+  const current = "operation" in route ? `${route.screen}s` : route.screen;
+  const name = workspace?.name ?? "Reeve";
+  return (
+    <aside className="rail" aria-label="Navigation">
+      <button
+        type="button"
+        className="workspace h"
+        title="Switch workspace"
+        aria-label={`Switch workspace: ${name}`}
+        onClick={() => showOverlay("switcher")}
+      >
+        <span className="monogram" data-letter={[...name][0]?.toUpperCase()} />
+        <span className="cut words">{name}</span>
+        <span className="h words">
+          <Icon name="updown" tone="t3" small />
+        </span>
+      </button>
+      <button type="button" className="jump h" aria-label="Jump or command" onClick={() => showOverlay("palette")}>
+        <Icon name="search" />
+        <span className="h grow words">
+          Jump or command
+          <Hint chord="mod+k" />
+        </span>
+      </button>
+      <nav aria-label="Destinations">
+        {DESTINATIONS.map(({ screen, label, icon }) => (
+          <button
+            key={screen}
+            type="button"
+            className="place h"
+            aria-label={label}
+            title={label}
+            aria-current={current === screen ? "page" : undefined}
+            onClick={() => go({ screen })}
+          >
+            <Icon name={icon} />
+            <span className="words">{label}</span>
+            {counts[screen] > 0 && (
+              <span className={screen === "home" ? "end tag attention" : "end tally words"}>{counts[screen]}</span>
+            )}
+          </button>
+        ))}
+      </nav>
+      {live.length > 0 && <h2 className="words">Live runs</h2>}
+      <nav className="live scroll" aria-label="Live runs">
+        {live.map((run) => (
+          <LiveRun key={run.id} run={run} current={"operation" in route && route.operation === run.id} />
+        ))}
+      </nav>
+    </aside>
+  );
+}
+
+const LiveRun = memo(({ run, current }: { run: Operation; current: boolean }) => (
+  <button
+    type="button"
+    className="place h"
+    title={run.title}
+    aria-current={current ? "page" : undefined}
+    onClick={() => openRun(run)}
+  >
+    <Glyph look={STATUS[run.status]} />
+    <span className="cut words">{run.title}</span>
+  </button>
+));

@@ -1,0 +1,73 @@
+import { Button, Dialog, DOCK_CHORD, type KeyHint, Keys, Scroll } from "../kit";
+import { keys as review } from "../review/keys";
+import { closeOverlay } from "../state";
+import { keys as terminal } from "../terminal/keys";
+
+const SHEET: Record<string, readonly KeyHint[]> = {
+  Anywhere: [
+    { keys: "mod+k", does: "Jump or command" },
+    { keys: "mod+1 mod+5", does: "First to last destination" },
+    { keys: "mod+n", does: "New run" },
+    { keys: "mod+o", does: "Switch workspace" },
+    { keys: DOCK_CHORD, does: "Terminal dock" },
+    { keys: "mod+i", does: "Inspector" },
+    { keys: "mod+enter", does: "Submit a field" },
+    { keys: "escape", does: "Leave a field, or go back" },
+    { keys: "?", does: "All keys" },
+  ],
+  "Needs you, and lists of runs": [
+    { keys: "j k", does: "Next, previous" },
+    { keys: "enter", does: "Open" },
+    { keys: "y", does: "The right-hand answer" },
+    { keys: "n", does: "The left-hand answer" },
+    { keys: "shift+y", does: "Allow for this run" },
+    { keys: "shift+n", does: "Deny with a note" },
+    { keys: "1 9", does: "Choose among a question’s answers" },
+    { keys: "/", does: "Search the runs" },
+  ],
+  Run: [
+    { keys: "m", does: "Write to the agent" },
+    { keys: "mod+shift+enter", does: "Interrupt and send" },
+    { keys: "i", does: "Interrupt" },
+    { keys: "p", does: "Resume" },
+    { keys: "v", does: "Verify" },
+    { keys: "x", does: "Cancel" },
+    { keys: "shift+x", does: "Kill" },
+    { keys: "d", does: "Diff" },
+    { keys: "t", does: "Shell in the worktree" },
+    { keys: "e", does: "Open in editor" },
+    { keys: "g", does: "Jump to the latest" },
+  ],
+  Review: review,
+  Terminal: terminal,
+};
+
+export function Shortcuts() {
+  return (
+    <Dialog label="Keyboard shortcuts" className="shortcuts" onClose={closeOverlay}>
+      <div className="bar h">
+        <h2>Keyboard shortcuts</h2>
+        <Button variant="quiet" className="end last" icon="close" label="Close" onClick={closeOverlay} />
+      </div>
+      <Scroll>
+        <div className="columns">
+          {Object.entries(SHEET).map(([where, hints]) => (
+            <section key={where}>
+              <h3>{where}</h3>
+              <dl>
+                {hints.map(({ keys, does }) => (
+                  <div key={keys + does} className="h">
+                    <dt className="grow t2">{does}</dt>
+                    <dd className="h">
+                      <Keys keys={keys} />
+                    </dd>
+                  </div>
+                ))}
+              </dl>
+            </section>
+          ))}
+        </div>
+      </Scroll>
+    </Dialog>
+  );
+}

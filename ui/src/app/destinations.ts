@@ -1,0 +1,16 @@
+import type { IconName } from "../kit";
+
+type Destination = {
+  screen: "home" | "runs" | "reviews" | "agents" | "settings";
+  label: string;
+  icon: IconName;
+  chord: string;
+};
+
+export const DESTINATIONS: Destination[] = [
+  { screen: "home", label: "Command Center", icon: "home", chord: "mod+1" },
+  { screen: "runs", label: "Runs", icon: "runs", chord: "mod+2" },
+  { screen: "reviews", label: "Review", icon: "diff", chord: "mod+3" },
+  { screen: "agents", label: "Agents", icon: "agent", chord: "mod+4" },
+  { screen: "settings", label: "Settings", icon: "settings", chord: "mod+5" },
+];

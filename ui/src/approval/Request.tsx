@@ -1,0 +1,44 @@
+import type { Subject } from "@contracts";
+import { Visible, Warning } from "../kit";
+import { splitHidden } from "../kit/text";
+import { Edits } from "./Edits";
+import "./approval.css";
+
+/** Exactly what will happen if a request is allowed. Nothing is shortened, and no character hides. */
+export function Request({ subject, worktree }: { subject: Subject; worktree: string }) {
+  switch (subject.kind) {
+    case "command":
+      return (
+        <>
+          <pre className="block exact">
+            <Visible text={subject.command} />
+          </pre>
+          {subject.cwd && subject.cwd !== worktree && (
+            <p className="sm t2 prose">
+              In{" "}
+              <code>
+                <Visible text={subject.cwd} />
+              </code>
+            </p>
+          )}
+          {splitHidden(subject.command).length > 1 && (
+            <Warning>This command holds invisible or reordering characters, shown above by their code points.</Warning>
+          )}
+        </>
+      );
+    case "edit":
+      return <Edits edits={subject.files} />;
+    case "tool":
+      return (
+        <pre className="block exact">
+          <b>
+            <Visible text={subject.name} />
+          </b>
+          {"\n"}
+          <Visible text={subject.input} />
+        </pre>
+      );
+    default:
+      return null;
+  }
+}

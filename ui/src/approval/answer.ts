@@ -1,0 +1,44 @@
+import type { Answer, Approval, Subject } from "@contracts";
+import { call, toApiError } from "../host";
+import { plural } from "../kit";
+import { announce } from "../state";
+
+/** The first answer stands. Coming second is no fault of the person's, so it is not shown as one. */
+export async function answer({ id }: Approval, given: Answer) {
+  try {
+    await call("approval.answer", { approval: id, answer: given });
+  } catch (thrown) {
+    if (toApiError(thrown).code !== "already_answered") throw thrown;
+    announce("That request was already answered elsewhere. The first answer stands.");
+  }
+}
+
+/** Follows an agent's name. */
+export function wish(subject: Subject): string {
+  switch (subject.kind) {
+    case "command":
+      return "wants to run a command";
+    case "edit":
+      return `wants to edit ${plural(subject.files.length, "file")}`;
+    case "question":
+      return subject.questions.length === 1 ? "has a question" : `has ${subject.questions.length} questions`;
+    default:
+      return "wants to use a tool";
+  }
+}
+
+/** What a request is about, in one line. */
+export function gist(subject: Subject): string {
+  switch (subject.kind) {
+    case "command":
+      return subject.command.replaceAll("\n", " ↵ ");
+    case "edit":
+      return subject.files.map(({ path }) => path).join(", ");
+    case "tool":
+      return subject.name;
+    case "question":
+      return subject.questions.map(({ text }) => text).join(" ");
+    default:
+      return "";
+  }
+}

@@ -1,0 +1,151 @@
+import type { Permissions, Workspace, WorkspaceDetails } from "@contracts";
+import { useEffect, useRef, useState } from "react";
+import { create } from "zustand";
+import { clearSent, useDraft } from "../compose/draft";
+import { Prompt } from "../compose/Prompt";
+import { call } from "../host";
+import { Button, ErrorPanel, PERMISSIONS, Select, Warning } from "../kit";
+import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
+
+const useFocus = create(() => ({ wanted: false }));
+
+/** Goes to the composer, from anywhere. */
+export function newRun() {
+  go({ screen: "home" });
+  useFocus.setState({ wanted: true });
+}
+
+const LANDING = [
+  ["review", "Review first"],
+  ["land", "Land if it passes"],
+] as const;
+
+type Props = { workspace: Workspace; details: WorkspaceDetails | undefined };
+
+export function Composer({ workspace, details }: Props) {
+  const field = useRef<HTMLTextAreaElement>(null);
+  const { wanted } = useFocus();
+  useEffect(() => {
+    if (!wanted) return;
+    field.current?.focus();
+    useFocus.setState({ wanted: false });
+  }, [wanted]);
+
+  const profiles = useStore((state) => state.profiles);
+  const { diagnosis, looking } = useDiagnosis();
+  const runtimeOf = (name: string | undefined) => diagnosis?.runtimes.find((runtime) => runtime.name === name);
+  const [chosen, setChosen] = useState(() => localStorage.getItem("profile"));
+  const [base, setBase] = useState<string | null>(null);
+  const [permissions, setPermissions] = useState<Permissions | null>(null);
+  const [landing, setLanding] = useState<"review" | "land">("review");
+  const profile =
+    profiles.find(({ name }) => name === chosen) ??
+    profiles.find(({ runtime }) => runtimeOf(runtime)?.readiness === "ready") ??
+    profiles[0];
+  const runtime = runtimeOf(profile?.runtime);
+  const branch = base ?? details?.branch ?? details?.branches[0];
+
+  const draft = useDraft(workspace.id);
+  const { run, busy, error, clear } = useAction();
+  const ready = useLive() && !!profile && !!draft.text.trim() && !details?.problem && !busy;
+  const start = () =>
+    run(async () => {
+      const { title } = await call("operation.start", {
+        run: {
+          workspace: workspace.id,
+          objective: draft.text,
+          attachments: draft.attachments,
+          profile: profile?.name,
+          base: details?.branch ? base : branch,
+          permissions,
+          land: landing === "land",
+        },
+      });
+      clearSent(workspace.id, draft);
+      announce(`Started “${title}”`);
+    });
+  const choose = (name: string) => {
+    localStorage.setItem("profile", name);
+    setChosen(name);
+    setPermissions(null);
+  };
+
+  return (
+    <section className="v" aria-label="New run">
+      <Prompt
+        field={field}
+        draft={workspace.id}
+        className="composer"
+        label="Objective"
+        placeholder="Describe a change. Type @ to mention a file"
+        files={{ workspace: workspace.id }}
+        keys={{ "mod+enter": ready && start }}
+      >
+        {(attaching) => (
+          <>
+            <Select
+              label="Agent"
+              value={profile?.name ?? ""}
+              options={profiles.map(({ name }) => [name, name])}
+              onChange={choose}
+            />
+            {details && branch && (
+              <>
+                <span className="sep" />
+                <Select
+                  label="Branch"
+                  className="branch"
+                  value={branch}
+                  options={[...new Set([branch, ...details.branches])].map((name) => [name, name])}
+                  onChange={setBase}
+                />
+              </>
+            )}
+            <span className="h more">
+              {profile && runtime?.capabilities.permissions && (
+                <>
+                  <span className="sep" />
+                  <Select
+                    label="Permissions"
+                    value={permissions ?? profile.permissions}
+                    options={PERMISSIONS}
+                    onChange={setPermissions}
+                  />
+                </>
+              )}
+              {!details?.policy.auto_land && (
+                <>
+                  <span className="sep" />
+                  <Select label="Landing" value={landing} options={LANDING} onChange={setLanding} />
+                </>
+              )}
+            </span>
+            <Button
+              className="end"
+              variant={ready ? "primary" : undefined}
+              hint="mod+enter"
+              needs="control"
+              disabled={!ready || attaching}
+              onClick={start}
+            >
+              Start
+            </Button>
+          </>
+        )}
+      </Prompt>
+      <ErrorPanel error={error} safe="Your objective is kept." onDismiss={clear} />
+      {runtime && runtime.readiness !== "ready" && draft.text && !error && (
+        <Warning>
+          <div className="h">
+            <p className="grow prose">
+              <b>{runtime.label} is not ready.</b> {runtime.fix}
+            </p>
+            <Button disabled={looking} onClick={diagnose}>
+              Look again
+            </Button>
+          </div>
+        </Warning>
+      )}
+    </section>
+  );
+}

@@ -1,0 +1,126 @@
+import type { Workspace } from "@contracts";
+import { useState } from "react";
+import { Button, ErrorPanel, Icon, Page, Part, Scroll } from "../kit";
+import { RunTable, ScopeSwitch } from "../runs/RunTable";
+import { go, hasEnded, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
+import { Checklist } from "../workspace/Checklist";
+import { useDetails } from "../workspace/details";
+import { Runtimes } from "../workspace/Health";
+import { WorkspaceFacts } from "../workspace/WorkspaceFacts";
+import { Composer } from "./Composer";
+import { NeedChoices, NeedDetails } from "./NeedInspector";
+import { KINDS, Queue } from "./Queue";
+import { useSelection } from "./selection";
+import "./home.css";
+
+const FINISHED_SHOWN = 5;
+
+export function Home() {
+  const workspace = useWorkspace();
+  const needs = useNeeds();
+  const selection = useSelection(needs);
+  const [following, follow] = useState<string | null>(null);
+  const { selected } = selection;
+  const inspector = selected
+    ? {
+        title: KINDS[selected.kind].word,
+        body: <NeedDetails need={selected} />,
+        footer: <NeedChoices need={selected} onAnswer={selection.expectAnswer} onNote={() => follow(selected.key)} />,
+      }
+    : workspace && {
+        title: "Workspace",
+        body: (
+          <>
+            <WorkspaceFacts workspace={workspace} />
+            <Part title="Agents">
+              <Runtimes />
+            </Part>
+          </>
+        ),
+      };
+  return (
+    <Page title="Command Center" inspector={inspector}>
+      <Scroll>
+        {workspace ? (
+          <div className="home">
+            <Start key={workspace.id} workspace={workspace} />
+            <Queue needs={needs} selection={selection} followup={{ key: following, open: follow }} />
+            <Fleet keyed={needs.length === 0} />
+          </div>
+        ) : (
+          <div className="sheet">
+            <Checklist />
+          </div>
+        )}
+      </Scroll>
+    </Page>
+  );
+}
+
+function Start({ workspace }: { workspace: Workspace }) {
+  const { data: details, error, reload } = useDetails(workspace);
+  const used = useStore(({ operations }) => [...operations.values()].some((run) => run.workspace === workspace.id));
+  const settled = useDismissed(({ dismissed }) => dismissed.includes(workspace.id)) || used || workspace.demo;
+  const problem = error ?? details?.problem;
+  const settings = () => go({ screen: "settings" });
+  return (
+    <div className="v">
+      <Composer workspace={workspace} details={details} />
+      <ErrorPanel
+        error={problem}
+        safe="No run can start here for now. Earlier runs and other workspaces are not affected."
+      >
+        <Button onClick={settings}>Open settings</Button>
+        <Button onClick={reload}>Look again</Button>
+      </ErrorPanel>
+      {!problem && !settled && <Checklist workspace={workspace} details={details} />}
+      {!problem && settled && details?.policy.checks.length === 0 && (
+        <p className="h tight sm t2">
+          <Icon name="flag" tone="attention" small />
+          <span className="cut">No checks are configured, so nothing here is tested before you review it.</span>
+          <button type="button" className="link" onClick={settings}>
+            Add checks
+          </button>
+        </p>
+      )}
+      {workspace.demo && (
+        <p className="sm t3">This is the demo. Its agents are scripted; the worktrees, checks and landings are real.</p>
+      )}
+    </div>
+  );
+}
+
+function Fleet({ keyed }: { keyed: boolean }) {
+  const scope = useScope();
+  const live = useRuns(scope, ({ status }) => !hasEnded(status));
+  const finished = useRuns(scope, ({ status }) => hasEnded(status))
+    .toSorted((a, b) => b.status_at - a.status_at)
+    .slice(0, FINISHED_SHOWN);
+  return (
+    <>
+      <section aria-label="Fleet">
+        <div className="heading h">
+          <h2>Fleet</h2>
+          {live.length > 0 && <span className="t3">{live.length}</span>}
+          <ScopeSwitch />
+        </div>
+        {live.length > 0 ? (
+          <RunTable label="Fleet" runs={live} keyed={keyed} />
+        ) : (
+          <p className="t3">No agent is at work. Describe a change above to start one.</p>
+        )}
+      </section>
+      {finished.length > 0 && (
+        <section aria-label="Recently finished">
+          <div className="heading h">
+            <h2>Recently finished</h2>
+            <Button variant="quiet" className="end" onClick={() => go({ screen: "runs" })}>
+              All runs
+            </Button>
+          </div>
+          <RunTable label="Recently finished" runs={finished} />
+        </section>
+      )}
+    </>
+  );
+}

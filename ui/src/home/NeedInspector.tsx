@@ -1,0 +1,104 @@
+import { answer, wish } from "../approval/answer";
+import { Request } from "../approval/Request";
+import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId } from "../kit";
+import { Changes, Checks, Spend } from "../runs/facts";
+import { go, type Need, report } from "../state";
+
+export function NeedDetails({ need: { operation, approval, since } }: { need: Need }) {
+  const { verdict, profile, failure } = operation;
+  return (
+    <>
+      {approval && (
+        <Part>
+          <div className="subject">
+            {profile} {wish(approval.subject)}
+          </div>
+          <Request subject={approval.subject} worktree={operation.worktree} />
+          <p>It waits until you answer.</p>
+        </Part>
+      )}
+      {approval?.reason && (
+        <Part title="The agent’s reason" note="not verified">
+          <p className="quote prose">{approval.reason}</p>
+        </Part>
+      )}
+      {!approval && failure && (
+        <Part>
+          <ErrorPanel error={failure} safe="The work so far is in the run’s worktree." />
+        </Part>
+      )}
+      {!approval && verdict && (
+        <Part>
+          <div className="h">
+            <span className="subject cut">{DECISION[verdict.decision].word}</span>
+            <RiskTag risk={verdict.risk} long />
+          </div>
+          {verdict.reasons.map(({ key, title, detail }) => (
+            <p key={key} className="quote prose">
+              <b>{title}</b>
+              {"\n"}
+              {detail}
+            </p>
+          ))}
+          {verdict.reasons.length === 0 && <p>The checks passed on the merged tree, and no rule objects.</p>}
+        </Part>
+      )}
+      {!approval && verdict && verdict.checks.length > 0 && (
+        <Part title="Checks on the merged tree" note="run by Reeve">
+          <Checks checks={verdict.checks} />
+        </Part>
+      )}
+      <Part title="Run" note={<code>{shortId(operation.id)}</code>}>
+        <Facts
+          facts={{
+            Objective: operation.title,
+            Agent: profile,
+            Target: <code>{operation.target}</code>,
+            Changes: <Changes operation={operation} />,
+            Spend: <Spend operation={operation} />,
+            Waiting: (
+              <code>
+                <Since at={since} />
+              </code>
+            ),
+          }}
+        />
+      </Part>
+    </>
+  );
+}
+
+type Props = { need: Need; onAnswer: () => void; onNote: () => void };
+
+/** The answers that do not fit in the item's row, which is where their keys are bound. */
+export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onNote }: Props) {
+  const allow = () => {
+    onAnswer();
+    if (approval) answer(approval, { kind: "allow_for_run" }).catch(report);
+  };
+  return (
+    <div className="choices v">
+      {kind === "permission" && (
+        <>
+          <Button hint="shift+y" needs="decide" onClick={allow}>
+            Allow for this run
+          </Button>
+          <Button hint="shift+n" needs="decide" onClick={onNote}>
+            Deny with a note
+          </Button>
+        </>
+      )}
+      {kind === "review" && (
+        <Button hint="enter" onClick={() => go({ screen: "review", operation: operation.id })}>
+          Open the review
+        </Button>
+      )}
+      <Button
+        hint={kind === "review" ? undefined : "enter"}
+        onClick={() => go({ screen: "run", operation: operation.id })}
+      >
+        Open the run
+      </Button>
+    </div>
+  );
+}

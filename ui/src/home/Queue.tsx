@@ -1,0 +1,224 @@
+import type { Answer } from "@contracts";
+import { useEffect, useRef } from "react";
+import { answer, gist } from "../approval/answer";
+import { Note } from "../approval/Note";
+import { Questions } from "../approval/Questions";
+import { Request } from "../approval/Request";
+import { call } from "../host";
+import {
+  Button,
+  Confirm,
+  ErrorPanel,
+  Icon,
+  Keys,
+  type Look,
+  Since,
+  STATUS,
+  useInspector,
+  useKeys,
+  Visible,
+} from "../kit";
+import { Outcome } from "../runs/Outcome";
+import { dismiss, type Need, openRun, useAction, useLive, useWorkspaceName } from "../state";
+import type { Selection } from "./selection";
+
+export const KINDS: Record<Need["kind"], Look> = {
+  ...STATUS,
+  permission: { ...STATUS.blocked, word: "Permission" },
+  question: { ...STATUS.blocked, word: "Question" },
+};
+
+/** The item whose second step is open: a note to the agent, or a confirmation. */
+export type Followup = { key: string | null; open: (key: string | null) => void };
+
+type Props = { needs: Need[]; selection: Selection; followup: Followup };
+
+export function Queue({ needs, selection, followup }: Props) {
+  const { selected, move } = selection;
+  useKeys(
+    { j: () => move(1), k: () => move(-1), enter: selected && (() => openRun(selected.operation)) },
+    needs.length > 0,
+  );
+  return (
+    <section aria-label="Needs you">
+      <div className="heading h">
+        <h2 className={needs.length > 0 ? "" : "calm"}>{needs.length > 0 ? "Needs you" : "Nothing needs you"}</h2>
+        {needs.length > 0 && (
+          <>
+            <span className="t3">{needs.length}</span>
+            <span className="end h xs t3 legend">
+              <Keys keys="j k" /> <span>move</span> <Keys keys="enter" /> open
+            </span>
+          </>
+        )}
+      </div>
+      {needs.length > 0 && (
+        <ul className="queue card">
+          {needs.map((need, index) => (
+            <Item
+              key={need.key}
+              need={need}
+              on={need === selected}
+              select={() => need !== selected && selection.select(index)}
+              expectAnswer={selection.expectAnswer}
+              followup={followup}
+            />
+          ))}
+        </ul>
+      )}
+    </section>
+  );
+}
+
+type ItemProps = { need: Need; on: boolean; select: () => void; expectAnswer: () => void; followup: Followup };
+
+function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
+  const { kind, operation, approval } = need;
+  const workspace = useWorkspaceName(operation.workspace);
+  const inspected = useInspector(({ shown }) => shown);
+  const { run, busy, error } = useAction();
+  const row = useRef<HTMLLIElement>(null);
+  useEffect(() => {
+    if (on) row.current?.scrollIntoView({ block: "nearest" });
+  }, [on]);
+
+  const settling = (work: () => Promise<unknown>) => {
+    select();
+    expectAnswer();
+    return work();
+  };
+  const act = (work: () => Promise<unknown>) => () => run(() => settling(work));
+  const give = (given: Answer) => act(async () => approval && answer(approval, given));
+  const more = () => {
+    select();
+    followup.open(need.key);
+  };
+  const close = () => followup.open(null);
+  const resume = act(() => call("operation.resume", { operation: operation.id }));
+  const following = on && followup.key === need.key;
+  const keyed = on && !following;
+  const answers: [string, () => void][] = {
+    permission: [
+      ["Deny", give({ kind: "deny", reason: null })],
+      ["Allow once", give({ kind: "allow" })],
+    ],
+    question: on ? [] : [["Answer", select]],
+    review: [
+      ["Send back", more],
+      ["Review", () => openRun(operation)],
+    ],
+    interrupted: [
+      ["Cancel", more],
+      ["Resume", resume],
+    ],
+    failed: [
+      ["Dismiss", act(async () => dismiss(need.key))],
+      ["Resume", resume],
+    ],
+  }[kind] as [string, () => void][];
+  useKeys({ "shift+y": give({ kind: "allow_for_run" }), "shift+n": more }, useLive() && keyed && kind === "permission");
+
+  const look = KINDS[kind];
+  return (
+    <li ref={row} className={`ask ${on ? "on" : ""}`} aria-current={on} aria-label={`${look.word}: ${operation.title}`}>
+      <div className="ask-line">
+        <span className={`kind h tight ${look.tone}`}>
+          <Icon name={look.icon} tone={look.tone} />
+          <span className="roomy">{look.word}</span>
+        </span>
+        <button
+          type="button"
+          className="what"
+          onFocus={select}
+          onClick={({ detail }) => (detail === 1 ? select() : openRun(operation))}
+        >
+          <span className="h">
+            <b className="cut">{operation.title}</b>
+            <span className="cut sm t3">{[operation.profile, workspace].filter(Boolean).join(" in ")}</span>
+          </span>
+          <span className="cut about">
+            <About need={need} />
+          </span>
+        </button>
+        <time className="mono xs t3 right">
+          <Since at={need.since} />
+        </time>
+        <span className="answers h">
+          {answers.map(([words, press], at) => {
+            const right = at === answers.length - 1;
+            return (
+              <Button
+                key={words}
+                variant={keyed && right ? "primary" : undefined}
+                keys={keyed ? (right ? "y" : "n") : undefined}
+                needs="decide"
+                disabled={busy}
+                onClick={press}
+              >
+                {words}
+              </Button>
+            );
+          })}
+        </span>
+      </div>
+      <div className="ask-more v">
+        {on && approval && !inspected && <Request subject={approval.subject} worktree={operation.worktree} />}
+        {on && approval?.subject.kind === "question" && (
+          <Questions approval={approval} questions={approval.subject.questions} keyed onAnswer={expectAnswer} />
+        )}
+        {keyed && kind === "permission" && !inspected && (
+          <div className="h wrap right">
+            <Button variant="quiet" hint="shift+n" needs="decide" onClick={more}>
+              Deny with a note
+            </Button>
+            <Button variant="quiet" hint="shift+y" needs="decide" onClick={give({ kind: "allow_for_run" })}>
+              Allow for this run
+            </Button>
+          </div>
+        )}
+        {following && approval && (
+          <Note
+            label="Reason for the agent"
+            verb="Deny"
+            send={(reason) => settling(() => answer(approval, { kind: "deny", reason }))}
+            onClose={close}
+          />
+        )}
+        {following && kind === "review" && (
+          <Note
+            label="What should change?"
+            verb="Send back"
+            send={(note) => settling(() => call("review.send", { operation: operation.id, note }))}
+            onClose={close}
+          />
+        )}
+        {following && kind === "interrupted" && (
+          <Confirm
+            boxed
+            says="Cancel this run? Its worktree and checkpoints are kept, and you can resume it later."
+            yes="Cancel run"
+            no="Keep it"
+            act={() => settling(() => call("operation.halt", { operation: operation.id, halt: "cancel" }))}
+            onClose={close}
+          />
+        )}
+        <ErrorPanel error={error} />
+      </div>
+    </li>
+  );
+}
+
+const VERBS: Record<string, string> = { command: "Wants to run", edit: "Wants to edit", tool: "Wants to use" };
+
+function About({ need: { approval, operation } }: { need: Need }) {
+  if (!approval) return <Outcome operation={operation} sized />;
+  const verb = VERBS[approval.subject.kind];
+  const text = <Visible text={gist(approval.subject)} />;
+  return verb ? (
+    <>
+      {verb} <code>{text}</code>
+    </>
+  ) : (
+    text
+  );
+}

@@ -1,0 +1,189 @@
+import type { Operation } from "@contracts";
+import { call, copyText, openInEditor } from "../host";
+import {
+  Button,
+  clock,
+  confirmLink,
+  count,
+  ErrorPanel,
+  Facts,
+  INSTANCE,
+  moment,
+  Part,
+  Path,
+  PERMISSIONS,
+  State,
+  shortId,
+  Visible,
+} from "../kit";
+import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
+import { announce, go, report, useAction, useQuery, useRuntime, useStore } from "../state";
+
+export function openShellIn({ workspace, id }: Operation) {
+  import("../terminal").then(({ openShell }) => openShell(workspace, id)).catch(report);
+}
+
+const INSTANCES_SHOWN = 8;
+
+export function RunDetails({ operation }: { operation: Operation }) {
+  const { id, usage, instances, command } = operation;
+  const change = operation.changes[0];
+  const last = instances.at(-1);
+  const runtime = useRuntime(last?.runtime);
+  const { run, error, clear } = useAction();
+  const copyPath = () => run(() => copyText(operation.worktree).then(() => announce("Copied the worktree’s path")));
+  return (
+    <>
+      <Part title="Usage">
+        <Facts
+          facts={{
+            Cost: <Spend operation={operation} />,
+            Input: usage.input_tokens > 0 && (
+              <>
+                <code>{count(usage.input_tokens)}</code>{" "}
+                <span className="t3">
+                  tokens, <code>{count(usage.cached_tokens)}</code> cached
+                </span>
+              </>
+            ),
+            Output: usage.output_tokens > 0 && (
+              <>
+                <code>{count(usage.output_tokens)}</code> <span className="t3">tokens</span>
+              </>
+            ),
+            Time: (
+              <>
+                <Elapsed operation={operation} />{" "}
+                <span className="t3">
+                  from <code>{moment(operation.created_at)}</code>
+                </span>
+              </>
+            ),
+            "Paid by": last?.account,
+          }}
+        />
+      </Part>
+      <Part title="Branch">
+        <Facts
+          facts={{
+            Name: <code>{operation.branch}</code>,
+            Target: (
+              <code>
+                {operation.target} <span className="t3">{shortId(change?.base ?? "")}</span>
+              </code>
+            ),
+            Changes: <Changes operation={operation} />,
+            Worktree: (
+              <button type="button" className="h copy-path" aria-label="Copy the worktree’s path" onClick={copyPath}>
+                <Path path={operation.worktree} />
+              </button>
+            ),
+            Landing: operation.land && operation.status !== "landed" && "As soon as it may",
+          }}
+        />
+        <div className="h tight wrap">
+          <Button hint="d" onClick={() => go({ screen: "review", operation: id })}>
+            View diff
+          </Button>
+          <Button hint="t" needs="terminal" onClick={() => openShellIn(operation)}>
+            Open shell
+          </Button>
+          <Button hint="e" needs="control" onClick={() => run(() => openInEditor(id))}>
+            Open in editor
+          </Button>
+        </div>
+        <ErrorPanel error={error} onDismiss={clear} />
+      </Part>
+      <Preview operation={operation} />
+      {change && change.checks.length > 0 && (
+        <Part title="Checks on the merged tree" note="run by Reeve">
+          <Checks checks={change.checks} />
+        </Part>
+      )}
+      <Part title="Agent" note={last?.runtime_version && <code className="xs cut">{last.runtime_version}</code>}>
+        <Facts
+          facts={{
+            Profile: operation.profile,
+            Runtime: runtime?.label ?? last?.runtime,
+            Command: command && (
+              <code>
+                <Visible text={command} />
+              </code>
+            ),
+            Permissions:
+              runtime?.capabilities.permissions && PERMISSIONS.find(([mode]) => mode === operation.permissions)?.[1],
+          }}
+        />
+      </Part>
+      {instances.length > 0 && (
+        <Part title="Instances" note={instances.length}>
+          <ul className="sm">
+            {instances.slice(-INSTANCES_SHOWN).map((instance) => (
+              <li key={instance.id} className="h instance">
+                <State look={INSTANCE[instance.status]} />
+                <code className="end xs t3">
+                  {clock(instance.started_at)}
+                  {instance.ended_at !== null && `–${clock(instance.ended_at)}`}
+                </code>
+              </li>
+            ))}
+          </ul>
+        </Part>
+      )}
+    </>
+  );
+}
+
+function Preview({ operation: { id, workspace, status } }: { operation: Operation }) {
+  const command = useQuery("workspace.inspect", { workspace }).data?.policy.preview;
+  const preview = useStore(({ terminals }) =>
+    terminals.findLast((each) => each.operation === id && each.kind === "preview"),
+  );
+  const { run, busy, error } = useAction();
+  if (!preview && (!command || status === "landed")) return null;
+  const url = preview?.exit_code === null ? preview.url : null;
+  const showOutput = (terminal: string) => run(async () => (await import("../terminal")).showTerminal(terminal));
+  return (
+    <Part title="Preview" note={preview && preview.exit_code !== null && `exited with ${preview.exit_code}`}>
+      {url ? (
+        <button type="button" className="link mono" onClick={() => confirmLink(url)}>
+          {url}
+        </button>
+      ) : (
+        <p>
+          Runs{" "}
+          <code>
+            <Visible text={command ?? ""} />
+          </code>{" "}
+          in this worktree, on a port of its own.
+        </p>
+      )}
+      <div className="h tight wrap">
+        {!url && (
+          <Button
+            needs="control"
+            disabled={busy || status === "queued"}
+            onClick={() => run(() => call("terminal.preview", { operation: id }))}
+          >
+            Start preview
+          </Button>
+        )}
+        {preview && (
+          <Button needs="terminal" onClick={() => showOutput(preview.id)}>
+            Show output
+          </Button>
+        )}
+        {preview && url && (
+          <Button
+            needs="terminal"
+            disabled={busy}
+            onClick={() => run(() => call("terminal.close", { terminal: preview.id }))}
+          >
+            Stop preview
+          </Button>
+        )}
+      </div>
+      <ErrorPanel error={error} />
+    </Part>
+  );
+}

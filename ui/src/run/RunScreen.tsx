@@ -1,0 +1,93 @@
+import type { Operation } from "@contracts";
+import { lazy, Suspense, useState } from "react";
+import { RequestCard } from "../approval/RequestCard";
+import { call, openInEditor } from "../host";
+import { Confirm, Empty, ErrorPanel, Page, STATUS, StateTag, shortId, useKeys } from "../kit";
+import { go, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
+import { Transcript } from "../transcript/Transcript";
+import { Controls, STOPS, type Stop } from "./Controls";
+import { openShellIn, RunDetails } from "./RunDetails";
+import { Steer } from "./Steer";
+import { Steps } from "./Steps";
+import "./run.css";
+
+const TerminalPane = lazy(async () => ({ default: (await import("../terminal")).TerminalPane }));
+
+const PARENT = { label: "Runs", route: { screen: "runs" } } as const;
+
+export function RunScreen({ id }: { id: string }) {
+  const { operation, error } = useOperation(id);
+  if (operation) return <Run operation={operation} />;
+  return (
+    <Page title="Run" parent={PARENT}>
+      <div className="padded">
+        <ErrorPanel error={error} />
+      </div>
+    </Page>
+  );
+}
+
+function Run({ operation }: { operation: Operation }) {
+  const { id, status } = operation;
+  const [stopping, setStopping] = useState<Stop | null>(null);
+  const action = useAction();
+  const mayUseTerminals = useAuthority("terminal");
+  const working = status === "running" || status === "blocked";
+  const terminal = useStore(
+    ({ terminals }) =>
+      terminals.find((each) => working && each.operation === id && each.kind === "agent" && each.exit_code === null)
+        ?.id,
+  );
+  const [request, ...others] = requestsOf(operation);
+  // Bound here, so that they work while the inspector that shows them is closed.
+  useKeys({
+    d: () => go({ screen: "review", operation: id }),
+    e: () => openInEditor(id).catch(report),
+    t: mayUseTerminals && (() => openShellIn(operation)),
+  });
+  return (
+    <Page
+      title={operation.title}
+      parent={PARENT}
+      header={
+        <>
+          <code className="t3 roomy">{shortId(id)}</code>
+          <output aria-label="Status" className="h run-status">
+            <StateTag look={STATUS[status]} />
+          </output>
+          <Controls operation={operation} action={action} onStop={setStopping} />
+        </>
+      }
+      inspector={{ title: "Run details", body: <RunDetails operation={operation} /> }}
+    >
+      {stopping && (
+        <Confirm
+          key={stopping}
+          {...STOPS[stopping]}
+          no="Keep it"
+          act={() => call("operation.halt", { operation: id, halt: stopping })}
+          onClose={() => setStopping(null)}
+        />
+      )}
+      <Steps operation={operation} />
+      {terminal && mayUseTerminals && (
+        <div className="agent-terminal">
+          <Suspense>
+            <TerminalPane terminal={terminal} />
+          </Suspense>
+        </div>
+      )}
+      {terminal && !mayUseTerminals && (
+        <Empty says="This agent works in a terminal, which only a command center or a terminal window may show." />
+      )}
+      {!terminal && <Transcript operation={id} agent={operation.profile} />}
+      <div className="run-foot v">
+        <ErrorPanel error={action.error} onDismiss={action.clear} />
+        <ErrorPanel error={operation.failure} safe="The work so far is in the run’s worktree." />
+        {request && <RequestCard key={request.id} approval={request} operation={operation} others={others.length} />}
+        {status === "landed" && <p className="h sm t2">This run has landed, so its conversation is closed.</p>}
+        {status !== "landed" && !terminal && <Steer operation={operation} />}
+      </div>
+    </Page>
+  );
+}

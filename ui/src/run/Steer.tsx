@@ -1,0 +1,70 @@
+import type { Operation } from "@contracts";
+import { useRef } from "react";
+import { clearSent, useDraft } from "../compose/draft";
+import { Prompt } from "../compose/Prompt";
+import { call } from "../host";
+import { Button, ErrorPanel, Icon, useKeys } from "../kit";
+import { useAction, useLive, useRuntime } from "../state";
+
+export function Steer({ operation }: { operation: Operation }) {
+  const { id, status, profile, outbox } = operation;
+  const field = useRef<HTMLTextAreaElement>(null);
+  useKeys({ m: () => field.current?.focus() });
+  const capabilities = useRuntime(operation.instances.at(-1)?.runtime)?.capabilities;
+  const draft = useDraft(id);
+  const { run, busy, error, clear } = useAction();
+  const working = status === "running" || status === "blocked";
+  const ready = useLive() && !!draft.text.trim() && !busy;
+  const send = (interrupt: boolean) => () =>
+    run(async () => {
+      await call("operation.say", { operation: id, ...draft, interrupt });
+      clearSent(id, draft);
+    });
+  const joins = capabilities && (capabilities.steer ? "Joins the current turn" : "Delivered when this turn ends");
+  const resting =
+    status === "verifying" || status === "landing"
+      ? "Stops the checks and puts it back to work"
+      : "Puts it back to work";
+  const waiting = outbox.filter(({ from }) => working && from === "person");
+  return (
+    <>
+      {waiting.slice(-3).map((message) => (
+        <p key={message.id} className="h tight sm t2">
+          <Icon name="queued" tone="t3" small />
+          <span className="t3">Not delivered yet</span>
+          <span className="cut">{message.text}</span>
+        </p>
+      ))}
+      <ErrorPanel error={error} safe="Your message is kept." onDismiss={clear} />
+      <Prompt
+        field={field}
+        draft={id}
+        className="steer"
+        label="Message"
+        placeholder={`${working ? "Steer" : "Write to"} ${profile}. Type @ to mention a file`}
+        files={{ workspace: operation.workspace, operation: id }}
+        keys={{ "mod+enter": ready && send(false), "mod+shift+enter": ready && send(working) }}
+      >
+        {(attaching) => (
+          <>
+            <span className="xs t3 grow cut">{working ? joins : status !== "queued" && resting}</span>
+            {working && (
+              <Button
+                variant="quiet"
+                hint="mod+shift+enter"
+                needs="control"
+                disabled={!ready || attaching}
+                onClick={send(true)}
+              >
+                Interrupt and send
+              </Button>
+            )}
+            <Button hint="mod+enter" needs="control" disabled={!ready || attaching} onClick={send(false)}>
+              Send
+            </Button>
+          </>
+        )}
+      </Prompt>
+    </>
+  );
+}

@@ -1,0 +1,59 @@
+import type { Operation, Step, StepStatus } from "@contracts";
+import { DECISION, Glyph, Icon, type Look, plural, STATUS } from "../kit";
+import { Outcome } from "../runs/Outcome";
+
+const LOOKS: Record<StepStatus, Look> = {
+  pending: { ...STATUS.queued, word: "Not reached" },
+  active: STATUS.running,
+  waiting: { ...STATUS.blocked, word: "Waiting for you" },
+  done: { ...STATUS.completed, word: "Done" },
+  failed: STATUS.failed,
+};
+
+export function Steps({ operation }: { operation: Operation }) {
+  return (
+    <ol className="steps h" aria-label="Steps">
+      {operation.steps.map((step, at) => {
+        const current = step.status === "active" || step.status === "waiting";
+        const resting = operation.status === "interrupted" || operation.status === "cancelled";
+        const look =
+          resting && step.status !== "done" && step.status !== "pending"
+            ? STATUS[operation.status]
+            : LOOKS[step.status];
+        return (
+          <li key={at} className="h" aria-current={current ? "step" : undefined}>
+            {at > 0 && <Icon name="arrow" tone="t3" />}
+            <div className="step">
+              <span className="h">
+                <Glyph look={look} />
+                <b className="cut">{{ agent: operation.profile, gate: "Gate", land: "Land" }[step.kind]}</b>
+                {step.kind === "agent" && operation.round > 0 && (
+                  <span className="sm t3">repair {operation.round}</span>
+                )}
+              </span>
+              <p className={`cut ${step.status === "waiting" ? "attention" : "t3"}`}>{about(step, operation)}</p>
+            </div>
+          </li>
+        );
+      })}
+    </ol>
+  );
+}
+
+function about({ kind, status }: Step, operation: Operation) {
+  const { verdict, target } = operation;
+  if (status === "pending" && kind !== "agent")
+    return kind === "gate" ? (
+      "Checks the merged tree"
+    ) : (
+      <>
+        On <code>{target}</code>
+      </>
+    );
+  if (kind === "agent" && status === "done")
+    return `Finished, ${plural(operation.changes[0]?.checkpoints.length ?? 0, "checkpoint")}`;
+  if (kind === "gate" && verdict && status !== "active")
+    return `${DECISION[verdict.decision].word}, risk ${verdict.risk}`;
+  if (kind === "land" && status === "waiting") return "Waiting for you";
+  return <Outcome operation={operation} />;
+}

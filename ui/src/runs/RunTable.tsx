@@ -1,0 +1,95 @@
+import type { Operation } from "@contracts";
+import { memo, useRef } from "react";
+import { Lines, Segments, STATUS, State, useKeys } from "../kit";
+import { openRun, showEverywhere, useScope, useStore, useWorkspace, useWorkspaceName } from "../state";
+import { Elapsed, Spend, useStat } from "./facts";
+import { Outcome } from "./Outcome";
+import "./runs.css";
+
+type Props = { label: string; runs: Operation[] /** Whether J and K move through it. */; keyed?: boolean };
+
+export function RunTable({ label, runs, keyed = false }: Props) {
+  const body = useRef<HTMLTableSectionElement>(null);
+  const move = (by: number) => {
+    const links = [...(body.current?.querySelectorAll("button") ?? [])];
+    const at = links.findIndex((link) => link.matches(":focus"));
+    links[Math.max(0, at + by)]?.focus();
+  };
+  useKeys({ j: () => move(1), k: () => move(-1) }, keyed);
+  return (
+    <table className="runs" aria-label={label}>
+      <thead>
+        <tr>
+          <th>State</th>
+          <th>Objective</th>
+          <th className="agent">Agent</th>
+          <th className="now">Now</th>
+          <th className="right">Lines</th>
+          <th className="right spend">Spend</th>
+          <th className="right">Time</th>
+        </tr>
+      </thead>
+      <tbody ref={body}>
+        {runs.map((run) => (
+          <Row key={run.id} run={run} />
+        ))}
+      </tbody>
+    </table>
+  );
+}
+
+// The cells that change by the moment follow the store themselves, so a row redraws only when its record does.
+const Row = memo(({ run }: { run: Operation }) => {
+  const workspace = useWorkspaceName(run.workspace);
+  const everywhere = useScope() === null;
+  return (
+    <tr>
+      <td>
+        <State look={STATUS[run.status]} />
+      </td>
+      <td className="h">
+        <button type="button" className="cut" title={run.title} onClick={() => openRun(run)}>
+          {run.title}
+        </button>
+        {everywhere && workspace && <span className="cut t3 where">{workspace}</span>}
+      </td>
+      <td className="cut t2 agent">{run.profile}</td>
+      <td className="cut t2 now">
+        <Outcome operation={run} />
+      </td>
+      <td className="right">
+        <LinesChanged run={run} />
+      </td>
+      <td className="right spend">
+        <Spend operation={run} />
+      </td>
+      <td className="right t2">
+        <Elapsed operation={run} />
+      </td>
+    </tr>
+  );
+});
+
+function LinesChanged({ run }: { run: Operation }) {
+  const stat = useStat(run);
+  return stat && stat.added + stat.removed > 0 ? <Lines stat={stat} /> : <span className="t3">–</span>;
+}
+
+export function ScopeSwitch() {
+  const workspace = useWorkspace();
+  const several = useStore(({ workspaces }) => workspaces.length > 1);
+  const scope = useScope();
+  if (!several || !workspace) return null;
+  return (
+    <Segments
+      className="end"
+      label="Show runs of"
+      value={scope ? "one" : "all"}
+      options={[
+        ["one", workspace.name],
+        ["all", "All workspaces"],
+      ]}
+      onChange={(value) => showEverywhere(value === "all")}
+    />
+  );
+}

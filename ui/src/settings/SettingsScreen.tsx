@@ -1,0 +1,131 @@
+import type { ApiError, Settings } from "@contracts";
+import { useState } from "react";
+import { toApiError } from "../host";
+import { Button, ErrorPanel, Facts, Field, onKeys, Page, Scroll, Select } from "../kit";
+import { diagnose, showOverlay, useDiagnosis, useLive, useQuery, useStore, useWorkspace } from "../state";
+import { Probes, Runtimes } from "../workspace/Health";
+import { changeSettings, THEMES } from "./change";
+import { WorkspaceSettings } from "./WorkspaceSettings";
+import "./settings.css";
+
+export function SettingsScreen() {
+  const settings = useStore((state) => state.settings);
+  const workspace = useWorkspace();
+  return (
+    <Page title="Settings">
+      <Scroll>
+        <div className="sheet settings">
+          {workspace ? (
+            <WorkspaceSettings key={workspace.id} workspace={workspace} />
+          ) : (
+            <section className="h">
+              <p className="grow prose t2">Checks and gate rules belong to a workspace, and there is none yet.</p>
+              <Button onClick={() => showOverlay("add")}>Add a workspace</Button>
+            </section>
+          )}
+          {settings && <AppSettings settings={settings} />}
+          <Doctor />
+        </div>
+      </Scroll>
+    </Page>
+  );
+}
+
+const SCALES = [100, 110, 125, 150, 175, 200];
+
+function AppSettings({ settings }: { settings: Settings }) {
+  const [error, setError] = useState<ApiError | null>(null);
+  const [editor, setEditor] = useState<string | null>(null);
+  const change = (changed: Partial<Settings>) =>
+    changeSettings(changed).then(
+      () => setError(null),
+      (thrown) => setError(toApiError(thrown)),
+    );
+  const saveEditor = () => editor !== null && editor !== settings.editor && change({ editor });
+  const toggle = (name: "reduced_motion" | "notifications", words: string) => (id: string) => (
+    <span className="h t2">
+      <input
+        id={id}
+        type="checkbox"
+        checked={settings[name]}
+        onChange={({ target }) => change({ [name]: target.checked })}
+      />
+      <span className="prose">{words}</span>
+    </span>
+  );
+  const scales = [...new Set([...SCALES, settings.scale])].sort((a, b) => a - b);
+  return (
+    <section className="v" aria-label="App">
+      <h2 className="subject">App</h2>
+      <fieldset className="form" disabled={!useLive()}>
+        <Field label="Theme">
+          {(id) => (
+            <Select
+              id={id}
+              label="Theme"
+              value={settings.theme}
+              options={THEMES}
+              onChange={(theme) => change({ theme })}
+            />
+          )}
+        </Field>
+        <Field label="Scale">
+          {(id) => (
+            <Select
+              id={id}
+              label="Scale"
+              value={String(settings.scale)}
+              options={scales.map((scale) => [String(scale), `${scale}%`])}
+              onChange={(scale) => change({ scale: Number(scale) })}
+            />
+          )}
+        </Field>
+        <Field label="Reduce motion">{toggle("reduced_motion", "No transitions, whatever the system prefers")}</Field>
+        <Field label="Notifications">{toggle("notifications", "When a run needs you")}</Field>
+        <Field label="Editor" help="A command line, to which the path is appended.">
+          {(id) => (
+            <input
+              id={id}
+              className="field mono"
+              placeholder="The system’s default"
+              spellCheck={false}
+              value={editor ?? settings.editor}
+              onChange={({ target }) => setEditor(target.value)}
+              onBlur={saveEditor}
+              onKeyDown={onKeys({ enter: saveEditor })}
+            />
+          )}
+        </Field>
+      </fieldset>
+      <ErrorPanel error={error} />
+    </section>
+  );
+}
+
+function Doctor() {
+  const { diagnosis, looking } = useDiagnosis();
+  const status = useQuery("status", {}).data;
+  return (
+    <section className="v" aria-label="This machine">
+      <div className="h">
+        <h2 className="subject">This machine</h2>
+        <Button className="end" needs="read" disabled={looking} onClick={diagnose}>
+          {looking ? "Looking…" : "Look again"}
+        </Button>
+      </div>
+      <Runtimes />
+      <Probes />
+      <Facts
+        facts={{
+          Data: diagnosis && <code>{diagnosis.home}</code>,
+          Log: diagnosis && <code>{diagnosis.log}</code>,
+          Supervisor: status && (
+            <code>
+              {status.version}, pid {status.pid}
+            </code>
+          ),
+        }}
+      />
+    </section>
+  );
+}

@@ -1,0 +1,32 @@
+import type { ApiError, Diagnosis, RuntimeInfo } from "@contracts";
+import { useEffect } from "react";
+import { create } from "zustand";
+import { call, toApiError } from "../host";
+import { useLive } from "./store";
+
+type Known = { diagnosis: Diagnosis | null; error: ApiError | null; looking: boolean };
+
+const useKnown = create<Known>(() => ({ diagnosis: null, error: null, looking: false }));
+
+/** It starts every agent's CLI, so a window asks once and shares the answer. */
+export async function diagnose() {
+  if (useKnown.getState().looking) return;
+  useKnown.setState({ looking: true });
+  try {
+    useKnown.setState({ diagnosis: await call("doctor", {}), error: null, looking: false });
+  } catch (thrown) {
+    useKnown.setState({ error: toApiError(thrown), looking: false });
+  }
+}
+
+export function useDiagnosis(): Known {
+  const live = useLive();
+  useEffect(() => {
+    if (live && !useKnown.getState().diagnosis) void diagnose();
+  }, [live]);
+  return useKnown();
+}
+
+export function useRuntime(name: string | undefined): RuntimeInfo | undefined {
+  return useDiagnosis().diagnosis?.runtimes.find((runtime) => runtime.name === name);
+}

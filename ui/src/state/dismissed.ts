@@ -1,0 +1,14 @@
+import { create } from "zustand";
+
+const KEPT = 200;
+const stored = () => ({ dismissed: localStorage.getItem("dismissed")?.split(" ") ?? [] });
+
+/** Failures and first-launch checklists that a person has put away, in any window. */
+export const useDismissed = create(stored);
+
+window.addEventListener("storage", ({ key }) => key === "dismissed" && useDismissed.setState(stored()));
+
+export function dismiss(key: string) {
+  localStorage.setItem("dismissed", [...stored().dismissed, key].slice(-KEPT).join(" "));
+  useDismissed.setState(stored());
+}

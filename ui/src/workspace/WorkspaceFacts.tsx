@@ -1,0 +1,58 @@
+import type { Policy, Workspace } from "@contracts";
+import { Facts, Part, Path, plural, Visible } from "../kit";
+import { useDetails } from "./details";
+
+export function WorkspaceFacts({ workspace }: { workspace: Workspace }) {
+  const details = useDetails(workspace).data;
+  const policy = details?.policy;
+  return (
+    <>
+      <Part>
+        <div className="subject cut">{workspace.name}</div>
+        <Facts
+          facts={{
+            Folder: <Path path={workspace.path} />,
+            Branch: details && <code>{details.branch ?? "detached"}</code>,
+          }}
+        />
+      </Part>
+      {policy && (
+        <Part title="Before a change lands">
+          <Commands policy={policy} />
+          <Facts
+            facts={{
+              Checks: policy.checks.length === 0 && <span className="attention">None configured</span>,
+              Approval: `Needed above risk ${policy.max_risk}`,
+              Repairs: `Up to ${plural(policy.max_rounds, "round")}`,
+              Landing: policy.auto_land ? "By itself, if it passes" : "When you say so",
+            }}
+          />
+        </Part>
+      )}
+    </>
+  );
+}
+
+/** Every command that a policy would have Reeve run. */
+export function Commands({ policy }: { policy: Policy }) {
+  const commands = [
+    ...policy.setup.map((run) => ({ name: "setup", run })),
+    ...policy.checks,
+    ...(policy.preview ? [{ name: "preview", run: policy.preview }] : []),
+  ];
+  if (commands.length === 0) return null;
+  return (
+    <dl className="kv">
+      {commands.flatMap(({ name, run }, at) => [
+        <dt key={at} className="cut">
+          {name}
+        </dt>,
+        <dd key={`${at}:`}>
+          <code>
+            <Visible text={run} />
+          </code>
+        </dd>,
+      ])}
+    </dl>
+  );
+}
