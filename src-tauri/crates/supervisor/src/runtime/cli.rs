@@ -1,0 +1,140 @@
+//! A vendor's command-line program: finding it, and putting its failures into words.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use reeve_contracts::{ApiError, ErrorCode, Readiness, Result, RuntimeInfo};
+
+use super::Runtime;
+use crate::basics::tail;
+use crate::process::{self, Env, Output, Spec};
+
+pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
+
+pub struct Cli {
+    pub program: &'static str,
+    pub label: &'static str,
+    pub package: &'static str,
+    /// What to do about a missing or refused login.
+    pub login_hint: &'static str,
+}
+
+/// Why a model call failed.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Failure {
+    Login,
+    Limit,
+    Other,
+}
+
+impl Failure {
+    pub fn of_status(status: Option<u64>) -> Self {
+        match status {
+            Some(401) => Self::Login,
+            Some(429) => Self::Limit,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Cli {
+    pub fn locate(&self, env: &Env) -> Result<PathBuf> {
+        let missing = |message| ApiError::new(ErrorCode::RuntimeNotInstalled, message);
+        let program = env.find(self.program).ok_or_else(|| {
+            missing(format!("{} is not installed: there is no `{}` on PATH", self.label, self.program))
+                .hint(format!("Install it with `npm install -g {}`.", self.package))
+        })?;
+        match interpreter(&program).filter(|name| env.find(name).is_none()) {
+            None => Ok(program),
+            Some(name) => Err(missing(format!("{} needs `{name}`, which is not on PATH", program.display()))
+                .hint(format!("Install `{name}`, or add its folder to PATH in your shell's profile."))),
+        }
+    }
+
+    /// For a short look at the program, away from any repository.
+    pub fn probe_spec(&self, args: &[&str], env: &Env) -> Result<Spec> {
+        Ok(Spec::new(self.locate(env)?, Path::new("/"), env).args(args))
+    }
+
+    pub async fn probe(&self, args: &[&str], env: &Env) -> Result<Output> {
+        process::output(self.probe_spec(args, env)?, Vec::new(), PROBE_LIMIT).await
+    }
+
+    pub async fn version(&self, env: &Env) -> Result<String> {
+        let output = self.probe(&["--version"], env).await?;
+        let printed = tail(&output.stdout, 200);
+        let number = printed.split_whitespace().find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
+        number
+            .filter(|_| output.code == 0)
+            .map(String::from)
+            .ok_or_else(|| self.broken(format!("`{} --version` failed: {}", self.program, tail(&output.stderr, 500))))
+    }
+
+    /// `account` finds out who pays, and gives `None` if nobody is logged in.
+    pub async fn discover(
+        &self,
+        runtime: &dyn Runtime,
+        env: &Env,
+        account: impl Future<Output = Result<Option<String>>>,
+    ) -> RuntimeInfo {
+        let (version, account) = tokio::join!(self.version(env), account);
+        let info = RuntimeInfo { version: version.clone().ok(), ..super::always_ready(runtime, self.label) };
+        let (readiness, fix) = match version.and(account) {
+            Ok(account @ Some(_)) => return RuntimeInfo { account, ..info },
+            Ok(None) => (Readiness::NotLoggedIn, self.login_hint.into()),
+            Err(ApiError { hint, .. }) if env.find(self.program).is_none() => {
+                (Readiness::NotInstalled, hint.unwrap_or_default())
+            }
+            Err(ApiError { message, hint, .. }) => {
+                (Readiness::Broken, format!("{message}. {}", hint.unwrap_or_default()).trim().into())
+            }
+        };
+        RuntimeInfo { readiness, fix: Some(fix), ..info }
+    }
+
+    pub fn error(&self, failure: Failure, message: &str) -> ApiError {
+        let (code, what, hint) = match failure {
+            Failure::Login => (ErrorCode::NotLoggedIn, "is not logged in", self.login_hint),
+            Failure::Limit => (
+                ErrorCode::RateLimited,
+                "has reached a limit of its account",
+                "Resume the run once the limit has reset, or the account has credit again.",
+            ),
+            Failure::Other => {
+                (ErrorCode::AgentFailed, "failed", "Its edits are kept. Resume the run, or send it a message.")
+            }
+        };
+        ApiError::new(code, format!("{} {what}: {}", self.label, tail(message.as_bytes(), 2000))).hint(hint)
+    }
+
+    /// It ended by itself before its turn did, perhaps on a flag that a new version has dropped.
+    pub async fn exited(&self, code: Option<i32>, printed: &str, env: &Env) -> ApiError {
+        let version = self.version(env).await.unwrap_or_else(|_| "(version unknown)".into());
+        let code = code.map(|code| format!(" with code {code}")).unwrap_or_default();
+        let printed = if printed.is_empty() { "it gave no reason" } else { printed };
+        self.broken(format!("{} {version} exited{code} before it finished: {printed}", self.label))
+    }
+
+    pub fn broken(&self, message: String) -> ApiError {
+        ApiError::new(ErrorCode::AgentFailed, message).hint(format!(
+            "Check that `{}` works in a terminal. If it does, this version may need a newer Reeve.",
+            self.program
+        ))
+    }
+}
+
+/// What a script's first line says must run it.
+fn interpreter(program: &Path) -> Option<String> {
+    let mut start = Vec::new();
+    std::fs::File::open(program).ok()?.take(256).read_to_end(&mut start).ok()?;
+    let start = String::from_utf8_lossy(start.strip_prefix(b"#!")?);
+    let mut words = start.lines().next()?.split_whitespace();
+    words.find(|word| !word.ends_with("/env") && !word.starts_with('-') && !word.contains('=')).map(String::from)
+}
+
+/// An address's host alone, since the rest may hold a secret.
+pub fn host_of(url: &str) -> &str {
+    let authority = url.split_once("://").map_or(url, |(_, rest)| rest).split(['/', '?']).next().unwrap_or_default();
+    authority.rsplit('@').next().unwrap_or_default()
+}

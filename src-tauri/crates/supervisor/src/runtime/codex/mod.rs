@@ -1,0 +1,132 @@
+//! Codex.
+
+mod items;
+mod server;
+mod usage;
+
+use async_trait::async_trait;
+use reeve_contracts::{Capabilities, Permissions, Result, RuntimeInfo};
+use serde_json::{Map, Value, json};
+use tokio::time::timeout;
+
+use super::cli::{Cli, PROBE_LIMIT};
+use super::converse::converse;
+use super::login::Login;
+use super::pipes::{Tail, read_messages, write_messages};
+use super::private::{Layout, Private};
+use super::turn::text;
+use super::{Controls, Launch, Reports, Runtime};
+use crate::process::{self, Env, GRACE, Pipes, Spec};
+
+const CLI: Cli = Cli {
+    program: "codex",
+    label: "Codex",
+    package: "@openai/codex",
+    login_hint: "Log in with `codex login`, or give it a valid key with `codex login --with-api-key`.",
+};
+
+static LAYOUT: Layout = Layout {
+    variable: "CODEX_HOME",
+    default: ".codex",
+    shared: &["agents", "hooks", "hooks.json", "packages", "plugins", "prompts", "rules", "skills"],
+    login: Login {
+        file: "auth.json",
+        refreshed: &["/tokens/id_token", "/tokens/access_token", "/tokens/refresh_token", "/last_refresh"],
+    },
+};
+
+/// Nested in Reeve's sandbox, Codex's own can write nothing and still report success.
+const NO_SANDBOX: &str = "danger-full-access";
+
+pub struct Codex;
+
+#[async_trait]
+impl Runtime for Codex {
+    fn name(&self) -> &'static str {
+        "codex"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        super::CONVERSING
+    }
+
+    async fn discover(&self, env: &Env) -> RuntimeInfo {
+        CLI.discover(self, env, logged_in(env)).await
+    }
+
+    async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+        let (_private, spec) = prepare(&mut launch)?;
+        converse(&CLI, spec.args(["app-server"]), server::Server::new(launch), controls, reports).await
+    }
+}
+
+/// The command line that both of its interfaces start from.
+fn prepare(launch: &mut Launch) -> Result<(Private, Spec)> {
+    let program = CLI.locate(&launch.env)?;
+    let private = LAYOUT.mount(launch)?;
+    launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
+    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env)))
+}
+
+/// With no sandbox of its own to leave, `on-request` would never ask.
+fn approval_policy(permissions: Permissions) -> &'static str {
+    match permissions {
+        Permissions::Ask => "untrusted",
+        Permissions::Auto => "never",
+    }
+}
+
+/// Keeps Codex from starting the repository's hooks and MCP servers, and from recording it as trusted.
+fn distrusted(launch: &Launch) -> Value {
+    let folders = [launch.sandbox.work(), &launch.checkout];
+    Map::from_iter(folders.map(|path| (path.to_string_lossy().into(), json!({"trust_level": "untrusted"})))).into()
+}
+
+fn initialize() -> Value {
+    let client = json!({"name": "reeve", "title": "Reeve", "version": env!("CARGO_PKG_VERSION")});
+    request("initialize", json!({"clientInfo": client, "capabilities": {"experimentalApi": true}}))
+}
+
+/// Its id is its method, which is all that a reply needs to be understood.
+fn request(method: &str, params: Value) -> Value {
+    json!({"id": method, "method": method, "params": params})
+}
+
+/// `codex login status` knows nothing of other providers, so the server is asked.
+async fn logged_in(env: &Env) -> Result<Option<String>> {
+    let (mut child, Pipes { stdin, stdout, stderr }) = process::spawn(CLI.probe_spec(&["app-server"], env)?).await?;
+    let (outgoing, mut incoming, errors) = (write_messages(stdin), read_messages(stdout), Tail::default());
+    let draining = tokio::spawn(errors.clone().drain(stderr));
+    let _ = outgoing.send(initialize());
+    let asking = async {
+        loop {
+            let message = incoming.recv().await?;
+            match text(&message["id"]) {
+                "initialize" => outgoing.send(request("account/read", json!({}))).ok()?,
+                "account/read" => return Some(message),
+                _ => {}
+            }
+        }
+    };
+    let reply = timeout(PROBE_LIMIT, asking).await.ok().flatten().unwrap_or_default();
+    child.terminate().await;
+    let _ = timeout(GRACE, draining).await;
+    if !reply["result"].is_object() {
+        let cause = reply["error"]["message"].as_str().map_or_else(|| errors.text(), String::from);
+        return Err(CLI.broken(format!("`codex app-server` did not say who is logged in: {cause}")));
+    }
+    Ok(account(&reply["result"]))
+}
+
+fn account(read: &Value) -> Option<String> {
+    let account = &read["account"];
+    match account["type"].as_str() {
+        None if read["requiresOpenaiAuth"] == true => None,
+        Some("chatgpt") => {
+            let email = account["email"].as_str().map(|email| format!(", {email}")).unwrap_or_default();
+            Some(format!("ChatGPT subscription ({}){email}", text(&account["planType"])))
+        }
+        Some("apiKey") => Some("OpenAI API key".into()),
+        _ => Some("The model provider in Codex's config.toml".into()),
+    }
+}

@@ -1,0 +1,78 @@
+//! What every driver derives from a launch.
+
+use std::path::{Path, PathBuf};
+
+use reeve_contracts::{ApiError, ErrorCode, Result};
+
+use super::edits::read_within;
+use super::{Launch, Prompt};
+
+/// Larger images are refused by the model APIs. The agent still has their paths.
+const MAX_IMAGE: u64 = 3 << 20;
+const MAX_REPOSITORY_INSTRUCTIONS: usize = 64 << 10;
+const IMAGE_TYPES: &[(&str, &str)] = &[
+    ("gif", "image/gif"),
+    ("jpeg", "image/jpeg"),
+    ("jpg", "image/jpeg"),
+    ("png", "image/png"),
+    ("webp", "image/webp"),
+];
+
+/// Read-only files, visible inside the sandbox.
+pub struct PromptFiles {
+    pub objective: PathBuf,
+    pub instructions: PathBuf,
+}
+
+impl Launch {
+    pub(super) fn command(&self) -> Result<&str> {
+        self.spec.command.as_deref().filter(|command| !command.trim().is_empty()).ok_or_else(|| {
+            ApiError::new(ErrorCode::InvalidConfig, "This profile has no command to run")
+                .hint("Edit the profile, and give it a command line.")
+        })
+    }
+
+    /// Also names them in the environment. An argument or a variable could hold only 128 KiB.
+    pub(super) fn write_prompt_files(&mut self) -> Result<PromptFiles> {
+        let folder = self.state.join("prompt");
+        let files =
+            PromptFiles { objective: folder.join("objective.md"), instructions: folder.join("instructions.md") };
+        std::fs::create_dir_all(&folder)?;
+        std::fs::write(&files.objective, &self.prompt.text)?;
+        std::fs::write(&files.instructions, &self.spec.instructions)?;
+        self.sandbox = self.sandbox.clone().read_only(&folder);
+        self.env = (self.env.clone())
+            .with("REEVE_OBJECTIVE_FILE", files.objective.to_string_lossy())
+            .with("REEVE_INSTRUCTIONS_FILE", files.instructions.to_string_lossy());
+        Ok(files)
+    }
+
+    /// A CLI that is told to distrust a repository's hooks and servers drops its instruction file with them.
+    /// This adds the first of `names` that exists to the profile's instructions.
+    pub(super) fn add_repository_instructions(&mut self, names: &[&str]) {
+        let work = self.sandbox.work();
+        let Some((name, text)) = names.iter().find_map(|name| Some((name, read_within(work, Path::new(name))?))) else {
+            return;
+        };
+        let text = &text[..text.floor_char_boundary(MAX_REPOSITORY_INSTRUCTIONS)];
+        self.spec.instructions += &format!(
+            "\n\nThe repository's own instructions follow, from {name}. Read the files that they include with @, \
+             and any file of that name in a folder where you work.\n\n{text}"
+        );
+    }
+}
+
+impl Prompt {
+    pub fn plain(text: impl Into<String>) -> Self {
+        Self { text: text.into(), attachments: Vec::new() }
+    }
+
+    /// The attachments that a model can look at, each with its media type.
+    pub(super) fn images(&self) -> impl Iterator<Item = (&Path, &'static str)> {
+        self.attachments.iter().filter_map(|path| {
+            let extension = path.extension()?;
+            let (_, media_type) = IMAGE_TYPES.iter().find(|(known, _)| extension.eq_ignore_ascii_case(known))?;
+            (path.metadata().ok()?.len() <= MAX_IMAGE).then_some((path.as_path(), *media_type))
+        })
+    }
+}

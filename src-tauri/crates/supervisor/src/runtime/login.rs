@@ -1,0 +1,98 @@
+//! Lends the user's login to a run.
+//!
+//! The CLI gets a copy, because it saves a refreshed token by replacing the file. A refresh spends the old
+//! token, so the two files are kept in step while it runs. The user's file takes only new tokens, and only if
+//! it has not changed meanwhile: an agent can neither empty it nor add a key to it.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+use std::time::Duration;
+
+use serde_json::Value;
+
+use super::edits::read_regular;
+use crate::basics::{digest, lock};
+use crate::folders::write_atomically;
+
+const INTERVAL: Duration = Duration::from_secs(1);
+
+pub struct Login {
+    pub file: &'static str,
+    /// JSON pointers to what a refresh replaces.
+    pub refreshed: &'static [&'static str],
+}
+
+/// Dropping it takes the login back, and leaves no copy behind.
+pub struct Lent {
+    pair: Pair,
+    watching: tokio::task::JoinHandle<()>,
+}
+
+#[derive(Clone)]
+struct Pair {
+    login: &'static Login,
+    users: PathBuf,
+    copy: PathBuf,
+    /// Holds the digest of what was lent, out of the agent's reach, so that a refresh outlasts a crash.
+    record: PathBuf,
+}
+
+impl Login {
+    pub fn lend(&'static self, users: &Path, private: &Path) -> io::Result<Lent> {
+        let users = users.join(self.file);
+        let users = users.canonicalize().unwrap_or(users);
+        let pair = Pair { login: self, users, copy: private.join(self.file), record: private.with_extension("lent") };
+        pair.reconcile()?;
+        let watched = pair.clone();
+        let watching = tokio::spawn(async move {
+            loop {
+                tokio::time::sleep(INTERVAL).await;
+                if let Err(error) = watched.reconcile() {
+                    tracing::warn!("could not keep {} in step: {error}", watched.users.display());
+                }
+            }
+        });
+        Ok(Lent { pair, watching })
+    }
+
+    /// The user's login with the copy's tokens, if the copy has any that are new.
+    fn with_new_tokens(&self, users: &str, copy: &str) -> Option<String> {
+        let (before, copy): (Value, Value) = (serde_json::from_str(users).ok()?, serde_json::from_str(copy).ok()?);
+        let mut after = before.clone();
+        for pointer in self.refreshed {
+            let Some(old) = after.pointer_mut(pointer).filter(|old| !old.is_null()) else { continue };
+            let alike = |new: &&Value| std::mem::discriminant(*new) == std::mem::discriminant(old) && *new != "";
+            *old = copy.pointer(pointer).filter(alike)?.clone();
+        }
+        (after != before).then(|| after.to_string())
+    }
+}
+
+impl Pair {
+    fn reconcile(&self) -> io::Result<()> {
+        // Runs share the user's file.
+        static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
+        let _held = lock(&ONE_AT_A_TIME);
+        let Some(mut users) = read_regular(&self.users) else { return Ok(()) };
+        if std::fs::read_to_string(&self.record).is_ok_and(|lent| lent == digest(&users)) && self.copy.exists() {
+            let copy = read_regular(&self.copy).unwrap_or_default();
+            let Some(refreshed) = self.login.with_new_tokens(&users, &copy) else { return Ok(()) };
+            write_atomically(&self.users, refreshed.as_bytes())?;
+            users = refreshed;
+        }
+        write_atomically(&self.copy, users.as_bytes())?;
+        std::fs::write(&self.record, digest(&users))
+    }
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        self.watching.abort();
+        match self.pair.reconcile() {
+            Ok(()) => drop(std::fs::remove_file(&self.pair.copy)),
+            // The copy may hold the only token that still works; the next launch tries again.
+            Err(error) => tracing::warn!("could not return the login to {}: {error}", self.pair.users.display()),
+        }
+    }
+}

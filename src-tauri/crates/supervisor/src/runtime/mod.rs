@@ -1,0 +1,173 @@
+//! Runtimes: the ways of running an agent. Nothing outside this folder names a vendor.
+//!
+//! An instance is one process and one turn, however many messages join that turn. When the turn ends so
+//! does the process, with all that it started: nothing writes to a worktree while the gate judges it, and
+//! a run in review holds no memory. The next instance continues the conversation from [`Launch::session`].
+
+mod claude;
+mod cli;
+mod codex;
+mod command;
+mod converse;
+pub mod edits;
+pub mod halt;
+mod launch;
+mod login;
+mod pipes;
+mod private;
+mod tokens;
+pub mod turn;
+
+use std::path::PathBuf;
+
+use async_trait::async_trait;
+use reeve_contracts::{
+    Answer, ApiError, Capabilities, EntryBody, ErrorCode, Halt, MessageId, OperationId, Permissions, Profile,
+    ProfileSpec, Readiness, Result, RuntimeInfo, Subject, Usage, WorkspaceId,
+};
+use tokio::sync::mpsc;
+
+use crate::process::Env;
+use crate::sandbox::Sandbox;
+use crate::terminal::Terminals;
+
+/// The profile of a run that names none.
+pub const DEFAULT_PROFILE: &str = "claude";
+/// The runtime of `--command`.
+pub const COMMAND: &str = "command";
+
+/// Of a CLI that Reeve speaks with through its own protocol.
+const CONVERSING: Capabilities = Capabilities {
+    steer: true,
+    resume: true,
+    permissions: true,
+    model: true,
+    reports_cost: false,
+    needs_command: false,
+    terminal: false,
+};
+
+pub type Controls = mpsc::UnboundedReceiver<Control>;
+pub type Reports = mpsc::Sender<Report>;
+
+#[async_trait]
+pub trait Runtime: Sync {
+    fn name(&self) -> &'static str;
+
+    fn capabilities(&self) -> Capabilities;
+
+    /// Quick, and bounded in time. It starts no turn and spends nothing.
+    async fn discover(&self, env: &Env) -> RuntimeInfo;
+
+    /// Drives one instance, and returns once its processes have gone. `Ok` means that the turn finished or
+    /// was halted. `controls` closing means [`Halt::Kill`].
+    async fn run(&self, launch: Launch, controls: Controls, reports: Reports) -> Result<()>;
+}
+
+pub struct Launch {
+    pub workspace: WorkspaceId,
+    pub operation: OperationId,
+    /// Of the profile. Its `instructions` already end with what Reeve tells every agent about the sandbox.
+    pub spec: ProfileSpec,
+    pub permissions: Permissions,
+    /// The objective; or, with a session, what is new. Without a session, a follow-up repeats the objective.
+    pub prompt: Prompt,
+    /// What the last instance gave in [`Report::Progress`].
+    pub session: Option<String>,
+    /// Its working folder is the worktree. Attachments are visible in it.
+    pub sandbox: Sandbox,
+    /// The user's checkout, hidden in the sandbox.
+    pub checkout: PathBuf,
+    /// The runtime's own folder, kept for as long as the operation. It exists, and is not mounted.
+    pub state: PathBuf,
+    pub env: Env,
+    pub terminals: Terminals,
+}
+
+pub struct Prompt {
+    /// It ends by naming the paths of the attachments, if there are any.
+    pub text: String,
+    pub attachments: Vec<PathBuf>,
+}
+
+pub enum Control {
+    /// Sent only to a runtime that can steer. Until it is reported as delivered, it stays in the outbox.
+    Say {
+        message: MessageId,
+        prompt: Prompt,
+    },
+    Answer {
+        request: String,
+        answer: Answer,
+    },
+    Halt(Halt),
+}
+
+pub enum Report {
+    /// The process is up, and the launch's prompt has reached it.
+    Ready {
+        version: Option<String>,
+        account: Option<String>,
+    },
+    /// Totals for this instance alone, and what the next one needs. Each replaces the one before.
+    Progress {
+        usage: Usage,
+        session: Option<String>,
+    },
+    /// The run's current activity is derived from these too.
+    Entry(EntryBody),
+    /// Waits for a [`Control::Answer`]. In `auto` mode, the supervisor allows all but questions by itself.
+    Ask {
+        request: String,
+        subject: Subject,
+        reason: Option<String>,
+    },
+    Withdrawn {
+        request: String,
+    },
+    Delivered {
+        message: MessageId,
+    },
+}
+
+/// Those that a profile can choose.
+pub fn all() -> &'static [&'static dyn Runtime] {
+    &[&claude::Claude, &codex::Codex, &command::Command]
+}
+
+pub fn named(name: &str) -> Result<&'static dyn Runtime> {
+    all().iter().copied().find(|runtime| runtime.name() == name).ok_or_else(|| {
+        let names: Vec<_> = all().iter().map(|runtime| runtime.name()).collect();
+        ApiError::new(ErrorCode::NotFound, format!("There is no runtime named {name:?}"))
+            .hint(format!("The runtimes are {}.", names.join(", ")))
+    })
+}
+
+/// The profiles that exist from the start.
+pub fn shipped_profiles() -> Vec<Profile> {
+    let profile = |(name, role): (&str, &str)| Profile {
+        name: name.into(),
+        shipped: true,
+        spec: ProfileSpec { runtime: name.into(), role: role.into(), ..ProfileSpec::default() },
+        ..Profile::default()
+    };
+    [("claude", "Claude Code"), ("codex", "Codex")].map(profile).into()
+}
+
+/// What discovery says of a runtime that needs nothing from the machine.
+pub fn always_ready(runtime: &dyn Runtime, label: &str) -> RuntimeInfo {
+    RuntimeInfo {
+        name: runtime.name().into(),
+        label: label.into(),
+        capabilities: runtime.capabilities(),
+        readiness: Readiness::Ready,
+        version: None,
+        account: None,
+        fix: None,
+    }
+}
+
+/// What an agent is told when a person says no.
+fn denial(reason: Option<&str>) -> String {
+    format!("The user denied this request. {}", reason.unwrap_or("Do not try it another way."))
+}

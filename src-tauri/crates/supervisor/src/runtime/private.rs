@@ -1,0 +1,69 @@
+//! A run's own copy of a CLI's folder, mounted where the user's is.
+//!
+//! The conversation is saved there, so it can be resumed. What the user wrote for the CLI shows through
+//! read-only; their other conversations do not show at all.
+
+use std::os::unix::fs::DirBuilderExt;
+use std::path::{Path, PathBuf};
+
+use reeve_contracts::{ApiError, ErrorCode, Result};
+
+use super::Launch;
+use super::login::{Lent, Login};
+use crate::process::Env;
+
+/// Loose files of these kinds are instructions, settings, or scripts that the settings name.
+const SHARED_EXTENSIONS: &[&str] = &["cjs", "js", "md", "mjs", "py", "sh", "toml"];
+
+pub struct Layout {
+    /// The variable that moves the folder.
+    pub variable: &'static str,
+    /// Where it is otherwise, in the home folder.
+    pub default: &'static str,
+    pub shared: &'static [&'static str],
+    pub login: Login,
+}
+
+pub struct Private {
+    /// As the supervisor sees it.
+    pub outside: PathBuf,
+    /// As the CLI sees it, which is also where the user's own is.
+    pub inside: PathBuf,
+    /// Keep it for as long as the CLI runs.
+    _login: Lent,
+}
+
+impl Layout {
+    pub fn users(&self, env: &Env) -> Result<PathBuf> {
+        let moved = env.get(self.variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
+        let folder = moved.or_else(|| Some(env.home()?.join(self.default))).ok_or_else(|| {
+            ApiError::new(ErrorCode::NotLoggedIn, "HOME names no folder, so the agent has no settings or login")
+                .hint(format!("Set HOME or {}.", self.variable))
+        })?;
+        Ok(folder.canonicalize().unwrap_or(folder))
+    }
+
+    pub fn mount(&'static self, launch: &mut Launch) -> Result<Private> {
+        let (inside, outside) = (self.users(&launch.env)?, launch.state.join(self.default));
+        for folder in [&inside, &outside] {
+            std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
+        }
+        // Settings that an earlier turn left for itself could switch its permission requests off.
+        for path in self.shared_in(&outside)? {
+            let is_folder = path.symlink_metadata()?.is_dir();
+            if is_folder { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) }?;
+        }
+        let sandbox = launch.sandbox.clone().writable_at(&outside, &inside);
+        launch.sandbox = self.shared_in(&inside)?.iter().fold(sandbox, |sandbox, path| sandbox.read_only(path));
+        launch.env = launch.env.clone().with(self.variable, inside.to_string_lossy());
+        Ok(Private { _login: self.login.lend(&inside, &outside)?, outside, inside })
+    }
+
+    fn shared_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {
+        let is_shared = |path: &PathBuf| {
+            self.shared.iter().any(|name| path.ends_with(name))
+                || SHARED_EXTENSIONS.iter().any(|kind| path.extension().is_some_and(|own| own == *kind))
+        };
+        Ok(std::fs::read_dir(folder)?.flatten().map(|entry| entry.path()).filter(is_shared).collect())
+    }
+}

@@ -1,0 +1,180 @@
+//! What a protocol says and reports in the course of a turn. It does no I/O: `converse` carries it out.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use reeve_contracts::{EntryBody, FileEdit, Level, Result, Sender, Subject, ToolKind, ToolStatus};
+use serde_json::Value;
+
+use super::Report;
+use super::cli::{Cli, Failure};
+
+const MAX_TOOL_OUTPUT: usize = 32 << 10;
+const MAX_TOOL_DIFF: usize = 256 << 10;
+const MAX_SUMMARY: usize = 8 << 10;
+/// A CLI answers a refusal by refreshing its token, which deserves a try; left alone, it tries for minutes.
+const MAX_REFUSALS: u32 = 3;
+
+/// The string at a place in a message, or an empty one.
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+pub fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+#[derive(Clone)]
+pub struct Tool {
+    pub kind: ToolKind,
+    pub name: String,
+    pub summary: String,
+    pub edits: Vec<FileEdit>,
+}
+
+impl Tool {
+    pub fn new(kind: ToolKind, name: &str, summary: impl Into<String>) -> Self {
+        Self { kind, name: name.into(), summary: summary.into(), edits: Vec::new() }
+    }
+
+    pub fn edit(name: &str, edits: Vec<FileEdit>) -> Self {
+        let paths: Vec<_> = edits.iter().map(|edit| edit.path.as_str()).collect();
+        Self { summary: paths.join(", "), edits, ..Self::new(ToolKind::Edit, name, "") }
+    }
+
+    pub fn entry(&self, id: &str, status: ToolStatus, output: &str, exit_code: Option<i32>) -> Report {
+        let clipped = |edit: &FileEdit| FileEdit { path: edit.path.clone(), diff: clip(&edit.diff, MAX_TOOL_DIFF) };
+        Report::Entry(EntryBody::Tool {
+            id: id.into(),
+            tool: self.kind,
+            name: self.name.clone(),
+            summary: clip(&self.summary, MAX_SUMMARY),
+            status,
+            edits: self.edits.iter().map(clipped).collect(),
+            output: (!output.is_empty()).then(|| clip(output, MAX_TOOL_OUTPUT)),
+            exit_code,
+        })
+    }
+}
+
+/// Keeps both ends, since an error may be at either.
+fn clip(text: &str, limit: usize) -> String {
+    if text.len() <= limit {
+        return text.into();
+    }
+    let (head, tail) = (text.floor_char_boundary(limit / 2), text.ceil_char_boundary(text.len() - limit / 2));
+    format!("{}\n… {} bytes left out …\n{}", &text[..head], tail - head, &text[tail..])
+}
+
+#[derive(Default)]
+pub struct Turn {
+    pub(super) outgoing: Vec<Value>,
+    pub(super) reports: Vec<Report>,
+    pub(super) outcome: Option<Result<()>>,
+    /// Requests that wait for a person.
+    pub(super) asked: BTreeSet<String>,
+    /// Whether the agent has done something, other than retry, since this was last cleared.
+    pub(super) progressed: bool,
+    pub version: Option<String>,
+    running: BTreeMap<String, Tool>,
+    refusals: u32,
+}
+
+impl Turn {
+    pub fn send(&mut self, message: Value) {
+        self.outgoing.push(message);
+    }
+
+    pub fn report(&mut self, report: Report) {
+        self.progressed = true;
+        self.reports.push(report);
+    }
+
+    pub fn ready(&mut self, account: Option<String>) {
+        self.report(Report::Ready { version: self.version.clone(), account });
+    }
+
+    pub fn say(&mut self, id: &str, more: &str) {
+        self.stream(EntryBody::Message { id: id.into(), from: Sender::Agent, text: more.into(), attachments: vec![] });
+    }
+
+    pub fn think(&mut self, id: &str, more: &str) {
+        self.stream(EntryBody::Thinking { id: id.into(), text: more.into() });
+    }
+
+    /// Joins a piece of text to the one before it, if that has not left yet.
+    fn stream(&mut self, mut piece: EntryBody) {
+        (self.progressed, self.refusals) = (true, 0);
+        let Some((id, more)) = streamed(&mut piece).filter(|(_, more)| !more.is_empty()) else { return };
+        if let Some(Report::Entry(last)) = self.reports.last_mut()
+            && let Some((_, text)) = streamed(last).filter(|(last, _)| *last == id)
+        {
+            return text.push_str(more);
+        }
+        self.reports.push(Report::Entry(piece));
+    }
+
+    /// Whether all that waits is text, which may gather for a moment longer.
+    pub(super) fn only_streams(&self) -> bool {
+        let is_text = |report| matches!(report, &Report::Entry(EntryBody::Message { .. } | EntryBody::Thinking { .. }));
+        self.reports.iter().all(is_text)
+    }
+
+    pub fn begin_tool(&mut self, id: &str, tool: Tool) {
+        self.refusals = 0;
+        self.report(tool.entry(id, ToolStatus::Running, "", None));
+        self.running.insert(id.into(), tool);
+    }
+
+    pub fn tool(&mut self, id: &str) -> Option<&mut Tool> {
+        self.running.get_mut(id)
+    }
+
+    pub fn end_tool(&mut self, id: &str, failed: bool, output: &str, exit_code: Option<i32>) {
+        if let Some(tool) = self.running.remove(id) {
+            self.report(tool.entry(id, if failed { ToolStatus::Failed } else { ToolStatus::Done }, output, exit_code));
+        }
+    }
+
+    pub fn ask(&mut self, request: String, subject: Subject, reason: &str) {
+        self.asked.insert(request.clone());
+        self.report(Report::Ask { request, subject, reason: Some(reason.into()).filter(|_| !reason.is_empty()) });
+    }
+
+    pub fn withdraw(&mut self, request: &str) {
+        if self.asked.remove(request) {
+            self.report(Report::Withdrawn { request: request.into() });
+        }
+    }
+
+    /// A model call failed, and the CLI will try again.
+    pub fn retrying(&mut self, cli: &Cli, failure: Failure, message: &str) {
+        self.refusals = if failure == Failure::Login { self.refusals + 1 } else { 0 };
+        if self.refusals >= MAX_REFUSALS {
+            return self.end(Err(cli.error(failure, message)));
+        }
+        let text = format!("{} is trying again: {}", cli.label, clip(message, MAX_SUMMARY));
+        self.reports.push(Report::Entry(EntryBody::Notice { level: Level::Warning, text }));
+    }
+
+    /// The first outcome stands.
+    pub fn end(&mut self, outcome: Result<()>) {
+        self.outcome.get_or_insert(outcome);
+    }
+
+    /// Once the process has gone, nothing may still look as if it ran or waited.
+    pub(super) fn close(&mut self) {
+        for id in self.running.keys().cloned().collect::<Vec<_>>() {
+            self.end_tool(&id, true, "Stopped when the turn ended.", None);
+        }
+        for request in self.asked.clone() {
+            self.withdraw(&request);
+        }
+    }
+}
+
+fn streamed(entry: &mut EntryBody) -> Option<(&String, &mut String)> {
+    match entry {
+        EntryBody::Message { id, text, .. } | EntryBody::Thinking { id, text } => Some((id, text)),
+        _ => None,
+    }
+}
