@@ -135,12 +135,18 @@ pub fn all() -> &'static [&'static dyn Runtime] {
     &[&claude::Claude, &codex::Codex, &command::Command]
 }
 
+/// Also the demo's, which no profile can choose.
 pub fn named(name: &str) -> Result<&'static dyn Runtime> {
-    all().iter().copied().find(|runtime| runtime.name() == name).ok_or_else(|| {
-        let names: Vec<_> = all().iter().map(|runtime| runtime.name()).collect();
-        ApiError::new(ErrorCode::NotFound, format!("There is no runtime named {name:?}"))
-            .hint(format!("The runtimes are {}.", names.join(", ")))
-    })
+    all()
+        .iter()
+        .copied()
+        .chain([&crate::demo::Scripted as &dyn Runtime])
+        .find(|runtime| runtime.name() == name)
+        .ok_or_else(|| {
+            let names: Vec<_> = all().iter().map(|runtime| runtime.name()).collect();
+            ApiError::new(ErrorCode::NotFound, format!("There is no runtime named {name:?}"))
+                .hint(format!("The runtimes are {}.", names.join(", ")))
+        })
 }
 
 /// The profiles that exist from the start.

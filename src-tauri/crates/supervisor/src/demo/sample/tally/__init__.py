@@ -1,0 +1,1 @@
+"""Works out who owes what after a trip."""
