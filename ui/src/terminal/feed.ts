@@ -5,7 +5,7 @@ import { fromBase64 } from "../kit/text";
 
 export type Sink = {
   resize: (cols: number, rows: number) => void;
-  write: (bytes: Uint8Array, done: () => void) => void;
+  write: (text: string, done: () => void) => void;
   acknowledge: (attachment: number, items: number) => Promise<unknown>;
 };
 
@@ -14,20 +14,21 @@ const SLICE = 4096;
 /** After a key press in one terminal, the others hold their output this long, so that its echo is drawn first. */
 const COURTESY_MS = 60;
 
-const bytesOf = (text: string) => new TextEncoder().encode(text);
 /** A full reset, which leaves the cursor as it was; then nothing is painted until `PAINT`. */
-const RESET = bytesOf("\x1bc\x1b[?25h\x1b[?2026h");
-const PAINT = bytesOf("\x1b[?2026l");
+const RESET = "\x1bc\x1b[?25h\x1b[?2026h";
+const PAINT = "\x1b[?2026l";
 
-const slices = (bytes: Uint8Array) =>
-  Array.from({ length: Math.ceil(bytes.length / SLICE) }, (_, at) => bytes.subarray(at * SLICE, (at + 1) * SLICE));
+const slices = (text: string) =>
+  Array.from({ length: Math.ceil(text.length / SLICE) }, (_, at) => text.slice(at * SLICE, (at + 1) * SLICE));
 
-type Item = { attachment: number; size?: [cols: number, rows: number]; slices: Uint8Array[] };
+type Item = { attachment: number; size?: [cols: number, rows: number]; slices: string[] };
 
 let typing: { feed: Feed; until: number } | undefined;
 
 export class Feed {
   #queue: Item[] = [];
+  /** The emulator's own decoder drops some characters, such as "—", when they arrive in two pieces. */
+  #decoder = new TextDecoder();
   #attachment = 0;
   #busy = false;
   #stopped = false;
@@ -37,19 +38,20 @@ export class Feed {
   constructor(private readonly sink: Sink) {}
 
   push(output: Exclude<TerminalOutput, { kind: "exit" }>) {
-    const bytes = fromBase64(output.data);
+    if (output.kind === "screen") this.#decoder = new TextDecoder();
+    const text = this.#decoder.decode(fromBase64(output.data), { stream: true });
     if (output.kind === "data") {
-      this.#queue.push({ attachment: this.#attachment, slices: slices(bytes) });
+      this.#queue.push({ attachment: this.#attachment, slices: slices(text) });
     } else {
       // A screen is the whole state, so whatever has not been drawn yet need not be.
       for (const skipped of this.#queue.splice(0)) this.#drawn(skipped);
       this.#attachment = output.attachment;
-      // After a line feed is a place that cannot be inside an escape sequence or a character.
-      const cut = bytes.lastIndexOf(0x0a) + 1;
+      // After a line feed is a place that cannot be inside an escape sequence.
+      const cut = text.lastIndexOf("\n") + 1;
       this.#queue.push({
         attachment: output.attachment,
         size: [output.cols, output.rows],
-        slices: [RESET, ...slices(bytes.subarray(0, cut)), PAINT, ...slices(bytes.subarray(cut))],
+        slices: [RESET, ...slices(text.slice(0, cut)), PAINT, ...slices(text.slice(cut))],
       });
     }
     if (!this.#busy) this.#play();
@@ -72,7 +74,7 @@ export class Feed {
     if (wait > 0) return void setTimeout(this.#play, wait, true);
     if (item.size) this.sink.resize(...item.size);
     item.size = undefined;
-    this.sink.write(item.slices.shift() ?? new Uint8Array(), () => {
+    this.sink.write(item.slices.shift() ?? "", () => {
       if (item.slices.length === 0 && this.#queue[0] === item) this.#drawn(this.#queue.shift() ?? item);
       this.#play();
     });

@@ -51,7 +51,7 @@ export function openSession(terminal: string, box: HTMLElement, { onStanding, on
   };
   const feed = new Feed({
     resize: (cols, rows) => emulator.resize(cols, rows),
-    write: (bytes, done) => emulator.write(bytes, done),
+    write: (text, done) => emulator.write(text, done),
     acknowledge: (attachment, items) => call("terminal.ack", { terminal, attachment, items }),
   });
   onInput(emulator, (bytes) => {
