@@ -1,6 +1,6 @@
 import { lazy, Suspense, useEffect } from "react";
 import { newRun } from "../home/Composer";
-import { onNavigate } from "../host";
+import { onNavigate, quit } from "../host";
 import { DOCK_CHORD, ErrorBoundary, useKeys } from "../kit";
 import { LinkDialog } from "../kit/links";
 import { back, go, report, showOverlay, useOverlay, useStore } from "../state";
@@ -48,7 +48,7 @@ function Frame({ main }: { main: boolean }) {
     ({ settings, link }) => !!settings && !(link.kind === "lost" && link.error.code === "migration_failed"),
   );
   const docked = useStore(({ workspaces }) => workspaces.length > 0) && main;
-  useKeys({ "?": () => showOverlay("shortcuts"), escape: back });
+  useKeys({ "?": () => showOverlay("shortcuts"), escape: back, "mod+q": () => quit().catch(report) });
   useKeys(
     {
       ...Object.fromEntries(DESTINATIONS.map(({ chord, screen }) => [chord, () => go({ screen })])),

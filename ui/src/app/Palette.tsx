@@ -2,7 +2,7 @@ import { Command } from "cmdk";
 import { type ReactNode, useState } from "react";
 import { flushSync } from "react-dom";
 import { newRun } from "../home/Composer";
-import { openInEditor, openWindow } from "../host";
+import { openInEditor, openWindow, quit } from "../host";
 import { Dialog, DOCK_CHORD, Hint, Icon, type IconName, STATUS, shortId, type Tone } from "../kit";
 import { changeSettings, THEMES } from "../settings/change";
 import {
@@ -28,7 +28,7 @@ export function Palette() {
   const [search, setSearch] = useState("");
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
-  const found = useQuery("operation.list", { search: search.trim() || null, limit: RUNS_SHOWN }).data ?? [];
+  const found = useQuery("operation.list", { search: search.trim() || null, limit: RUNS_SHOWN }).latest ?? [];
   const terminals = () => import("../terminal");
   const commands: Entry[] = [
     { label: "New run", icon: "plus", chord: "mod+n", act: newRun },
@@ -39,6 +39,7 @@ export function Palette() {
     })),
     { label: "New window", icon: "window", act: () => openWindow({ kind: "main" }) },
     { label: "Show all keys", icon: "search", chord: "?", act: () => showOverlay("shortcuts") },
+    { label: "Quit", icon: "close", note: "Agents keep working", chord: "mod+q", act: quit },
   ];
   if (workspace) {
     commands.push(

@@ -14,6 +14,7 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "mod+enter", does: "Submit a field" },
     { keys: "escape", does: "Leave a field, or go back" },
     { keys: "?", does: "All keys" },
+    { keys: "mod+q", does: "Quit; agents keep working" },
   ],
   "Needs you, and lists of runs": [
     { keys: "j k", does: "Next, previous" },

@@ -7,14 +7,21 @@ import { Note } from "./Note";
 import { Questions } from "./Questions";
 import { Request } from "./Request";
 
-type Props = { approval: Approval; operation: Operation /** How many more wait behind it. */; others: number };
+type Props = {
+  approval: Approval;
+  operation: Operation /** How many more wait behind it. */;
+  others: number;
+  /** Whether the keyboard answers it. */
+  keyed: boolean;
+};
 
 /** An agent's request, answered on its run's screen. */
-export function RequestCard({ approval, operation, others }: Props) {
+export function RequestCard({ approval, operation, others, keyed }: Props) {
   const { subject, reason } = approval;
   const [noting, setNoting] = useState(false);
   const { run, busy, error } = useAction();
   const give = (given: Answer) => () => run(() => answer(approval, given));
+  const key = (chord: string) => (keyed ? chord : undefined);
   return (
     <section className="asking v" aria-label={subject.kind === "question" ? "Question" : "Permission request"}>
       <div className="h">
@@ -36,7 +43,7 @@ export function RequestCard({ approval, operation, others }: Props) {
             {reason} <span className="t3">(its word, not verified)</span>
           </p>
         )}
-        {subject.kind === "question" && <Questions approval={approval} questions={subject.questions} keyed />}
+        {subject.kind === "question" && <Questions approval={approval} questions={subject.questions} keyed={keyed} />}
       </Scroll>
       <ErrorPanel error={error} />
       {noting && (
@@ -49,16 +56,16 @@ export function RequestCard({ approval, operation, others }: Props) {
       )}
       {subject.kind !== "question" && !noting && (
         <div className="h wrap right">
-          <Button variant="quiet" keys="shift+n" needs="decide" onClick={() => setNoting(true)}>
+          <Button variant="quiet" keys={key("shift+n")} needs="decide" onClick={() => setNoting(true)}>
             Deny with a note
           </Button>
-          <Button keys="n" needs="decide" disabled={busy} onClick={give({ kind: "deny", reason: null })}>
+          <Button keys={key("n")} needs="decide" disabled={busy} onClick={give({ kind: "deny", reason: null })}>
             Deny
           </Button>
-          <Button keys="shift+y" needs="decide" disabled={busy} onClick={give({ kind: "allow_for_run" })}>
+          <Button keys={key("shift+y")} needs="decide" disabled={busy} onClick={give({ kind: "allow_for_run" })}>
             Allow for this run
           </Button>
-          <Button variant="primary" keys="y" needs="decide" disabled={busy} onClick={give({ kind: "allow" })}>
+          <Button variant="primary" keys={key("y")} needs="decide" disabled={busy} onClick={give({ kind: "allow" })}>
             Allow once
           </Button>
         </div>

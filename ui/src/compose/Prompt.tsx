@@ -28,7 +28,7 @@ export function Prompt({ field, draft, label, placeholder, files, keys, classNam
   const [active, setActive] = useState(0);
   const mention = caret === null ? null : mentionAt(text, caret);
   const matches =
-    useQuery("workspace.files", mention && { ...files, query: mention.query }).data?.slice(0, MATCHES_SHOWN) ?? [];
+    useQuery("workspace.files", mention && { ...files, query: mention.query }).latest?.slice(0, MATCHES_SHOWN) ?? [];
   const upload = useAction();
   const picker = useRef<HTMLInputElement>(null);
   const list = useId();

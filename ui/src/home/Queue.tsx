@@ -1,5 +1,5 @@
 import type { Answer } from "@contracts";
-import { useEffect, useRef } from "react";
+import { useRef } from "react";
 import { answer, gist } from "../approval/answer";
 import { Note } from "../approval/Note";
 import { Questions } from "../approval/Questions";
@@ -34,7 +34,10 @@ export type Followup = { key: string | null; open: (key: string | null) => void 
 type Props = { needs: Need[]; selection: Selection; followup: Followup };
 
 export function Queue({ needs, selection, followup }: Props) {
-  const { selected, move } = selection;
+  const { selected } = selection;
+  const list = useRef<HTMLUListElement>(null);
+  // Focus selects, and tells a screen reader which item the keys now answer.
+  const move = (by: number) => list.current?.querySelectorAll<HTMLElement>(".what")[selection.neighbour(by)]?.focus();
   useKeys(
     { j: () => move(1), k: () => move(-1), enter: selected && (() => openRun(selected.operation)) },
     needs.length > 0,
@@ -53,7 +56,7 @@ export function Queue({ needs, selection, followup }: Props) {
         )}
       </div>
       {needs.length > 0 && (
-        <ul className="queue card">
+        <ul ref={list} className="queue card">
           {needs.map((need, index) => (
             <Item
               key={need.key}
@@ -77,10 +80,6 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const workspace = useWorkspaceName(operation.workspace);
   const inspected = useInspector(({ shown }) => shown);
   const { run, busy, error } = useAction();
-  const row = useRef<HTMLLIElement>(null);
-  useEffect(() => {
-    if (on) row.current?.scrollIntoView({ block: "nearest" });
-  }, [on]);
 
   const settling = (work: () => Promise<unknown>) => {
     select();
@@ -97,7 +96,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const resume = act(() => call("operation.resume", { operation: operation.id }));
   const following = on && followup.key === need.key;
   const keyed = on && !following;
-  const answers: [string, () => void][] = {
+  const choices: Record<Need["kind"], [string, () => void][]> = {
     permission: [
       ["Deny", give({ kind: "deny", reason: null })],
       ["Allow once", give({ kind: "allow" })],
@@ -115,12 +114,13 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
       ["Dismiss", act(async () => dismiss(need.key))],
       ["Resume", resume],
     ],
-  }[kind] as [string, () => void][];
+  };
+  const answers = choices[kind];
   useKeys({ "shift+y": give({ kind: "allow_for_run" }), "shift+n": more }, useLive() && keyed && kind === "permission");
 
   const look = KINDS[kind];
   return (
-    <li ref={row} className={`ask ${on ? "on" : ""}`} aria-current={on} aria-label={`${look.word}: ${operation.title}`}>
+    <li className={`ask ${on ? "on" : ""}`} aria-current={on} aria-label={`${look.word}: ${operation.title}`}>
       <div className="ask-line">
         <span className={`kind h tight ${look.tone}`}>
           <Icon name={look.icon} tone={look.tone} />

@@ -30,14 +30,12 @@ export function useSelection(needs: Need[]) {
   );
   if (cursor !== stored) setCursor(cursor);
   const selected = needs.find(({ key }) => key === cursor.key);
-  const select = (wanted: number) => {
-    const index = Math.max(0, Math.min(wanted, needs.length - 1));
-    setCursor({ key: needs[index]?.key ?? null, index, answered: false });
-  };
+  const select = (index: number) => setCursor({ key: needs[index]?.key ?? null, index, answered: false });
   return {
     selected,
     select,
-    move: (by: number) => select(selected ? cursor.index + by : cursor.index),
+    /** The index that is this many steps away; with nothing selected, the one where the selection was. */
+    neighbour: (by: number) => Math.min(cursor.index + (selected ? by : 0), needs.length - 1),
     expectAnswer: () => setCursor((now) => ({ ...now, answered: true })),
   };
 }

@@ -1,4 +1,4 @@
-import { type ReactNode, useEffect } from "react";
+import { type ReactNode, useEffect, useRef } from "react";
 import { create } from "zustand";
 import { go, type Route, useStore } from "../state";
 import { Button } from "./Button";
@@ -36,10 +36,15 @@ export function Page({ title, parent, header, inspector, children }: Props) {
   const main = useStore(({ view }) => view.kind === "main");
   useKeys({ "mod+i": () => showInspector(!shown) }, !!inspector);
   useKeys({ escape: closeDrawer }, !!inspector && shown && !docked);
-  useEffect(() => closeDrawer, []);
+  const centre = useRef<HTMLElement>(null);
+  useEffect(() => {
+    // A new screen takes the keyboard, unless one of its fields already has.
+    if (!centre.current?.contains(document.activeElement)) centre.current?.focus();
+    return closeDrawer;
+  }, []);
   return (
     <>
-      <main className="centre" tabIndex={-1}>
+      <main ref={centre} className="centre" tabIndex={-1}>
         <header className="bar h">
           {parent && main && (
             <span className="h t3 roomy" style={{ flex: "none" }}>

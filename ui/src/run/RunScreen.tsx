@@ -84,7 +84,15 @@ function Run({ operation }: { operation: Operation }) {
       <div className="run-foot v">
         <ErrorPanel error={action.error} onDismiss={action.clear} />
         <ErrorPanel error={operation.failure} safe="The work so far is in the run’s worktree." />
-        {request && <RequestCard key={request.id} approval={request} operation={operation} others={others.length} />}
+        {request && (
+          <RequestCard
+            key={request.id}
+            approval={request}
+            operation={operation}
+            others={others.length}
+            keyed={!stopping}
+          />
+        )}
         {status === "landed" && <p className="h sm t2">This run has landed, so its conversation is closed.</p>}
         {status !== "landed" && !terminal && <Steer operation={operation} />}
       </div>

@@ -42,11 +42,11 @@ export function RunsScreen() {
   const after = paged.question === question ? paged.after : [];
   const operations = useStore((state) => state.operations);
   const version = [...operations.values()].map(({ status }) => status).join();
-  const { data, error, reload } = useQuery(
-    "operation.list",
-    { ...wanted, before: after.at(-1), limit: PAGE + 1 },
-    version,
-  );
+  const {
+    latest: data,
+    error,
+    reload,
+  } = useQuery("operation.list", { ...wanted, before: after.at(-1), limit: PAGE + 1 }, version);
   const runs = (data ?? []).slice(0, PAGE).map((run) => operations.get(run.id) ?? run);
   const last = data && data.length > PAGE ? runs.at(-1) : undefined;
 

@@ -3,7 +3,14 @@ import { useCallback, useEffect, useRef, useState } from "react";
 import { call, toApiError } from "../host";
 import { useLive, useStore } from "./store";
 
-export type Query<T> = { data: T | undefined; error: ApiError | null; loading: boolean; reload: () => void };
+export type Query<T> = {
+  data: T | undefined;
+  /** The last reply to any params: what a search shows while the next is on its way. */
+  latest: T | undefined;
+  error: ApiError | null;
+  loading: boolean;
+  reload: () => void;
+};
 
 /**
  * Asks when the params or `version` change, and after a reconnection; null params ask nothing.
@@ -34,6 +41,7 @@ export function useQuery<N extends keyof Commands>(
   const current = last?.question === question ? last : undefined;
   return {
     data: current?.data,
+    latest: params === null ? undefined : last?.data,
     error: current?.error ?? null,
     loading: params !== null && last?.turn !== turn,
     reload,
