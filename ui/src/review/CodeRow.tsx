@@ -10,6 +10,7 @@ import { commentOn } from "./useDiffKeys";
 
 /** Characters of a line that are drawn at first, and with each press for more. */
 const CLIP = { first: 1000, more: 20_000 };
+const SIDES: Side[] = ["old", "new"];
 const SIGNS = { added: "+", removed: "−", context: "" };
 
 /** `painted` changes when more colours have arrived. */
@@ -17,7 +18,9 @@ type Props = { row: RowOf<"line">; place: PlaceStore; current: boolean; painted:
 
 export const CodeRow = memo(function CodeRow({ row, place, current }: Props) {
   const words = row.old && row.new && row.old !== row.new ? changedWords(row.old.text, row.new.text) : undefined;
-  const sides: Side[] = row.show === "both" ? ["old", "new"] : [row.show];
+  const sides = row.show === "both" ? SIDES : [row.show];
+  const end = row.text.lines.at(-1);
+  const digits = Math.max(4, String(Math.max(end?.old ?? 0, end?.new ?? 0)).length);
   return (
     <div className={`review-line ${row.flagged ? "flagged" : ""}`} aria-current={current || undefined}>
       {sides.map((side) => {
@@ -37,10 +40,11 @@ export const CodeRow = memo(function CodeRow({ row, place, current }: Props) {
               aria-label={`Comment on ${line.kind === "removed" ? "removed " : ""}line ${spot.at.line}`}
               onClick={() => commentOn(place, spot)}
             >
-              {row.show !== "both" && <span>{line.old}</span>}
-              <span>{row.show === "both" ? line[side] : line.new}</span>
-              <span className="sign">{SIGNS[line.kind]}</span>
+              {(row.show === "both" ? [side] : SIDES).map((each) => (
+                <span key={each} data-number={line[each]} style={{ width: `${digits + 0.8}ch` }} />
+              ))}
             </button>
+            <span className="sign">{SIGNS[line.kind]}</span>
             <Code row={row} line={line} changes={words?.[side] ?? []} />
           </div>
         );

@@ -18,7 +18,7 @@ export function Decide({ review }: { review: ReviewState }) {
   );
   const offer = offerOf(operation, review.checkpoint, inTerminal);
   const unsaved = place(({ drafts, typed }) =>
-    typed.message !== undefined ? "commit message" : drafts.length > 0 && "comment",
+    typed.message !== undefined ? "commit message" : drafts.some(({ id, text }) => typed[id] !== text) && "comment",
   );
   const { run, busy, error, clear } = useAction();
   // A dialog keeps the offer that opened it: a change that arrives behind it has not been seen.

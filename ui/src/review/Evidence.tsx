@@ -12,16 +12,21 @@ import {
   Part,
   Path,
   shortId,
+  showInspector,
+  useInspector,
   Visible,
   Warning,
 } from "../kit";
 import { report, useAction } from "../state";
 import { checkKey, checksOf } from "./decision";
-import { setTyped } from "./place";
+import { closeDraft, setTyped } from "./place";
 import type { Spot } from "./rows";
 import type { ReviewState } from "./useReview";
 
 type Props = { review: ReviewState };
+
+/** As a drawer, the evidence lies over what it points to. */
+const uncover = () => showInspector(useInspector.getState().docked);
 
 export function Evidence({ review }: Props) {
   return (
@@ -57,7 +62,10 @@ function Checks({ review: { operation, place } }: Props) {
                   type="button"
                   className="review-item h"
                   aria-expanded={open === key}
-                  onClick={() => place.setState({ output: open === key ? null : key })}
+                  onClick={() => {
+                    place.setState({ output: open === key ? null : key });
+                    uncover();
+                  }}
                 >
                   <Icon name={CHECK[check.status].icon} tone={CHECK[check.status].tone} />
                   <code className="cut name">
@@ -76,7 +84,7 @@ function Checks({ review: { operation, place } }: Props) {
         <Warning>
           <b>No checks ran</b>
           <span className="t2">
-            Nothing was built or tested. Add checks in the workspace’s settings, or with `reeve init`.
+            Nothing was built or tested. Add checks in the workspace’s settings, or with <code>reeve init</code>.
           </span>
         </Warning>
       )}
@@ -91,7 +99,10 @@ function Pointer({ review, spot, children }: Props & { spot: Spot; children: Rea
       type="button"
       className="review-item"
       disabled={!review.files.has(spot.path)}
-      onClick={() => review.show(spot)}
+      onClick={() => {
+        review.show(spot);
+        uncover();
+      }}
     >
       <span className="prose">{children}</span>
       {spot.path && <Path className="xs t3" path={spot.at ? `${spot.path}:${spot.at.line}` : spot.path} />}
@@ -129,7 +140,9 @@ function Findings({ review }: Props) {
 
 /** Also those on files that the change no longer touches, which have no other place. */
 function Comments({ review }: Props) {
-  if (review.comments.length === 0) return null;
+  const { place } = review;
+  const drafts = place(({ drafts }) => drafts);
+  if (review.comments.length + drafts.length === 0) return null;
   return (
     <Part title="Your comments" note={`${review.comments.length} pending`}>
       <ul>
@@ -148,6 +161,15 @@ function Comments({ review }: Props) {
             />
           </li>
         ))}
+        {drafts.map(({ id, path, ...at }) => (
+          <li key={`draft ${id}`} className="review-pointer">
+            <Icon name="comment" tone="t3" />
+            <Pointer review={review} spot={{ path, at }}>
+              <span className="t2">Not saved yet</span>
+            </Pointer>
+            <Button variant="quiet" icon="close" label="Discard the draft" onClick={() => closeDraft(place, id)} />
+          </li>
+        ))}
       </ul>
     </Part>
   );
@@ -162,6 +184,7 @@ function Checked({ review: { operation } }: Props) {
   const again = status === "review" && (
     <Button
       variant="quiet"
+      className="review-aside"
       needs="control"
       disabled={busy}
       onClick={() => run(() => call("operation.verify", { operation: id }))}
@@ -202,6 +225,7 @@ function Message({ review: { operation, place } }: Props) {
   const edit = typed === undefined && status !== "landed" && status !== "landing" && (
     <Button
       variant="quiet"
+      className="review-aside"
       needs="decide"
       aria-label="Edit the commit message"
       onClick={() => setTyped(place, "message", asked)}

@@ -64,7 +64,9 @@ export function FileList({ review, files, current }: Props) {
         </div>
       </div>
       {left > 0 && (
-        <p className="xs attention">{count(left)} more files are not listed. `reeve diff` prints them all.</p>
+        <p className="xs attention">
+          {count(left)} more files are not listed. <code className="xs">reeve diff</code> prints them all.
+        </p>
       )}
       {fresh.size > 0 && (
         <p className="h tight xs t3">

@@ -31,11 +31,16 @@ export function CommentNote({ row: { comment, line }, review }: { row: RowOf<"co
   const { run, busy, error } = useAction();
   const note = useRef<HTMLDivElement>(null);
   const editing = typed !== undefined;
+  const opening = place(({ opening }) => opening === comment.id);
   useEffect(() => {
-    const field = editing ? note.current?.querySelector("textarea") : null;
+    if (!opening) return;
+    place.setState({ opening: null });
+    // By then the list has measured the editor and made room for it.
+    requestAnimationFrame(() => note.current?.scrollIntoView({ block: "nearest" }));
+    const field = note.current?.querySelector("textarea");
     field?.focus({ preventScroll: true });
     field?.setSelectionRange(field.value.length, field.value.length);
-  }, [editing]);
+  }, [opening, place]);
 
   const leave = () => note.current?.closest<HTMLElement>(".review-diff")?.focus({ preventScroll: true });
   const close = () => {

@@ -163,9 +163,6 @@ function Changes({ review }: { review: ReviewState }) {
               <Keys keys={keys} /> {does}
             </span>
           ))}
-          <span className="h end">
-            <Keys keys="?" /> all keys
-          </span>
         </div>
       </div>
     </div>

@@ -20,6 +20,8 @@ export type Place = {
   revealed: [path: string, stretches: Stretch[]][];
   /** Comments whose editor is open. */
   drafts: Comment[];
+  /** The draft that has just been opened, and is yet to be given the keyboard. */
+  opening: string | null;
   /** The text of each open editor, by a comment's id, `note` or `message`. */
   typed: Record<string, string | undefined>;
   /** The check whose output is open. */
@@ -51,6 +53,7 @@ export function loadPlace(operation: string): PlaceStore {
     folds: {},
     revealed: [],
     drafts: [],
+    opening: null,
     typed: {},
     output: null,
     ...new Map(stored()).get(operation),
@@ -100,6 +103,7 @@ export function setTyped(place: PlaceStore, editor: string, text: string | undef
 export function openDraft(place: PlaceStore, comment: Comment) {
   place.setState(({ drafts }) => ({ drafts: [...drafts.filter(({ id }) => id !== comment.id), comment] }));
   setTyped(place, comment.id, comment.text);
+  place.setState({ opening: comment.id });
 }
 
 export function closeDraft(place: PlaceStore, comment: string) {

@@ -2,7 +2,7 @@ import type { Terminal } from "@xterm/xterm";
 
 export const token = (name: string) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`).trim();
 
-export const FONT = { fontFamily: token("mono"), fontSize: 12, lineHeight: 1.1 };
+export const FONT = { fontFamily: token("mono"), fontSize: 12 };
 
 /** The emulator measures its cells once, so the font must be there first. */
 export const fontReady = () => document.fonts.load(`${FONT.fontSize}px ${FONT.fontFamily}`).catch(() => {});
