@@ -1,0 +1,17 @@
+//! Tests of the `reeve` binary from outside, with real git, SQLite, sandboxes and agents. Only the model is scripted.
+//!
+//! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
+
+mod harness;
+mod bad_input;
+mod cli;
+mod console;
+mod gate;
+mod landing;
+mod lifecycle;
+mod protocol;
+mod repositories;
+mod review;
+mod sandbox;
+mod settings;
+mod worktree;

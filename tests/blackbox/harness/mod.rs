@@ -1,0 +1,55 @@
+mod console;
+mod repo;
+mod run;
+mod socket;
+mod world;
+
+use std::time::{Duration, Instant};
+
+pub use repo::Repo;
+pub use run::{Output, Run};
+pub use serde_json::{Value, json};
+pub use socket::{Socket, base64, unbase64};
+pub use world::World;
+
+/// Generous, since it is only ever reached by a test that fails.
+pub const LIMIT: Duration = Duration::from_secs(120);
+
+/// Waits until the probe finds something.
+#[track_caller]
+pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
+    let start = Instant::now();
+    loop {
+        if let Some(found) = probe() {
+            return found;
+        }
+        assert!(start.elapsed() < LIMIT, "gave up waiting for {what}");
+        std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(200)));
+    }
+}
+
+#[track_caller]
+pub fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))
+}
+
+#[track_caller]
+pub fn items(value: &Value) -> &[Value] {
+    value.as_array().unwrap_or_else(|| panic!("not an array: {value}"))
+}
+
+/// One text field of each object in an array.
+#[track_caller]
+pub fn column<'a>(array: &'a Value, field: &str) -> Vec<&'a str> {
+    items(array).iter().map(|item| text(&item[field])).collect()
+}
+
+#[track_caller]
+pub fn id(record: &Value) -> &str {
+    text(&record["id"])
+}
+
+#[track_caller]
+pub fn assert_contains(whole: &str, part: &str) {
+    assert!(whole.contains(part), "no {part:?} in:\n{whole}");
+}
