@@ -2,7 +2,7 @@ import type { Capabilities, Profile } from "@contracts";
 import { useState } from "react";
 import { create } from "zustand";
 import { call } from "../host";
-import { Button, Confirm, ErrorPanel, Field, PERMISSIONS, Select, State, takeFocus, Warning } from "../kit";
+import { Button, Confirm, ErrorPanel, Field, PERMISSIONS, Select, State, takeFocus, Warning, Words } from "../kit";
 import { announce, useAction, useDiagnosis } from "../state";
 import { READINESS } from "../workspace/Health";
 
@@ -77,7 +77,9 @@ export function ProfileEditor({ profile, onSaved }: Props) {
       <ErrorPanel error={undiagnosed} />
       {runtime?.fix && (
         <Warning>
-          <p className="prose">{runtime.fix}</p>
+          <p className="prose">
+            <Words text={runtime.fix} />
+          </p>
         </Warning>
       )}
       <div className="form">

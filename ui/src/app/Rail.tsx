@@ -47,14 +47,17 @@ export function Rail() {
             type="button"
             className="place h"
             aria-label={label}
-            title={label}
+            title={counts[screen] > 0 ? `${label}: ${counts[screen]}` : label}
             aria-current={current === screen ? "page" : undefined}
             onClick={() => go({ screen })}
           >
             <Icon name={icon} />
             <span className="words">{label}</span>
             {counts[screen] > 0 && (
-              <span className={screen === "home" ? "end tag attention" : "end tally words"}>{counts[screen]}</span>
+              <span
+                className={screen === "home" ? "end tag attention" : "end tally words"}
+                data-count={counts[screen]}
+              />
             )}
           </button>
         ))}

@@ -1,5 +1,5 @@
 import type { Subject } from "@contracts";
-import { Visible, Warning } from "../kit";
+import { Visible } from "../kit";
 import { splitHidden } from "../kit/text";
 import { Edits } from "./Edits";
 import "./approval.css";
@@ -22,7 +22,11 @@ export function Request({ subject, worktree }: { subject: Subject; worktree: str
             </p>
           )}
           {splitHidden(subject.command).length > 1 && (
-            <Warning>This command holds invisible or reordering characters, shown above by their code points.</Warning>
+            <p className="sm">
+              <span className="attention">
+                Take care: it holds invisible or reordering characters, shown here by their code points.
+              </span>
+            </p>
           )}
         </>
       );

@@ -2,7 +2,7 @@ import { type ClipboardEvent, type ReactNode, type RefObject, useId, useLayoutEf
 import { Button, ErrorPanel, onKeys, Path, visible } from "../kit";
 import type { Bindings } from "../kit/keys";
 import { useAction, useQuery } from "../state";
-import { attach, editDraft, useDraft } from "./draft";
+import { attach, editDraft, pastedImages, useDraft } from "./draft";
 import { mentionAt, mentionOf } from "./mention";
 import "./compose.css";
 
@@ -45,10 +45,11 @@ export function Prompt({ field, draft, label, placeholder, files, keys, classNam
       for (const file of await read()) await attach(draft, file);
     });
   const paste = (event: ClipboardEvent) => {
-    const pasted = [...event.clipboardData.files];
-    if (pasted.length === 0) return;
+    const { files, types } = event.clipboardData;
+    const pasted = [...files];
+    if (pasted.length === 0 && types.includes("text/plain")) return;
     event.preventDefault();
-    void add(() => pasted);
+    void add(() => (pasted.length > 0 ? pasted : pastedImages()));
   };
   const choose = (path: string | undefined) => {
     const area = field.current;

@@ -48,6 +48,14 @@ export async function attach(key: string, file: File) {
   editDraft(key, { attachments: [...others, { artifact, name: file.name }] });
 }
 
+/** WebKitGTK leaves images out of a paste event, but lets its handler read the clipboard. */
+export async function pastedImages(): Promise<File[]> {
+  const images = (await navigator.clipboard.read()).filter(({ types }) => types.includes("image/png"));
+  return Promise.all(
+    images.map(async (image) => new File([await image.getType("image/png")], `pasted-${Date.now()}.png`)),
+  );
+}
+
 function base64Of(file: File): Promise<string> {
   return new Promise((resolve, reject) => {
     const reader = new FileReader();

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import { clearSent, useDraft } from "../compose/draft";
 import { Prompt } from "../compose/Prompt";
 import { call } from "../host";
-import { Button, ErrorPanel, PERMISSIONS, Select, Warning } from "../kit";
+import { Button, ErrorPanel, PERMISSIONS, Select, Warning, Words } from "../kit";
 import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
 
 const useFocus = create(() => ({ wanted: false }));
@@ -138,7 +138,7 @@ export function Composer({ workspace, details }: Props) {
         <Warning>
           <div className="h">
             <p className="grow prose">
-              <b>{runtime.label} is not ready.</b> {runtime.fix}
+              <b>{runtime.label} is not ready.</b> <Words text={runtime.fix ?? ""} />
             </p>
             <Button disabled={looking} onClick={diagnose}>
               Look again

@@ -2,7 +2,7 @@ import type { Workspace } from "@contracts";
 import { useState } from "react";
 import { Button, ErrorPanel, Icon, Page, Part, Scroll } from "../kit";
 import { RunTable, ScopeSwitch } from "../runs/RunTable";
-import { go, hasEnded, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
+import { go, hasEnded, isMoving, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
 import { Checklist } from "../workspace/Checklist";
 import { useDetails } from "../workspace/details";
 import { Runtimes } from "../workspace/Health";
@@ -92,7 +92,8 @@ function Start({ workspace }: { workspace: Workspace }) {
 
 function Fleet({ keyed }: { keyed: boolean }) {
   const scope = useScope();
-  const live = useRuns(scope, ({ status }) => !hasEnded(status));
+  // Runs that rest until a person acts are in the queue above.
+  const live = useRuns(scope, ({ status }) => isMoving(status) || status === "blocked");
   const finished = useRuns(scope, ({ status }) => hasEnded(status))
     .toSorted((a, b) => b.status_at - a.status_at)
     .slice(0, FINISHED_SHOWN);

@@ -137,7 +137,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             <span className="cut sm t3">{[operation.profile, workspace].filter(Boolean).join(" in ")}</span>
           </span>
           <span className="cut about">
-            <About need={need} />
+            {on && kind === "question" ? "Waits for your answer" : <About need={need} />}
           </span>
         </button>
         <time className="mono xs t3 right">

@@ -4,6 +4,7 @@ import { copyText, toApiError } from "../host";
 import { announce, report } from "../state";
 import { Button } from "./Button";
 import { Icon } from "./Icon";
+import { Words } from "./Visible";
 
 type Props = {
   /** Nothing is drawn without one. */
@@ -27,8 +28,14 @@ export function ErrorPanel({ error, safe, onDismiss, children }: Props) {
     <div className="problem" role="alert">
       <Icon name="failed" tone="fail" />
       <div className="v">
-        <b className="prose">{error.message}</b>
-        {(safe || error.hint) && <p className="prose t2">{[error.hint, safe].filter(Boolean).join(" ")}</p>}
+        <b className="prose">
+          <Words text={error.message} />
+        </b>
+        {(safe || error.hint) && (
+          <p className="prose t2">
+            <Words text={[error.hint, safe].filter(Boolean).join(" ")} />
+          </p>
+        )}
         <div className="h tight wrap">
           <code className="xs t2">{error.code}</code>
           <Button variant="quiet" icon="copy" label="Copy the error" onClick={copy} />

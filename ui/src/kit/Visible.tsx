@@ -29,3 +29,8 @@ export function Path({ path, className }: { path: string; className?: string }) 
     </code>
   );
 }
+
+/** Reeve's own messages put commands between backticks. */
+export function Words({ text }: { text: string }) {
+  return text.split(/`([^`\n]+)`/).map((piece, at) => (at % 2 ? <code key={at}>{piece}</code> : piece));
+}

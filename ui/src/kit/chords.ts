@@ -25,6 +25,8 @@ const SYMBOLS: Record<string, string> = {
   escape: "Esc",
   space: "Space",
   tab: "Tab",
+  pageup: "PgUp",
+  pagedown: "PgDn",
   arrowup: "↑",
   arrowdown: "↓",
   arrowleft: "←",

@@ -14,4 +14,4 @@ export { Empty, ErrorBoundary, ErrorPanel, Warning } from "./Problem";
 export { Since } from "./Since";
 export * from "./status";
 export { fromBase64, plainOutput, textFromBase64, visible } from "./text";
-export { Path, Visible } from "./Visible";
+export { Path, Visible, Words } from "./Visible";

@@ -74,7 +74,8 @@ export function RunDetails({ operation }: { operation: Operation }) {
             ),
             Changes: <Changes operation={operation} />,
             Worktree: (
-              <button type="button" className="h copy-path" aria-label="Copy the worktree’s path" onClick={copyPath}>
+              <button type="button" className="h copy-path" onClick={copyPath}>
+                <span className="unseen">Copy the path</span>
                 <Path path={operation.worktree} />
               </button>
             ),

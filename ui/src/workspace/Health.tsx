@@ -1,7 +1,7 @@
 // What `doctor` found, each thing with its fix.
 
 import type { Readiness } from "@contracts";
-import { ErrorPanel, Icon, type Look, STATUS } from "../kit";
+import { ErrorPanel, Icon, type Look, STATUS, Words } from "../kit";
 import { useDiagnosis } from "../state";
 import "./workspace.css";
 
@@ -72,7 +72,11 @@ function Finding({
         )}
         <span className="end t2">{look.word}</span>
       </span>
-      {more && <span className="prose t3">{more}</span>}
+      {more && (
+        <span className="prose t3">
+          <Words text={more} />
+        </span>
+      )}
     </li>
   );
 }

@@ -7,8 +7,10 @@ export type Job = { id: number; code: string; language: Language };
 export type Result = { id: number; lines: Token[][] | null };
 
 const MAX_CHARS = 200_000;
-/** A worker that has been silent this long is idle or stuck. Either way its memory is better given back. */
-const QUIET_MS = 20_000;
+/** A worker that is silent this long with work to do is stuck in a pattern. */
+const STUCK_MS = 20_000;
+/** One that is idle this long gives its memory back. */
+const IDLE_MS = 120_000;
 
 const waiting = new Map<number, (lines: Result["lines"]) => void>();
 let worker: Worker | undefined;
@@ -24,7 +26,7 @@ function retire() {
 
 function expectSign() {
   clearTimeout(quiet);
-  quiet = setTimeout(retire, QUIET_MS);
+  quiet = setTimeout(retire, waiting.size > 0 ? STUCK_MS : IDLE_MS);
 }
 
 function start() {
@@ -46,10 +48,12 @@ export function highlight(code: string, name: string): Promise<Token[][] | null>
   const language = languageOf(name);
   if (!language || code.length > MAX_CHARS) return Promise.resolve(null);
   worker ??= start();
-  if (waiting.size === 0) expectSign();
   const job: Job = { id: jobs++, code, language };
   worker.postMessage(job);
-  return new Promise((resolve) => waiting.set(job.id, resolve));
+  return new Promise((resolve) => {
+    waiting.set(job.id, resolve);
+    if (waiting.size === 1) expectSign();
+  });
 }
 
 /** Code that is still being written waits until it has settled. */

@@ -1,7 +1,7 @@
 // Grammars are regular expressions run over other people's text, so they run off the window's thread.
 
 import { createHighlighterCoreSync, type LanguageInput } from "shiki/core";
-import { createJavaScriptRegexEngine } from "shiki/engine/javascript";
+import { createJavaScriptRegexEngine, defaultJavaScriptRegexConstructor } from "shiki/engine/javascript";
 import type { Job, Result, Token } from "./index";
 import type { Language } from "./languages";
 
@@ -40,8 +40,12 @@ const GRAMMARS: Record<Language, LanguageInput> = {
 /** The theme's colours only tell the kinds apart; CSS draws them. */
 const KINDS: Record<string, Token["kind"]> = { "#000001": "keyword", "#000002": "string", "#000003": "comment" };
 
+/** WebKit anchors a whole pattern that starts with `(^ +)?`, and so misses every comment after code. */
+const regexConstructor = (pattern: string) =>
+  defaultJavaScriptRegexConstructor(pattern.replace(/(?<!\\)(\((?:\?:)?\^[^()|]*\))\?/g, "(?:$1|)"));
+
 const shiki = createHighlighterCoreSync({
-  engine: createJavaScriptRegexEngine({ forgiving: true }),
+  engine: createJavaScriptRegexEngine({ forgiving: true, regexConstructor }),
   langs: [],
   themes: [
     {
@@ -62,7 +66,9 @@ const shiki = createHighlighterCoreSync({
 
 async function tokenize({ code, language }: Job): Promise<Token[][]> {
   await shiki.loadLanguage(GRAMMARS[language]);
-  const lines = shiki.codeToTokensBase(code, { lang: language, theme: "kinds", tokenizeMaxLineLength: 1000 });
+  // A grammar compiles during its first line, which a time limit would cut short and colour wrongly.
+  const limits = { tokenizeMaxLineLength: 1000, tokenizeTimeLimit: 0 };
+  const lines = shiki.codeToTokensBase(code, { lang: language, theme: "kinds", ...limits });
   return lines.map((line) => line.map(({ content, color }) => ({ text: content, kind: KINDS[color ?? ""] })));
 }
 
