@@ -6,7 +6,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { matching, toTarget } from "./locate.mjs";
-import { alive, children, end } from "./processes.mjs";
+import { alive, children, end, output } from "./processes.mjs";
 import { until } from "./wait.mjs";
 
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
@@ -49,7 +49,9 @@ export class App {
     this.display = display;
     const port = await freePort();
     this.url = `http://127.0.0.1:${port}`;
-    this.driver = spawn("WebKitWebDriver", [`--port=${port}`], { env: { ...env, TAURI_WEBVIEW_AUTOMATION: "true" } });
+    this.driver = spawn(await output("which", ["WebKitWebDriver"]), [`--port=${port}`], {
+      env: { ...env, TAURI_WEBVIEW_AUTOMATION: "true" },
+    });
     for (const pipe of [this.driver.stdout, this.driver.stderr]) {
       pipe.on("data", (text) => {
         this.output = (this.output + text).slice(-8000);
@@ -181,8 +183,9 @@ export class App {
   }
 
   /** Resizes the window that has the focus, so that its page has this size at a scale of 100%. */
-  async resize(width, height) {
-    await this.display.xdotool("getactivewindow", "windowmove", 0, 0, "windowsize", width, height);
+  async resize(width, height, [x, y] = [0, 0]) {
+    await until("the focus", () => this.run(() => document.hasFocus()));
+    await this.display.xdotool("getactivewindow", "windowmove", x, y, "windowsize", width, height);
     const size = () => [innerWidth, innerHeight].map((length) => length * devicePixelRatio);
     await until("the new size", async () => {
       const [wide, high] = await this.run(size);
@@ -190,8 +193,19 @@ export class App {
     });
   }
 
+  /** Waits for fonts to load and transitions to end. */
+  #settle() {
+    return this.run(async () => {
+      await document.fonts.ready;
+      // The driver copies the last frame that was composited, which lags under load.
+      for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
+      const ending = document.getAnimations().filter((each) => each.effect.getComputedTiming().endTime < Infinity);
+      await Promise.allSettled(ending.map((each) => each.finished));
+    });
+  }
+
   async screenshot(file) {
-    await this.run(() => document.fonts.ready.then(() => {}));
+    await this.#settle();
     writeFileSync(file, await this.send("GET", "/screenshot"), "base64");
   }
 
@@ -201,9 +215,8 @@ export class App {
       const script = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
       await this.send("POST", "/execute/sync", { script, args: [] });
     }
+    await this.#settle();
     return this.run(async () => {
-      const ending = document.getAnimations().filter((each) => each.effect.getComputedTiming().endTime < Infinity);
-      await Promise.allSettled(ending.map((each) => each.finished));
       const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
       return violations
         .filter(({ impact }) => impact === "serious" || impact === "critical")

@@ -2,13 +2,13 @@
 
 import { spawn } from "node:child_process";
 import { randomInt } from "node:crypto";
-import { existsSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { end, output } from "./processes.mjs";
 import { until } from "./wait.mjs";
 
 export class Display {
-  static async start(scratch, [width, height]) {
+  static async start(scratch, { screen: [width, height] = [1600, 1000], decorated = true }) {
     // Sockets in /tmp are shared with the real desktop, whose number Xvfb would take from inside our namespace.
     const number = await until("a free display", () => {
       const candidate = randomInt(1000, 30000);
@@ -17,12 +17,17 @@ export class Display {
     const display = new Display();
     display.env = { ...process.env, DISPLAY: `:${number}` };
     const options = { env: display.env, stdio: "ignore" };
-    const screen = ["-screen", "0", `${width}x${height}x24`];
+    const memory = mkdtempSync("/dev/shm/reeve-");
+    const screen = ["-screen", "0", `${width}x${height}x24`, "-fbdir", memory];
+    display.framebuffer = join(memory, "Xvfb_screen0");
     display.server = spawn("Xvfb", [`:${number}`, ...screen, "-nolisten", "tcp", "-noreset"], options);
     await until("Xvfb", () => display.xdotool("getdisplaygeometry"));
     const [config, ready] = [join(scratch, "openbox.xml"), join(scratch, "openbox.ready")];
-    // No key bindings, so that every key reaches the app.
-    writeFileSync(config, '<openbox_config xmlns="http://openbox.org/3.4/rc"></openbox_config>');
+    // One key binding, so that all the others reach the app.
+    const keys = '<keyboard><keybind key="W-F4"><action name="Close"/></keybind></keyboard>';
+    const rule = `<application class="*"><decor>${decorated ? "yes" : "no"}</decor></application>`;
+    const settings = `${keys}<theme><keepBorder>no</keepBorder></theme><applications>${rule}</applications>`;
+    writeFileSync(config, `<openbox_config xmlns="http://openbox.org/3.4/rc">${settings}</openbox_config>`);
     display.manager = spawn("openbox", ["--config-file", config, "--startup", `touch ${ready}`], options);
     await until("openbox", () => existsSync(ready));
     return display;
@@ -45,6 +50,11 @@ export class Display {
     return Promise.all(found.split("\n").filter(Boolean).map(describe));
   }
 
+  /** As its close button does. */
+  async close({ id }) {
+    await this.xdotool("windowactivate", "--sync", id, "key", "super+F4");
+  }
+
   screenshot(file) {
     return output("import", ["-window", "root", file], { env: this.env });
   }
@@ -52,5 +62,6 @@ export class Display {
   async end() {
     await end(this.manager.pid, "SIGKILL");
     await end(this.server.pid);
+    rmSync(dirname(this.framebuffer), { recursive: true });
   }
 }

@@ -6,13 +6,14 @@ import { test } from "node:test";
 import { ROOT, World } from "./world.mjs";
 
 export { button, field, role } from "./locate.mjs";
+export { about, alive, descendants, output } from "./processes.mjs";
 export { until } from "./wait.mjs";
 export { ROOT, steps, World } from "./world.mjs";
 
 /** A test with a world of its own. If it fails, what was on the screen is kept. */
-export function scenario(name, body) {
+export function scenario(name, body, options = {}) {
   test(name, { timeout: 600_000 }, async () => {
-    const world = await World.create();
+    const world = await World.create(options);
     try {
       await body(world);
     } catch (error) {

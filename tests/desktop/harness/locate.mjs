@@ -31,6 +31,7 @@ export function matching({ css, source, flags }) {
     const labels = element.getAttribute("aria-labelledby")?.split(" ") ?? [];
     const labelled = [...labels.map((id) => document.getElementById(id)), ...(element.labels ?? [])];
     const name = element.getAttribute("aria-label") || labelled.map((label) => label?.textContent).join(" ");
+    // biome-ignore lint/performance/useDomNodeTextContent: a name is what is drawn
     return (name || element.placeholder || element.innerText || element.title || "").replace(/\s+/g, " ").trim();
   };
   const pattern = new RegExp(source, flags);

@@ -1,6 +1,7 @@
 // One installation of Reeve: a data folder, a display, repositories, and the app when it is launched.
 
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { App } from "./app.mjs";
@@ -16,15 +17,17 @@ export const steps = (...list) => `\n\n<steps>${JSON.stringify(list)}</steps>`;
 
 export class World {
   #connection;
+  /** Child processes that end with the world. */
+  helpers = [];
 
-  static async create({ screen = [1600, 1000], bin = process.env.REEVE_TEST_BIN ?? "target/debug" } = {}) {
+  static async create({ bin = process.env.REEVE_TEST_BIN ?? "target/debug", ...display } = {}) {
     if (!process.env.REEVE_TEST_OFFLINE) throw new Error("This starts agents, so run it through tests/offline.");
     const world = new World();
     world.bin = resolve(ROOT, bin);
     // Not /tmp, which the sandbox replaces.
     world.scratch = mkdtempSync("/var/tmp/reeve-");
     world.home = join(world.scratch, "data");
-    world.display = await Display.start(world.scratch, screen);
+    world.display = await Display.start(world.scratch, display);
     world.env = {
       ...world.display.env,
       REEVE_HOME: world.home,
@@ -120,11 +123,22 @@ export class World {
     return connection.pid;
   }
 
+  /** Kills the supervisor and takes its lock, so that no other starts until the returned function is called. */
+  async keepSupervisorAway() {
+    await this.connection();
+    const holder = spawn("flock", ["--no-fork", join(this.home, "supervisor.lock"), "cat"]);
+    this.helpers.push(holder);
+    await until("flock to wait its turn", () => readFileSync("/proc/locks", "utf8").includes(` ${holder.pid} `));
+    await this.killSupervisor();
+    return () => end(holder.pid);
+  }
+
   async end() {
     await this.app?.quit("SIGKILL");
     this.#connection?.socket.destroy();
     const last = await Connection.open(this.home).catch(() => undefined);
     if (last) await end(last.pid, "SIGKILL");
+    for (const helper of this.helpers) await end(helper.pid, "SIGKILL");
     await this.display.end();
     await output("chmod", ["-R", "u+rwX", this.scratch]).catch(() => {});
     for (const folder of [this.scratch, this.env.XDG_RUNTIME_DIR]) {

@@ -1,0 +1,43 @@
+// The work of scripts/bench: runs each benchmark in a world of its own, and prints its figures beside their targets.
+
+import { cpus, loadavg, totalmem } from "node:os";
+import { parseArgs } from "node:util";
+import { World } from "../desktop/harness/index.mjs";
+import { controls, endurance } from "./fleet.mjs";
+import { review } from "./review.mjs";
+import { footprint, startup } from "./size.mjs";
+import { echo, intake, interrupt } from "./terminal.mjs";
+
+const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review };
+
+const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
+if (unknown) {
+  console.error(`error: there is no benchmark ${unknown}\nhint: choose from ${Object.keys(BENCHMARKS).join(", ")}`);
+  process.exit(2);
+}
+
+/** Prints a figure. A target is `{ under }`, `{ atMost }` or `{ atLeast }`. */
+function report(what, value, unit, { under, atMost, atLeast } = {}) {
+  const [target, met] = [
+    under && [`under ${under}`, value < under],
+    atMost && [`at most ${atMost}`, value <= atMost],
+    atLeast && [`at least ${atLeast}`, value >= atLeast],
+  ].find(Boolean) ?? ["", true];
+  if (!met) process.exitCode = 1;
+  const figure = value.toFixed(Math.abs(value) < 10 ? 2 : 0).padStart(7);
+  console.log(`  ${what.padEnd(62)}${figure} ${unit.padEnd(6)}${target && `${target}: ${met ? "met" : "MISSED"}`}`);
+}
+
+console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, load ${loadavg()[0]}`);
+for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
+  console.log(`\n${name}`);
+  // With no decoration and a screen of the window's size, a place on the page is the same place on the screen.
+  const bin = process.env.REEVE_TEST_BIN ?? "target/bench";
+  const world = await World.create({ bin, screen: [1440, 900], decorated: false });
+  try {
+    await BENCHMARKS[name](world, { report, quick: values.quick });
+  } finally {
+    await world.end();
+  }
+}
