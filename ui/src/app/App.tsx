@@ -7,8 +7,10 @@ import { back, go, report, showOverlay, useOverlay, useStore } from "../state";
 import { AddWorkspaceDialog } from "../workspace/AddWorkspace";
 import { DESTINATIONS } from "./destinations";
 import { Banners, Outage } from "./Outage";
+import { Palette, Switcher } from "./Palette";
 import { Rail } from "./Rail";
 import { Screen } from "./Screen";
+import { Shortcuts } from "./Shortcuts";
 import { StatusBar } from "./StatusBar";
 import "./app.css";
 
@@ -16,12 +18,8 @@ const terminals = () => import("../terminal");
 const Dock = lazy(async () => ({ default: (await terminals()).Dock }));
 const TerminalWindow = lazy(async () => ({ default: (await terminals()).TerminalWindow }));
 
-const OVERLAYS = {
-  palette: lazy(async () => ({ default: (await import("./Palette")).Palette })),
-  switcher: lazy(async () => ({ default: (await import("./Palette")).Switcher })),
-  shortcuts: lazy(async () => ({ default: (await import("./Shortcuts")).Shortcuts })),
-  add: AddWorkspaceDialog,
-};
+// The palette is not loaded lazily: what is typed just after its key must reach it, and not the queue behind it.
+const OVERLAYS = { palette: Palette, switcher: Switcher, shortcuts: Shortcuts, add: AddWorkspaceDialog };
 
 export function App() {
   const view = useStore((state) => state.view);
@@ -36,7 +34,7 @@ export function App() {
       ) : (
         <Frame main={view.kind === "main"} />
       )}
-      <Suspense>{Overlay && <Overlay />}</Suspense>
+      {Overlay && <Overlay />}
       <LinkDialog />
       <Banners />
     </ErrorBoundary>

@@ -1,9 +1,9 @@
 import { Command } from "cmdk";
-import { type ReactNode, useState } from "react";
+import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
-import { Dialog, DOCK_CHORD, Hint, Icon, type IconName, STATUS, shortId, type Tone } from "../kit";
+import { DOCK_CHORD, Hint, Icon, type IconName, onKeys, STATUS, shortId, type Tone } from "../kit";
 import { changeSettings, THEMES } from "../settings/change";
 import {
   chooseWorkspace,
@@ -135,18 +135,39 @@ function matching(entries: Entry[], search: string) {
 
 type MenuProps = { label: string; search: string; onSearch: (search: string) => void; children: ReactNode };
 
+/** Not a modal dialog, which would restyle and repaint the whole window. It has one field, and focus stays there. */
 function Menu({ label, search, onSearch, children }: MenuProps) {
+  const dialog = useRef<HTMLDialogElement>(null);
+  useLayoutEffect(() => {
+    const element = dialog.current;
+    element?.show();
+    element?.querySelector("input")?.focus();
+    return () => element?.close();
+  }, []);
+  const stay = () => {};
   return (
-    <Dialog label={label} className="palette" onClose={closeOverlay}>
+    <dialog
+      ref={dialog}
+      className="dialog palette"
+      aria-label={label}
+      onKeyDown={onKeys({ escape: closeOverlay, tab: stay, "shift+tab": stay })}
+      onMouseDown={(event) => event.target instanceof HTMLInputElement || event.preventDefault()}
+    >
       <Command label={label} shouldFilter={false} vimBindings={false} loop>
         <div className="bar h">
           <Icon name="search" tone="t3" />
-          <Command.Input className="grow" placeholder={label} value={search} onValueChange={onSearch} />
+          <Command.Input
+            className="grow"
+            placeholder={label}
+            value={search}
+            onValueChange={onSearch}
+            onBlur={() => document.hasFocus() && closeOverlay()}
+          />
         </div>
         <Command.List label="Results">{children}</Command.List>
         <Command.Empty>Nothing matches.</Command.Empty>
       </Command>
-    </Dialog>
+    </dialog>
   );
 }
 

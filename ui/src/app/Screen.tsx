@@ -1,21 +1,31 @@
-import { lazy, Suspense, useDeferredValue, useEffect } from "react";
+import { Suspense, useDeferredValue, useEffect } from "react";
 import { Home } from "../home/Home";
 import { setTitle } from "../host";
 import { ErrorBoundary } from "../kit";
 import { type Route, report, useNavigation, useStore } from "../state";
+import { later } from "./later";
 
 // Only the Command Center is in the start-up bundle.
-const RunScreen = lazy(async () => ({ default: (await import("../run/RunScreen")).RunScreen }));
-const ReviewScreen = lazy(async () => ({ default: (await import("../review")).ReviewScreen }));
+const RunScreen = later(async () => (await import("../run/RunScreen")).RunScreen);
+const ReviewScreen = later(async () => (await import("../review")).ReviewScreen);
 const PLAIN = {
-  home: Home,
-  runs: lazy(async () => ({ default: (await import("../runs/RunsScreen")).RunsScreen })),
-  reviews: lazy(async () => ({ default: (await import("../runs/ReviewsScreen")).ReviewsScreen })),
-  agents: lazy(async () => ({ default: (await import("../agents/AgentsScreen")).AgentsScreen })),
-  settings: lazy(async () => ({ default: (await import("../settings/SettingsScreen")).SettingsScreen })),
+  runs: later(async () => (await import("../runs/RunsScreen")).RunsScreen),
+  reviews: later(async () => (await import("../runs/ReviewsScreen")).ReviewsScreen),
+  agents: later(async () => (await import("../agents/AgentsScreen")).AgentsScreen),
+  settings: later(async () => (await import("../settings/SettingsScreen")).SettingsScreen),
 };
 
+const SETTLED_MS = 1500;
+
+/** A screen that fails to load says so when it is opened. */
+const preload = () =>
+  Promise.allSettled([RunScreen, ReviewScreen, ...Object.values(PLAIN)].map((each) => each.preload()));
+
 export function Screen() {
+  useEffect(() => {
+    const timer = setTimeout(preload, SETTLED_MS);
+    return () => clearTimeout(timer);
+  }, []);
   // The screen that is showing stays until the next one has loaded.
   const route = useDeferredValue(useNavigation((navigation) => navigation.route));
   const title = useStore(({ view, operations }) => {
@@ -37,6 +47,7 @@ export function Screen() {
 function screenOf(route: Route) {
   if (route.screen === "run") return <RunScreen id={route.operation} />;
   if (route.screen === "review") return <ReviewScreen operation={route.operation} />;
+  if (route.screen === "home") return <Home />;
   const Plain = PLAIN[route.screen];
   return <Plain />;
 }

@@ -3,6 +3,7 @@ import { memo, useRef } from "react";
 import { Lines, Segments, STATUS, State, useKeys } from "../kit";
 import { openRun, showEverywhere, useScope, useStore, useWorkspace, useWorkspaceName } from "../state";
 import { Elapsed, Spend, useStat } from "./facts";
+import { ROW_PX, useRowsInView } from "./inView";
 import { Outcome } from "./Outcome";
 import "./runs.css";
 
@@ -10,14 +11,17 @@ type Props = { label: string; runs: Operation[] /** Whether J and K move through
 
 export function RunTable({ label, runs, keyed = false }: Props) {
   const body = useRef<HTMLTableSectionElement>(null);
+  const [first, end] = useRowsInView(body, runs.length);
   const move = (by: number) => {
     const links = [...(body.current?.querySelectorAll("button") ?? [])];
     const at = links.findIndex((link) => link.matches(":focus"));
-    links[Math.max(0, at + by)]?.focus();
+    const next = links[Math.max(0, at + by)];
+    next?.focus({ preventScroll: true });
+    next?.closest("tr")?.scrollIntoView({ block: "nearest" });
   };
   useKeys({ j: () => move(1), k: () => move(-1) }, keyed);
   return (
-    <table className="runs" aria-label={label}>
+    <table className="runs" aria-label={label} aria-rowcount={runs.length + 1}>
       <thead>
         <tr>
           <th>State</th>
@@ -29,9 +33,9 @@ export function RunTable({ label, runs, keyed = false }: Props) {
           <th className="right">Time</th>
         </tr>
       </thead>
-      <tbody ref={body}>
-        {runs.map((run) => (
-          <Row key={run.id} run={run} />
+      <tbody ref={body} style={{ height: runs.length * ROW_PX, paddingTop: Math.min(first, runs.length) * ROW_PX }}>
+        {runs.slice(first, end).map((run, at) => (
+          <Row key={run.id} run={run} number={first + at + 2} />
         ))}
       </tbody>
     </table>
@@ -39,11 +43,11 @@ export function RunTable({ label, runs, keyed = false }: Props) {
 }
 
 // The cells that change by the moment follow the store themselves, so a row redraws only when its record does.
-const Row = memo(({ run }: { run: Operation }) => {
+const Row = memo(({ run, number }: { run: Operation; number: number }) => {
   const workspace = useWorkspaceName(run.workspace);
   const everywhere = useScope() === null;
   return (
-    <tr>
+    <tr aria-rowindex={number}>
       <td>
         <State look={STATUS[run.status]} />
       </td>
