@@ -561,6 +561,10 @@ changes: Array<Change>,
  */
 approvals: Array<Approval>, 
 /**
+ * What a person has allowed for the rest of the operation.
+ */
+grants: Array<string>, 
+/**
  * Messages that the agent has not received yet.
  */
 outbox: Array<Message>, 
@@ -670,8 +674,6 @@ key: string,
  * What this reason alone would decide.
  */
 decision: Decision, title: string, detail: string, };
-
-export type Record = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review };
 
 /**
  * Records that the person has looked at this checkpoint.
@@ -895,7 +897,7 @@ export type TrySettings = { workspace: WorkspaceId, text: string, };
 /**
  * What `state.follow` sends: a snapshot, then every change after it with no gap.
  */
-export type Update = { "kind": "snapshot" } & Snapshot | { "kind": "changed", seq: number, records: Array<Record>, } | { "kind": "activity", activity: Array<Activity>, } | { "kind": "terminals", terminals: Array<Terminal>, } | { "kind": "settings", settings: Settings, };
+export type Update = { "kind": "snapshot" } & Snapshot | { "kind": "changed", seq: number, records: Array<Written>, } | { "kind": "activity", activity: Array<Activity>, } | { "kind": "terminals", terminals: Array<Terminal>, } | { "kind": "settings", settings: Settings, };
 
 export type Usage = { 
 /**
@@ -987,6 +989,8 @@ export type WorkspaceId = string;
  * `data` is base64. Inputs on one connection keep their order.
  */
 export type WriteTerminal = { terminal: TerminalId, data: string, };
+
+export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review };
 
 export interface Commands {
   "status": { params: GetStatus; reply: StatusReport };

@@ -49,6 +49,11 @@ impl Status {
         matches!(self, Self::Queued | Self::Running | Self::Verifying | Self::Landing)
     }
 
+    /// Whether it has processes, or is about to: it moves, or its agent waits for an answer.
+    pub fn is_active(self) -> bool {
+        self.is_moving() || self == Self::Blocked
+    }
+
     /// Whether it neither moves nor waits for anything.
     pub fn is_ended(self) -> bool {
         matches!(self, Self::Landed | Self::Completed | Self::Failed | Self::Cancelled)
@@ -97,6 +102,8 @@ wire! {
         pub changes: Vec<Change>,
         /// The open ones, oldest first.
         pub approvals: Vec<Approval>,
+        /// What a person has allowed for the rest of the operation.
+        pub grants: Vec<String>,
         /// Messages that the agent has not received yet.
         pub outbox: Vec<Message>,
         /// How often the gate has sent failures back since a person last spoke.

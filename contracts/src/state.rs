@@ -40,6 +40,8 @@ wire! {
     }
 
     #[serde(tag = "kind", content = "record", rename_all = "snake_case")]
+    // TypeScript has a `Record` of its own.
+    #[ts(rename = "Written")]
     pub enum Record {
         Workspace(Workspace),
         WorkspaceRemoved(WorkspaceId),

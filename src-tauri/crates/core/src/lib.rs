@@ -1,0 +1,7 @@
+//! Reeve's rules, as pure functions: no I/O and no clock. Times and ids arrive as arguments.
+
+pub mod gate;
+pub mod landing;
+pub mod naming;
+pub mod operation;
+pub mod risk;

@@ -1,0 +1,122 @@
+//! The supervisor: the one process that owns a data folder's agents, worktrees, terminals and database.
+//!
+//! `api` turns requests into events in `store`, and wakes `engine`, which does what the records call for
+//! through `runtime`, `gate` and `git`. They start their children through `process`, inside `sandbox`.
+
+mod activity;
+mod api;
+mod artifacts;
+mod basics;
+mod config;
+mod demo;
+mod engine;
+mod folders;
+mod gate;
+mod git;
+mod process;
+mod queues;
+mod recovery;
+mod runtime;
+mod sandbox;
+mod store;
+mod supervisor;
+mod terminal;
+mod transcript;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures_util::future::join_all;
+use reeve_contracts::{Event, Halt, Result};
+use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
+use tokio::net::UnixListener;
+use tokio::signal::unix::{SignalKind, signal};
+use tracing_appender::rolling::{Builder, Rotation};
+
+use crate::basics::lock;
+use crate::folders::Folders;
+use crate::supervisor::Supervisor;
+
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+const KEPT_LOGS: usize = 7;
+const STOP_TIMEOUT: Duration = Duration::from_secs(20);
+/// Each agent takes several, and the usual soft limit is 1,024.
+const OPEN_FILES: u64 = 16_384;
+
+/// Serves until told to stop. The caller holds the data folder's lock, and made the listener under it.
+pub async fn serve(home: PathBuf, listener: UnixListener) -> Result<()> {
+    let folders = Folders::create(&home)?;
+    start_log(&folders)?;
+    let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
+    let current = current.map(|current| current.max(OPEN_FILES).min(maximum.unwrap_or(u64::MAX)));
+    let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
+    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+
+    let supervisor = open(folders).await.inspect_err(|error| tracing::error!("could not start: {error}"))?;
+    tracing::info!(pid = std::process::id(), "supervisor {VERSION} is serving");
+    let mut accepting = std::pin::pin!(accept(&supervisor, &listener));
+    tokio::select! {
+        _ = &mut accepting => {}
+        _ = terminate.recv() => {}
+        _ = interrupt.recv() => {}
+        () = supervisor.stopping.cancelled() => {}
+    }
+    // New clients are left waiting now, and start another supervisor when this one has gone.
+    if tokio::time::timeout(STOP_TIMEOUT, stop(&supervisor)).await.is_err() {
+        tracing::warn!("some runs did not stop in time; the next start will find them");
+    }
+    tracing::info!("stopped");
+    Ok(())
+}
+
+fn start_log(folders: &Folders) -> Result<()> {
+    let files = Builder::new().rotation(Rotation::DAILY).max_log_files(KEPT_LOGS);
+    let files = files.filename_prefix("supervisor").filename_suffix("log").build(folders.logs());
+    let _ = tracing_subscriber::fmt().with_writer(files.map_err(std::io::Error::other)?).try_init();
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
+    Ok(())
+}
+
+async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
+    let supervisor = Supervisor::open(folders)?;
+    supervisor.store.write(|tx| {
+        let missing: Vec<_> =
+            runtime::shipped_profiles().into_iter().filter(|profile| tx.profile(&profile.name).is_err()).collect();
+        missing.into_iter().try_for_each(|profile| tx.save_profile(profile).map(drop))
+    })?;
+    recovery::reconcile(&supervisor).await?;
+    Ok(Arc::new(supervisor))
+}
+
+async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
+    loop {
+        match listener.accept().await {
+            Ok((socket, _)) if socket.peer_cred().is_ok_and(|peer| peer.uid() == getuid().as_raw()) => {
+                tokio::spawn(api::serve(supervisor.clone(), socket));
+            }
+            Ok(_) => tracing::warn!("refused a connection from another user"),
+            Err(error) => {
+                tracing::warn!("could not accept a connection: {error}");
+                tokio::time::sleep(Duration::from_secs(1)).await;
+            }
+        }
+    }
+}
+
+/// Interrupts what is working, so that each run is saved and can be resumed.
+async fn stop(supervisor: &Arc<Supervisor>) {
+    supervisor.stopping.cancel();
+    let working: Vec<_> = lock(&supervisor.drivers).keys().cloned().collect();
+    for id in &working {
+        let halt = Event::HaltRequested { halt: Halt::Interrupt };
+        let _ =
+            supervisor.store.update(id, |operation| operation.status.is_active().then_some(halt).into_iter().collect());
+        engine::wake(supervisor, id);
+    }
+    let terminals = supervisor.terminals.watch().borrow().clone();
+    let settled = join_all(working.iter().map(|id| engine::settled(supervisor, id)));
+    tokio::join!(settled, join_all(terminals.iter().map(|terminal| supervisor.terminals.close(&terminal.id))));
+    // The reply to `stop`, and the last updates, are still on their way.
+    tokio::time::sleep(Duration::from_millis(50)).await;
+}

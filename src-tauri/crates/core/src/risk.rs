@@ -1,0 +1,122 @@
+//! Risk classes, by what a change touches.
+
+use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use reeve_contracts::{ApiError, ErrorCode, Policy, Result, Risk};
+
+pub struct Touched {
+    pub path: String,
+    /// Before a rename.
+    pub old_path: Option<String>,
+    pub deleted: bool,
+    pub added: u32,
+    pub removed: u32,
+}
+
+impl Touched {
+    pub fn paths(&self) -> impl Iterator<Item = &str> + Clone {
+        std::iter::once(self.path.as_str()).chain(self.old_path.as_deref())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct Class {
+    pub risk: Risk,
+    pub rule: &'static str,
+    /// Completes "It changes ...".
+    pub what: &'static str,
+}
+
+const fn class(risk: Risk, rule: &'static str, what: &'static str) -> Class {
+    Class { risk, rule, what }
+}
+
+/// Patterns are separated by spaces, and read as in `.gitignore`.
+const BY_PATH: &[(Class, &str)] = &[
+    (class(Risk::L4, "reeve_policy", "Reeve's own policy"), ".reeve"),
+    (
+        class(Risk::L4, "git_hooks", "git hooks"),
+        ".husky .githooks .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml",
+    ),
+    (
+        class(Risk::L4, "agent_settings", "agents' permission or MCP settings"),
+        "**/.claude/settings*.json **/.claude/hooks .mcp.json .codex .gemini opencode.json **/.cursor/mcp.json",
+    ),
+    (
+        class(Risk::L3, "agent_instructions", "instructions for agents"),
+        "AGENTS.md CLAUDE.md GEMINI.md .claude .agents .cursor .cursorrules /.github/copilot-instructions.md",
+    ),
+    (
+        class(Risk::L3, "ci_config", "CI configuration"),
+        "/.github/workflows /.github/actions .gitlab-ci.yml .circleci .buildkite .ci Jenkinsfile azure-pipelines.yml",
+    ),
+    (
+        class(Risk::L3, "check_config", "test, lint or build configuration"),
+        "conftest.py pytest.ini tox.ini noxfile.py setup.cfg setup.py ruff.toml .ruff.toml mypy.ini .flake8 \
+         {jest,vitest,vite,playwright,eslint}.config.* .eslintrc* .mocharc* biome.json tsconfig*.json .npmrc \
+         Makefile justfile build.rs clippy.toml .cargo nextest.toml .golangci.* .gitattributes",
+    ),
+    (class(Risk::L3, "migration", "a migration"), "migrations **/db/migrate"),
+    (
+        class(Risk::L2, "dependencies", "dependencies"),
+        "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock* Cargo.toml Cargo.lock go.mod go.sum \
+         pyproject.toml requirements*.txt poetry.lock uv.lock Pipfile* Gemfile* pom.xml build.gradle* composer.* .gitmodules",
+    ),
+];
+const TESTS: &str = "test tests __tests__ spec __snapshots__ test_*.* *_test.* *.test.* *.spec.* *_spec.* *Test.java";
+const PROSE: &str = "*.md *.rst *.adoc /README /LICENSE* /docs/**/*.txt";
+
+pub struct Rules {
+    by_path: Vec<(Class, GlobSet)>,
+    forbidden: GlobSet,
+    tests: GlobSet,
+    prose: GlobSet,
+}
+
+impl Rules {
+    pub fn new(policy: &Policy) -> Result<Self> {
+        let built_in = BY_PATH.iter().map(|(class, patterns)| Ok((*class, matcher(patterns.split_whitespace())?)));
+        let mut by_path = built_in.collect::<Result<Vec<_>>>()?;
+        by_path.push((class(Risk::L3, "protected_path", "a protected path"), matcher(&policy.protected)?));
+        Ok(Self {
+            by_path,
+            forbidden: matcher(&policy.forbidden)?,
+            tests: matcher(TESTS.split(' '))?,
+            prose: matcher(PROSE.split(' '))?,
+        })
+    }
+
+    pub fn forbids(&self, path: &str) -> bool {
+        self.forbidden.is_match(path)
+    }
+
+    pub fn classify(&self, file: &Touched) -> Class {
+        let matching = self.by_path.iter().filter(|(_, set)| file.paths().any(|path| set.is_match(path)));
+        let was_test = self.tests.is_match(file.old_path.as_ref().unwrap_or(&file.path));
+        let by_content = if was_test && (file.deleted || !self.tests.is_match(&file.path)) {
+            class(Risk::L3, "test_removed", "what is tested, by removing a test file")
+        } else if was_test && file.removed > 0 {
+            class(Risk::L2, "test_changed", "lines of an existing test")
+        } else if file.paths().all(|path| self.prose.is_match(path)) {
+            class(Risk::L0, "prose", "prose")
+        } else {
+            class(Risk::L1, "source", "source")
+        };
+        matching.map(|(class, _)| *class).chain([by_content]).max_by_key(|class| class.risk).unwrap_or(by_content)
+    }
+}
+
+/// As in `.gitignore`: a pattern with no slash matches at any depth, and a folder covers what is in it.
+/// Letter case is ignored, because on some file systems it makes no other file.
+pub fn matcher(patterns: impl IntoIterator<Item = impl AsRef<str>>) -> Result<GlobSet> {
+    let invalid = |error: globset::Error| ApiError::new(ErrorCode::InvalidConfig, error.to_string());
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let pattern = pattern.as_ref().trim_end_matches('/');
+        let anywhere = if pattern.contains('/') { "" } else { "**/" };
+        let pattern = pattern.trim_start_matches("./").trim_start_matches('/');
+        for glob in [format!("{anywhere}{pattern}"), format!("{anywhere}{pattern}/**")] {
+            set.add(GlobBuilder::new(&glob).literal_separator(true).case_insensitive(true).build().map_err(invalid)?);
+        }
+    }
+    set.build().map_err(invalid)
+}

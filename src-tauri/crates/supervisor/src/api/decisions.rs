@@ -1,0 +1,165 @@
+//! What only a person decides: answers, consent and landing.
+
+use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Land, SetCommitMessage};
+use reeve_contracts::{
+    Answer, ApiError, Approval, ApprovalId, Change, Consent, EntryBody, ErrorCode, Event, Operation, Result, Status,
+    Subject, Verdict,
+};
+use reeve_core::landing::{clearance, may_consent, verdict_seen};
+use reeve_core::operation::{grant, wrong_state};
+
+use super::operations::{change, message, require_not_halting, tell};
+use super::{Caller, invalid};
+use crate::basics::now;
+use crate::engine::status;
+use crate::store::{Mutation, Named, Tx};
+
+const MAX_MESSAGE_BYTES: usize = 64 << 10;
+
+fn in_review<'a>(operation: &'a Operation, action: &str) -> Result<&'a Change> {
+    operation.change().filter(|_| operation.status == Status::Review).ok_or_else(|| wrong_state(operation, action))
+}
+
+pub fn set_message(caller: &Caller, mutation: &Mutation, params: SetCommitMessage) -> Result<Operation> {
+    let message = params.message.replace("\r\n", "\n").trim().to_owned();
+    if message.is_empty() || message.len() > MAX_MESSAGE_BYTES || message.contains('\0') {
+        return Err(invalid("That cannot be a commit message", "Give some text, of at most 64 KiB."));
+    }
+    change(caller, mutation, &params.operation, |_, operation| {
+        if matches!(operation.status, Status::Landing | Status::Landed) {
+            return Err(wrong_state(operation, "get another commit message"));
+        }
+        let mut reasons = operation.verdict.iter().flat_map(|verdict| &verdict.reasons);
+        let was_refused = operation.status == Status::Review && reasons.any(reeve_core::gate::is_about_message);
+        Ok([Event::CommitMessageSet { message }]
+            .into_iter()
+            .chain(was_refused.then(|| status(Status::Verifying)))
+            .collect())
+    })
+}
+
+pub fn approve(caller: &Caller, mutation: &Mutation, params: ApproveOperation) -> Result<Operation> {
+    let override_reason = params.override_reason.map(|reason| reason.trim().to_owned());
+    if override_reason.as_ref().is_some_and(|reason| reason.is_empty() || reason.len() > MAX_MESSAGE_BYTES) {
+        return Err(invalid("An override needs a reason", "Say why the change should land although it was rejected."));
+    }
+    change(caller, mutation, &params.operation, |_, operation| {
+        let verdict = verdict_seen(in_review(operation, "be approved")?, params.checkpoint.as_ref())?;
+        may_consent(verdict, override_reason.is_some(), params.promote.unwrap_or(false))?;
+        Ok(consent(caller, operation, verdict, override_reason, params.land.unwrap_or(false)))
+    })
+}
+
+fn consent(
+    caller: &Caller,
+    operation: &Operation,
+    verdict: &Verdict,
+    override_reason: Option<String>,
+    land: bool,
+) -> Vec<Event> {
+    let reasons = verdict.reasons.iter().map(|reason| reason.key.clone()).collect();
+    let consent = Consent {
+        checkpoint: verdict.checkpoint.clone(),
+        reasons,
+        override_reason,
+        by: caller.client.clone(),
+        at: now(),
+    };
+    let mut events: Vec<_> =
+        operation.approvals.iter().map(|approval| closed(caller, approval, Answer::Allow)).collect();
+    events.push(Event::ConsentGiven { consent });
+    events.extend((land || operation.land).then(|| status(Status::Landing)));
+    events
+}
+
+fn closed(caller: &Caller, approval: &Approval, answer: Answer) -> Event {
+    Event::ApprovalClosed { approval: approval.id.clone(), answer: Some(answer), by: Some(caller.client.clone()) }
+}
+
+pub fn land(caller: &Caller, mutation: &Mutation, params: Land) -> Result<Operation> {
+    change(caller, mutation, &params.operation, |_, operation| {
+        require_not_halting(operation)?;
+        match operation.status {
+            Status::Landing | Status::Landed => Ok(Vec::new()),
+            Status::Queued | Status::Running | Status::Blocked | Status::Verifying if params.checkpoint.is_none() => {
+                Ok(vec![Event::LandingWanted { land: true }])
+            }
+            _ => {
+                let change = in_review(operation, "land")?;
+                verdict_seen(change, params.checkpoint.as_ref())?;
+                clearance(change).map(|_| vec![status(Status::Landing)])
+            }
+        }
+    })
+}
+
+pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> Result<Operation> {
+    let AnswerApproval { approval: named, answer } = params;
+    let (id, operation) = match caller.supervisor.store.read(|tx| tx.approval_or_operation(&named))? {
+        Named::Approval(id, operation) => (Some(id), operation),
+        Named::Operation(operation) => (None, operation),
+    };
+    change(caller, mutation, &operation, |tx, operation| {
+        let approval = open_approval(tx, operation, id)?;
+        let events = match (&approval.subject, &answer) {
+            (Subject::Landing { checkpoint }, Answer::Allow) => {
+                let verdict = verdict_seen(in_review(operation, "be approved")?, Some(checkpoint))?;
+                may_consent(verdict, false, false)?;
+                return Ok(consent(caller, operation, verdict, None, false));
+            }
+            (Subject::Landing { .. }, Answer::Deny { reason }) => {
+                let next = match reason.clone().filter(|reason| !reason.trim().is_empty()) {
+                    Some(reason) => tell(operation, message(reason, None, false)?)?,
+                    None => vec![status(Status::Cancelled)],
+                };
+                return Ok([closed(caller, approval, answer)].into_iter().chain(next).collect());
+            }
+            (Subject::Question { questions }, Answer::Reply { answers }) if answers.len() == questions.len() => {
+                vec![closed(caller, approval, answer.clone())]
+            }
+            (Subject::Question { questions }, Answer::Allow | Answer::AllowForRun | Answer::Reply { .. }) => {
+                return Err(invalid(
+                    format!("This needs {} answer(s) in words", questions.len()),
+                    "Give them with `reeve answer`.",
+                ));
+            }
+            (_, Answer::Reply { .. }) | (Subject::Landing { .. }, _) => {
+                return Err(invalid("That answer does not fit the request", "Allow it once, or deny it."));
+            }
+            // The grant also settles the like requests that are waiting beside this one.
+            (subject, Answer::AllowForRun) => {
+                let alike = operation.approvals.iter().filter(|other| grant(&other.subject) == grant(subject));
+                alike.map(|other| closed(caller, other, answer.clone())).collect()
+            }
+            (_, Answer::Allow | Answer::Deny { .. }) => vec![closed(caller, approval, answer.clone())],
+        };
+        let entry = EntryBody::Answered { approval: approval.id.clone(), subject: approval.subject.clone(), answer };
+        caller.supervisor.transcripts.append(&operation.id, entry);
+        Ok(events)
+    })
+}
+
+fn open_approval<'a>(tx: &Tx, operation: &'a Operation, id: Option<ApprovalId>) -> Result<&'a Approval> {
+    let Some(id) = id else {
+        return match operation.approvals.as_slice() {
+            [only] => Ok(only),
+            [] => Err(wrong_state(operation, "be answered: it has asked nothing")),
+            several => Err(ApiError::new(
+                ErrorCode::AmbiguousId,
+                format!("Run {} has {} open requests", operation.id, several.len()),
+            )
+            .hint("Name one; `reeve inbox` lists them.")),
+        };
+    };
+    if let Some(open) = operation.approvals.iter().find(|approval| approval.id == id) {
+        return Ok(open);
+    }
+    let fate = match tx.answer(&id)? {
+        Some(Answer::Allow | Answer::AllowForRun) => "was allowed already",
+        Some(Answer::Deny { .. }) => "was denied already",
+        Some(Answer::Reply { .. }) => "was answered already",
+        None => "was withdrawn",
+    };
+    Err(ApiError::new(ErrorCode::AlreadyAnswered, format!("This request {fate}"))
+        .hint("`reeve inbox` lists what is open."))
+}

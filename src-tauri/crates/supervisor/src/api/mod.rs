@@ -1,0 +1,201 @@
+//! The commands: admitting a request, and handing it to the code that serves it.
+
+mod connection;
+mod decisions;
+mod diffs;
+mod operations;
+mod profiles;
+mod reviews;
+mod start;
+mod streams;
+mod system;
+mod terminals;
+mod workspaces;
+
+use std::sync::Arc;
+
+use connection::Replies;
+pub use connection::serve;
+use reeve_contracts::commands::{self, Call, Content, Kind};
+use reeve_contracts::{ApiError, Authority, ErrorCode, PROTOCOL, Request, Result, TerminalId};
+use serde_json::{Value, to_value};
+
+use crate::basics::{digest_json, from_base64, to_base64};
+use crate::process::Env;
+use crate::store::Mutation;
+use crate::supervisor::Supervisor;
+
+/// These work between any two releases, so that a new client can replace an old supervisor.
+const EVERY_VERSION: [&str; 2] = ["status", "stop"];
+const MAX_KEY_BYTES: usize = 128;
+
+/// Who is asking, as the handshake fixed it.
+struct Caller {
+    supervisor: Arc<Supervisor>,
+    protocol: u32,
+    client: String,
+    authority: Vec<Authority>,
+    terminal: Option<TerminalId>,
+    env: Option<Env>,
+}
+
+impl Caller {
+    fn require(&self, authority: Authority, what: &str) -> Result<()> {
+        if self.authority.contains(&authority) {
+            return Ok(());
+        }
+        Err(ApiError::new(
+            ErrorCode::Forbidden,
+            format!("{what} needs {authority} authority, which this connection lacks"),
+        )
+        .hint("Do it from the main window or the command line."))
+    }
+
+    async fn env(&self) -> Env {
+        match &self.env {
+            Some(env) => env.clone(),
+            None => self.supervisor.own_env().await,
+        }
+    }
+}
+
+struct Admitted {
+    call: Call,
+    kind: Kind,
+    mutation: Mutation,
+}
+
+fn invalid(message: impl Into<String>, hint: &str) -> ApiError {
+    ApiError::new(ErrorCode::InvalidRequest, message).hint(hint)
+}
+
+fn admit(caller: &Caller, request: Request) -> Result<Admitted> {
+    let Request { v, command, params, key, revision, .. } = request;
+    let other_version = [v, caller.protocol].into_iter().find(|version| *version != PROTOCOL);
+    if let Some(version) = other_version.filter(|_| !EVERY_VERSION.contains(&command.as_str())) {
+        let message =
+            format!("The request is for protocol {version}, and supervisor {} speaks {PROTOCOL}", crate::VERSION);
+        return Err(ApiError::new(ErrorCode::UnsupportedVersion, message)
+            .hint("Run `reeve stop`; the next command starts a supervisor of its own version."));
+    }
+    let schema = "contracts/generated/schema.json describes every command.";
+    let unknown = || ApiError::new(ErrorCode::UnknownCommand, format!("There is no command {command:?}")).hint(schema);
+    let (authority, kind) = commands::describe(&command).ok_or_else(unknown)?;
+    if command != <commands::CancelStream as commands::Command>::NAME {
+        caller.require(authority, &format!("`{command}`"))?;
+    }
+    let mutation = match key.filter(|key| (1..=MAX_KEY_BYTES).contains(&key.len())) {
+        Some(key) if kind == Kind::Mutation => {
+            Mutation { key, digest: digest_json(&(&command, &params, revision))?, revision }
+        }
+        None if kind == Kind::Mutation => {
+            return Err(invalid(
+                format!("`{command}` needs an idempotency key"),
+                "Add a `key` of 1 to 128 bytes, such as a UUID.",
+            ));
+        }
+        _ => Mutation::default(),
+    };
+    let call = Call::parse(&command, params.into()).ok_or_else(unknown)?;
+    let call =
+        call.map_err(|error| invalid(format!("The parameters of `{command}` are not valid: {error}"), schema))?;
+    Ok(Admitted { call, kind, mutation })
+}
+
+async fn dispatch(caller: &Caller, Admitted { call, kind, mutation }: Admitted, replies: &Replies) -> Result<Value> {
+    if kind != Kind::Mutation {
+        return handle(caller, call, &mutation, replies).await;
+    }
+    // A repeat that arrives while the first is still being served waits for its reply.
+    let _turn = caller.supervisor.requests.turn(&mutation.key).await;
+    if let Some(reply) = caller.supervisor.store.earlier_reply(&mutation)? {
+        return Ok(reply);
+    }
+    if caller.supervisor.stopping.is_cancelled() {
+        return Err(ApiError::new(ErrorCode::Unavailable, "The supervisor is stopping").hint("Try again in a moment."));
+    }
+    handle(caller, call, &mutation, replies).await
+}
+
+async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Replies) -> Result<Value> {
+    let supervisor = &*caller.supervisor;
+    let store = &supervisor.store;
+    // The compiler holds each handler's reply to the type that the command table promises.
+    macro_rules! serve {
+        ($($command:ident($params:pat) => $reply:expr,)* ; $($stream:ident($stream_params:pat) => $items:expr,)*) => {
+            match call {
+                $(Call::$command($params) => {
+                    let reply: <commands::$command as commands::Command>::Reply = $reply;
+                    Ok(to_value(reply)?)
+                })*
+                $(Call::$stream($stream_params) => Box::pin($items).await.map(|()| Value::Null),)*
+            }
+        };
+    }
+    serve! {
+        GetStatus(_) => system::status(supervisor)?,
+        Stop(_) => supervisor.stopping.cancel(),
+        Doctor(_) => Box::pin(system::doctor(caller)).await,
+        CancelStream(_) => (),
+        ListJournal(params) => system::journal(supervisor, params)?,
+        SetSettings(params) => system::set_settings(supervisor, params.settings)?,
+        StartDemo(_) => Box::pin(start::demo(caller, mutation)).await?,
+
+        AddWorkspace(params) => Box::pin(workspaces::add(caller, mutation, &params.path)).await?,
+        FindWorkspace(params) => Box::pin(workspaces::find(caller, &params.path)).await?,
+        ListWorkspaces(_) => store.read(|tx| tx.workspaces())?,
+        RemoveWorkspace(params) => workspaces::remove(supervisor, mutation, &params.workspace)?,
+        InspectWorkspace(params) => Box::pin(workspaces::inspect(caller, &params.workspace)).await?,
+        FindFiles(params) => Box::pin(workspaces::files(caller, params)).await?,
+        ProposeSettings(params) => Box::pin(workspaces::propose(caller, &params.workspace)).await?,
+        ConfigureWorkspace(params) => Box::pin(workspaces::configure(caller, mutation, params)).await?,
+
+        ListProfiles(_) => store.read(|tx| tx.profiles())?,
+        SaveProfile(params) => profiles::save(supervisor, mutation, params)?,
+        RemoveProfile(params) => profiles::remove(supervisor, mutation, &params.name)?,
+
+        StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, None, Vec::new())).await?,
+        StartCustomOperation(params) => {
+            Box::pin(start::operation(caller, mutation, params.run, params.command, params.checks.unwrap_or_default())).await?
+        },
+        GetOperation(params) => store.operation(&params.operation)?,
+        ListOperations(params) => store.read(|tx| tx.operations(&params))?,
+        Say(params) => operations::say(caller, mutation, params)?,
+        HaltOperation(params) => operations::halt(caller, mutation, params).await?,
+        Resume(params) => operations::resume(caller, mutation, &params.operation)?,
+        VerifyOperation(params) => operations::verify(caller, mutation, &params.operation)?,
+        SetCommitMessage(params) => decisions::set_message(caller, mutation, params)?,
+        ApproveOperation(params) => decisions::approve(caller, mutation, params)?,
+        Land(params) => decisions::land(caller, mutation, params)?,
+        AnswerApproval(params) => decisions::answer(caller, mutation, params)?,
+
+        ReadTranscript(params) => supervisor.transcripts.before(&store.operation(&params.operation)?.id, params.before)?,
+        PutArtifact(params) => supervisor.artifacts.put(&from_base64(&params.data)?)?,
+        GetArtifact(params) => Content { data: to_base64(supervisor.artifacts.get(&params.artifact)?) },
+
+        ListDiff(params) => Box::pin(diffs::list(supervisor, params)).await?,
+        DiffFile(params) => Box::pin(diffs::file(supervisor, params)).await?,
+        GetBlob(params) => Box::pin(diffs::blob(supervisor, params)).await?,
+        GetPatch(params) => Box::pin(diffs::patch(supervisor, &params.operation)).await?,
+
+        GetReview(params) => store.read(|tx| tx.review(&tx.operation(&params.operation)?.id))?,
+        MarkViewed(params) => reviews::mark(supervisor, mutation, params)?,
+        RecordLook(params) => reviews::look(supervisor, mutation, params)?,
+        SaveComment(params) => reviews::comment(supervisor, mutation, params)?,
+        RemoveComment(params) => reviews::uncomment(supervisor, mutation, params)?,
+        SendBack(params) => reviews::send_back(caller, mutation, params)?,
+
+        OpenTerminal(params) => Box::pin(terminals::open(caller, params)).await?,
+        StartPreview(params) => Box::pin(terminals::preview(supervisor, &params.operation)).await?,
+        ListTerminals(_) => terminals::list(caller),
+        AckTerminal(params) => terminals::of(caller, &params.terminal)?.ack(&params.terminal, params.attachment, params.items)?,
+        WriteTerminal(params) => terminals::of(caller, &params.terminal)?.input(&params.terminal, from_base64(&params.data)?)?,
+        ResizeTerminal(params) => terminals::of(caller, &params.terminal)?.resize(&params.terminal, params.cols, params.rows)?,
+        CloseTerminal(params) => terminals::of(caller, &params.terminal)?.close(&params.terminal).await?,
+        ;
+        FollowState(_) => streams::state(supervisor, replies),
+        FollowTranscript(params) => streams::transcript(supervisor, params, replies),
+        TrySettings(params) => workspaces::try_settings(caller, params, replies),
+        AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
+    }
+}

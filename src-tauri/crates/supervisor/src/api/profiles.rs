@@ -1,0 +1,74 @@
+//! Creating, editing and removing profiles.
+
+use reeve_contracts::commands::SaveProfile;
+use reeve_contracts::{ApiError, ErrorCode, Profile, ProfileSpec, Result};
+
+use super::invalid;
+use crate::runtime;
+use crate::store::Mutation;
+use crate::supervisor::Supervisor;
+
+const MAX_NAME_CHARS: usize = 48;
+/// Runtimes take these as one argument, which the kernel limits to 128 KiB.
+const MAX_FIELD_BYTES: usize = 64 << 10;
+
+pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -> Result<Profile> {
+    let SaveProfile { name, runtime, role, model, instructions, permissions, command } = params;
+    let well_formed = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    if !well_formed || !name.starts_with(char::is_alphanumeric) || name.chars().count() > MAX_NAME_CHARS {
+        return Err(invalid(
+            format!("{name:?} cannot name a profile"),
+            "Use up to 48 letters, digits, dashes, dots or underscores.",
+        ));
+    }
+    if [&role, &model, &instructions, &command]
+        .into_iter()
+        .flatten()
+        .any(|text| text.len() > MAX_FIELD_BYTES || text.contains('\0'))
+    {
+        return Err(ApiError::new(ErrorCode::TooLarge, "Each part of a profile is text of at most 64 KiB")
+            .hint("Keep longer instructions in the repository, and point to them."));
+    }
+    let filled = |text: Option<String>| text.map(|text| text.trim().to_owned()).filter(|text| !text.is_empty());
+    let spec = ProfileSpec {
+        role: filled(role).unwrap_or_default(),
+        model: filled(model),
+        instructions: filled(instructions).unwrap_or_default(),
+        permissions: permissions.unwrap_or_default(),
+        command: filled(command),
+        runtime,
+    };
+    if runtime::named(&spec.runtime)?.capabilities().needs_command && spec.command.is_none() {
+        return Err(invalid(
+            format!("A profile on the {} runtime needs a command", spec.runtime),
+            "Give the command line to run.",
+        ));
+    }
+    supervisor.store.mutate(mutation, |tx| {
+        let earlier = tx.profile(&name).ok();
+        if earlier.is_some() && mutation.revision == Some(0) {
+            return Err(ApiError::new(ErrorCode::AlreadyExists, format!("There is already a profile named {name}"))
+                .hint("Edit that one, or choose another name."));
+        }
+        let earlier = earlier.unwrap_or_default();
+        mutation.expect_revision(earlier.revision, &format!("Profile {name}"))?;
+        tx.save_profile(Profile { name, spec, ..earlier })
+    })
+}
+
+pub fn remove(supervisor: &Supervisor, mutation: &Mutation, name: &str) -> Result<()> {
+    supervisor.store.mutate(mutation, |tx| {
+        let profile = tx.profile(name)?;
+        mutation.expect_revision(profile.revision, &format!("Profile {name}"))?;
+        let refuse = |message: String, hint: &str| Err(ApiError::new(ErrorCode::WrongState, message).hint(hint));
+        if profile.shipped {
+            return refuse(format!("Profile {name} comes with Reeve, so it cannot be removed"), "It can be edited.");
+        }
+        if let Some(user) =
+            tx.unended_operations()?.iter().find(|operation| operation.profile == name && operation.command.is_none())
+        {
+            return refuse(format!("Run {} still uses profile {name}", user.id), "Land or cancel that run first.");
+        }
+        tx.remove_profile(name)
+    })
+}

@@ -1,0 +1,47 @@
+//! The TOML files that people write: a workspace's policy, and the app's settings.
+
+pub mod policy;
+pub mod propose;
+pub mod settings;
+
+use std::path::Path;
+
+use reeve_contracts::{ApiError, ErrorCode, Result};
+use serde::de::{DeserializeOwned, Error, IntoDeserializer};
+use serde::{Deserialize, Deserializer};
+
+pub const MAX_BYTES: u64 = 256 << 10;
+const HINT: &str = "docs/configuration.md lists every key.";
+
+/// `name` is how the user knows the file.
+fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
+    let invalid = |at: usize, cause: &str| {
+        let line = 1 + bytes.iter().take(at).filter(|byte| **byte == b'\n').count();
+        ApiError::new(ErrorCode::InvalidConfig, format!("{name}, line {line}: {}", cause.trim_end()))
+    };
+    if bytes.len() as u64 > MAX_BYTES {
+        return Err(ApiError::new(ErrorCode::TooLarge, format!("{name} is larger than 256 KiB")).hint(HINT));
+    }
+    let text = str::from_utf8(bytes).map_err(|error| {
+        invalid(error.valid_up_to(), "the file is not UTF-8").hint("Save it as UTF-8, as TOML requires.")
+    })?;
+    toml::from_str(text).map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message()).hint(HINT))
+}
+
+/// Empty if there is no such file.
+fn read(path: &Path) -> Result<Vec<u8>> {
+    use std::io::Read;
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
+        file => drop(file?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?),
+    }
+    Ok(bytes)
+}
+
+/// One of an enum's words, in any letter case.
+fn word<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<Option<T>, D::Error> {
+    let text = String::deserialize(deserializer)?.trim().replace([' ', '-'], "_");
+    let read = |text: String| T::deserialize(IntoDeserializer::<serde::de::value::Error>::into_deserializer(text));
+    read(text.to_uppercase()).or_else(|_| read(text.to_lowercase())).map(Some).map_err(D::Error::custom)
+}

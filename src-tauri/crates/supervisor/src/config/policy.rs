@@ -1,0 +1,143 @@
+//! A workspace's policy.
+//!
+//! Invariant: it is read from a commit of the target branch and from the user's private file, never from a
+//! worktree, so a change cannot alter how it is judged.
+
+use std::path::Path;
+use std::time::Duration;
+
+use reeve_contracts::{ApiError, Check, ErrorCode, Oid, Policy, Result, Risk, Verify};
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
+use super::{MAX_BYTES, parse, read, word};
+use crate::git::Repo;
+
+pub const PATH: &str = ".reeve/config.toml";
+pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
+const MAX_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
+const MAX_CHECKS: usize = 64;
+
+/// One file's keys. Those that it leaves out keep the value from the file below.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Layer {
+    setup: Option<Vec<String>>,
+    #[serde(deserialize_with = "inner_paths")]
+    copy: Option<Vec<String>>,
+    preview: Option<String>,
+    check: Option<Vec<CheckKeys>>,
+    gate: GateKeys,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct CheckKeys {
+    name: Option<String>,
+    #[serde(deserialize_with = "command")]
+    run: String,
+    /// A check is judged by its exit code; the key is accepted so that one file serves every release.
+    #[serde(rename = "junit")]
+    _junit: Option<String>,
+    #[serde(default, deserialize_with = "duration")]
+    timeout: Option<Duration>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct GateKeys {
+    auto_land: Option<bool>,
+    #[serde(deserialize_with = "word")]
+    max_risk: Option<Risk>,
+    max_rounds: Option<u8>,
+    #[serde(deserialize_with = "word")]
+    verify: Option<Verify>,
+    #[serde(deserialize_with = "patterns")]
+    protected: Option<Vec<String>>,
+    #[serde(deserialize_with = "patterns")]
+    forbidden: Option<Vec<String>>,
+}
+
+impl Layer {
+    pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
+        let layer: Self = parse(name, bytes)?;
+        let checks = layer.check.as_deref().unwrap_or_default();
+        let invalid = |cause: String| ApiError::new(ErrorCode::InvalidConfig, format!("{name}: {cause}"));
+        if checks.len() > MAX_CHECKS {
+            return Err(invalid(format!("there are more than {MAX_CHECKS} checks")).hint("Join some in one script."));
+        }
+        let mut names = std::collections::HashSet::new();
+        match checks.iter().map(|check| check.name.as_ref().unwrap_or(&check.run)).find(|name| !names.insert(*name)) {
+            Some(twice) => Err(invalid(format!("two checks are named {twice:?}")).hint("Give each a name of its own.")),
+            None => Ok(layer),
+        }
+    }
+
+    pub fn over(self, below: Policy) -> Policy {
+        let check = |keys: CheckKeys| Check {
+            name: keys.name.unwrap_or_else(|| keys.run.clone()),
+            run: keys.run,
+            timeout_ms: keys.timeout.unwrap_or(DEFAULT_TIMEOUT).as_millis() as u64,
+        };
+        Policy {
+            setup: self.setup.unwrap_or(below.setup),
+            copy: self.copy.unwrap_or(below.copy),
+            preview: self.preview.or(below.preview).filter(|command| !command.trim().is_empty()),
+            checks: self.check.map_or(below.checks, |checks| checks.into_iter().map(check).collect()),
+            auto_land: self.gate.auto_land.unwrap_or(below.auto_land),
+            max_risk: self.gate.max_risk.unwrap_or(below.max_risk),
+            max_rounds: self.gate.max_rounds.map_or(below.max_rounds, u32::from),
+            verify: self.gate.verify.unwrap_or(below.verify),
+            protected: self.gate.protected.unwrap_or(below.protected),
+            forbidden: self.gate.forbidden.unwrap_or(below.forbidden),
+        }
+    }
+}
+
+/// What the repository says at a commit of the target.
+pub async fn shared(repo: &Repo, target: &Oid) -> Result<Policy> {
+    let bytes = repo.file(target, PATH, MAX_BYTES).await?.unwrap_or_default();
+    Ok(Layer::parse(PATH, &bytes)?.over(Policy::default()))
+}
+
+pub async fn load(repo: &Repo, target: &Oid, private: &Path) -> Result<Policy> {
+    Ok(Layer::parse(&private.to_string_lossy(), &read(private)?)?.over(shared(repo, target).await?))
+}
+
+pub fn private_text(private: &Path) -> Result<String> {
+    Ok(String::from_utf8_lossy(&read(private)?).into())
+}
+
+/// An empty command would always pass.
+fn command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Error> {
+    let text = String::deserialize(deserializer)?.replace("\r\n", "\n");
+    if text.trim().is_empty() { Err(D::Error::custom("`run` is empty")) } else { Ok(text) }
+}
+
+fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+    let expected = r#"expected a duration from "1s" to "24h", such as "10m""#;
+    let text = String::deserialize(deserializer).map_err(|_| D::Error::custom(expected))?;
+    match humantime::parse_duration(&text.to_lowercase()) {
+        Ok(time) if !time.is_zero() && time <= MAX_TIMEOUT => Ok(Some(time)),
+        _ => Err(D::Error::custom(format!("{expected}, not {text:?}"))),
+    }
+}
+
+fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    let patterns = Vec::<String>::deserialize(deserializer)?;
+    // It would match nothing, and so protect nothing, without a word.
+    if let Some(pattern) = patterns.iter().find(|pattern| pattern.contains('\\') || pattern.trim().is_empty()) {
+        return Err(D::Error::custom(format!("{pattern:?} is not a path with `/` between its folders")));
+    }
+    reeve_core::risk::matcher(&patterns).map_err(D::Error::custom)?;
+    Ok(Some(patterns))
+}
+
+fn inner_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    let paths = patterns(deserializer)?;
+    let leaves = |path: &&String| path.starts_with(['/', '~']) || path.split('/').any(|part| part == "..");
+    match paths.iter().flatten().find(leaves) {
+        Some(path) => Err(D::Error::custom(format!("{path:?} is not a path inside the repository"))),
+        None => Ok(paths),
+    }
+}

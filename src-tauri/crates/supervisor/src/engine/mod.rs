@@ -1,0 +1,167 @@
+//! Drives operations. Each one that moves has one task, which reads its record and does what the status
+//! calls for, over and over.
+//!
+//! Invariant: a request only ever commits events and wakes that task. So the record says all that remains to
+//! be done, and the task that picks it up after a restart needs nothing else.
+
+pub mod checkpoint;
+mod land;
+mod prepare;
+pub mod prompt;
+mod turn;
+mod verify;
+
+use std::sync::Arc;
+
+use reeve_contracts::{ApiError, ErrorCode, Event, Halt, Level, Operation, OperationId, Result, Status};
+use tokio::sync::watch;
+
+use crate::basics::lock;
+use crate::git::Repo;
+use crate::supervisor::Supervisor;
+
+/// One stretch of work on an operation, which began with the record as it is in `operation`.
+struct Run<'a> {
+    supervisor: &'a Supervisor,
+    operation: Operation,
+    repo: Repo,
+    woken: watch::Receiver<()>,
+}
+
+pub fn status(status: Status) -> Event {
+    Event::StatusChanged { status, failure: None }
+}
+
+/// Makes sure that the operation has a task, and that the task looks at the record again.
+pub fn wake(supervisor: &Arc<Supervisor>, id: &OperationId) {
+    let mut drivers = lock(&supervisor.drivers);
+    if let Some(driver) = drivers.get(id) {
+        return driver.send_replace(());
+    }
+    let (driver, woken) = watch::channel(());
+    drivers.insert(id.clone(), driver);
+    tokio::spawn(drive(supervisor.clone(), id.clone(), woken));
+}
+
+/// Returns when the operation's task, if it has one, has ended.
+pub async fn settled(supervisor: &Supervisor, id: &OperationId) {
+    let driver = lock(&supervisor.drivers).get(id).map(watch::Sender::subscribe);
+    if let Some(mut driver) = driver {
+        while driver.changed().await.is_ok() {}
+    }
+}
+
+fn has_work(operation: &Operation) -> bool {
+    operation.halting.is_some() || operation.status.is_active()
+}
+
+async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Receiver<()>) {
+    loop {
+        let operation = {
+            // Under the lock, so that a request either finds this task or starts the next.
+            let mut drivers = lock(&supervisor.drivers);
+            match supervisor.store.operation(&id) {
+                Ok(operation) if has_work(&operation) => operation,
+                _ => return drop((supervisor.activities.clear(&id), drivers.remove(&id))),
+            }
+        };
+        // A task of its own, so that even a panic ends with the run marked as stopped.
+        let (shared, began, woken) = (supervisor.clone(), operation.status, woken.clone());
+        let stepped = tokio::spawn(async move { step(&shared, operation, woken).await }).await;
+        let panicked =
+            |error| ApiError::new(ErrorCode::Internal, format!("Reeve hit a fault: {error}")).hint("The log has more.");
+        if let Err(error) = stepped.map_err(panicked).flatten()
+            && let Err(error) = fail(&supervisor, &id, began, error)
+        {
+            tracing::error!(operation = %id, "could not record a failure: {error}");
+            return drop(lock(&supervisor.drivers).remove(&id));
+        }
+    }
+}
+
+async fn step(supervisor: &Supervisor, operation: Operation, woken: watch::Receiver<()>) -> Result<()> {
+    if operation.halting.is_some() {
+        return halt(supervisor, &operation.id);
+    }
+    let run = Run { supervisor, repo: supervisor.repo_of(&operation).await?, operation, woken };
+    let prepared = run.operation.change().is_some_and(|change| change.prepared.is_some());
+    match run.operation.status {
+        Status::Queued if !prepared => run.prepare().await,
+        Status::Verifying => run.unless_overtaken(run.verify()).await.map(drop),
+        Status::Landing => run.land().await,
+        _ => run.turn().await,
+    }
+}
+
+/// By now nothing of the operation is running.
+fn halt(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
+    let stopping = supervisor.stopping.is_cancelled();
+    let operation = supervisor.store.update(id, |operation| match operation.halting {
+        Some(Halt::Interrupt) => {
+            vec![Event::StatusChanged { status: Status::Interrupted, failure: stopping.then(supervisor_ended) }]
+        }
+        _ => vec![status(Status::Cancelled)],
+    })?;
+    supervisor.transcripts.notice(id, Level::Info, format!("The run was {}. Its work is kept.", operation.status));
+    Ok(())
+}
+
+pub fn supervisor_ended() -> ApiError {
+    ApiError::new(ErrorCode::Unavailable, "The supervisor ended while this run was working")
+        .hint("Its worktree and conversation are kept. Resume it to go on.")
+}
+
+fn fail(supervisor: &Supervisor, id: &OperationId, began: Status, error: ApiError) -> Result<()> {
+    tracing::warn!(operation = %id, code = %error.code, "stopped while {began}");
+    supervisor.transcripts.notice(id, Level::Error, &error.message);
+    let stop = |operation: &Operation| {
+        // A change that could not be checked or landed is still there to review.
+        let judging = |status| matches!(status, Status::Verifying | Status::Landing);
+        let stopped = if judging(operation.status) { Status::Review } else { Status::Failed };
+        let mut events = crate::recovery::lose_instances(operation);
+        if operation.halting.is_none() && !(judging(began) && operation.status == Status::Queued) {
+            events.push(Event::StatusChanged { status: stopped, failure: Some(error) });
+            events.extend(
+                verify::ask_for_consent(operation, operation.verdict.as_ref()).filter(|_| stopped == Status::Review),
+            );
+        }
+        events
+    };
+    supervisor.store.update(id, stop).map(drop)
+}
+
+impl Run<'_> {
+    fn id(&self) -> &OperationId {
+        &self.operation.id
+    }
+
+    fn latest(&self) -> Result<Operation> {
+        self.supervisor.store.operation(self.id())
+    }
+
+    /// Whether a request has since asked for something other than what this stretch of work set out to do.
+    fn is_overtaken(&self, latest: &Operation) -> bool {
+        latest.halting.is_some() || latest.status != self.operation.status
+    }
+
+    /// Commits the events, unless the work that led to them has been overtaken.
+    fn conclude(&self, events: impl FnOnce(&Operation) -> Vec<Event>) -> Result<Operation> {
+        self.supervisor
+            .store
+            .update(self.id(), |latest| if self.is_overtaken(latest) { Vec::new() } else { events(latest) })
+    }
+
+    /// Drops `work`, and with it its processes, as soon as it is overtaken.
+    async fn unless_overtaken<T>(&self, work: impl Future<Output = Result<T>>) -> Result<Option<T>> {
+        let mut woken = self.woken.clone();
+        let overtaken = async {
+            while !self.is_overtaken(&self.latest()?) && woken.changed().await.is_ok() {}
+            Ok(None)
+        };
+        tokio::select! {
+            biased;
+            nothing = overtaken => nothing,
+            value = work => value.map(Some),
+        }
+    }
+}

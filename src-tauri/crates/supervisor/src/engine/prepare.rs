@@ -1,0 +1,86 @@
+//! Making an operation's worktree ready for its agent.
+
+use std::path::Path;
+
+use reeve_contracts::{ApiError, Change, Effect, EntryBody, ErrorCode, Event, Oid, Result, ToolKind, ToolStatus};
+
+use super::{Run, checkpoint};
+use crate::basics::{new_id, tail};
+use crate::config::policy::DEFAULT_TIMEOUT;
+use crate::process::run_logged;
+use crate::sandbox::Sandbox;
+
+const SHOWN_BYTES: usize = 16 << 10;
+
+impl Run<'_> {
+    pub(super) async fn prepare(&self) -> Result<()> {
+        let Some(change) = self.operation.change() else { return Ok(()) };
+        let store = &self.supervisor.store;
+        self.supervisor.activities.set(self.id(), "Preparing the worktree", "");
+        // Not cut short by a stop: it is quick, and half a worktree is worse than a whole one.
+        let add = self.repo.add_worktree(Path::new(&change.worktree), &change.branch, &change.base);
+        store.effect(self.id(), Effect::Worktree, add, |()| Vec::new()).await?;
+
+        let prepared = |(tree, copied): &(Oid, Vec<String>)| {
+            vec![Event::WorktreePrepared { tree: tree.clone(), copied: copied.clone() }]
+        };
+        self.unless_overtaken(store.effect(self.id(), Effect::Setup, self.set_up(change), prepared)).await.map(drop)
+    }
+
+    async fn set_up(&self, change: &Change) -> Result<(Oid, Vec<String>)> {
+        let policy = self.supervisor.target_policy(&self.repo, &self.operation.target).await?;
+        let copied = self.repo.copy_untracked(&policy.copy, Path::new(&change.worktree)).await?;
+        if policy.setup.is_empty() {
+            return Ok((self.repo.tree_of(&change.base).await?, copied));
+        }
+        let sandbox = self.agent_sandbox().await?;
+        for command in &policy.setup {
+            self.run_setup_command(command, &sandbox).await?;
+        }
+        let source = checkpoint::source(self.supervisor, &self.repo, &self.operation).await?;
+        Ok((source.capture(&change.base).await?.tree, copied))
+    }
+
+    /// Set-up shares it with the agent, so that what one downloads the other finds.
+    pub(super) async fn agent_sandbox(&self) -> Result<Sandbox> {
+        let folder = self.supervisor.folders.run(self.id());
+        let attachments = folder.join("attachments");
+        std::fs::create_dir_all(&attachments)?;
+        let sandbox = self.supervisor.worktree_sandbox(&self.repo, &self.operation).await?;
+        Ok(sandbox.scratch(folder.join("scratch")).read_only(&attachments))
+    }
+
+    async fn run_setup_command(&self, command: &str, sandbox: &Sandbox) -> Result<()> {
+        let id: String = new_id();
+        let show = |status, output, exit_code| {
+            let (id, name, summary) = (id.clone(), "Setup".into(), command.into());
+            let entry = EntryBody::Tool {
+                id,
+                tool: ToolKind::Command,
+                name,
+                summary,
+                status,
+                edits: Vec::new(),
+                output,
+                exit_code,
+            };
+            self.supervisor.transcripts.append(self.id(), entry);
+        };
+        self.supervisor.activities.set(self.id(), "Setting up", command);
+        show(ToolStatus::Running, None, None);
+        let ran = run_logged(command, sandbox, &self.repo.env, DEFAULT_TIMEOUT).await?;
+        show(
+            if ran.code == Some(0) { ToolStatus::Done } else { ToolStatus::Failed },
+            Some(tail(&ran.log, SHOWN_BYTES)),
+            ran.code,
+        );
+        let how = match ran.code {
+            Some(0) => return Ok(()),
+            Some(code) => format!("exited with {code}"),
+            None => "ran out of time".into(),
+        };
+        let message = format!("The set-up command `{command}` {how}\n{}", tail(&ran.log, 600));
+        Err(ApiError::new(ErrorCode::SetupFailed, message.trim_end())
+            .hint(format!("Mend `setup` in the workspace's settings, then `reeve retry {}`.", self.id())))
+    }
+}

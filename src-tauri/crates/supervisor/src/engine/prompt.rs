@@ -1,0 +1,104 @@
+//! What an agent is told.
+
+use std::path::PathBuf;
+
+use reeve_contracts::{
+    ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Result, Verdict,
+};
+
+use crate::basics::tail;
+use crate::runtime::Prompt;
+use crate::supervisor::Supervisor;
+
+/// The id of the message that carries the objective.
+pub const OBJECTIVE: &str = "objective";
+const MAX_ATTACHMENTS: usize = 20;
+const LOG_BYTES: usize = 6000;
+
+const SURROUNDINGS: &str = "You are working in a git worktree of your own, inside a sandbox, supervised by Reeve. \
+    Git's metadata is read-only: `git status`, `diff` and `log` work, while `add`, `commit`, `restore`, `stash` and \
+    `checkout` fail. Do not try to commit or to work around this. Just edit files: when your turn ends, Reeve saves \
+    them, runs the project's checks on the merged result and makes the commit. Background processes end with your turn.";
+
+pub fn instructions(own: &str) -> String {
+    format!("{own}\n\n{SURROUNDINGS}").trim_start().into()
+}
+
+/// For a new instance: the waiting messages, after the objective if the agent has no memory of that.
+pub fn opening(supervisor: &Supervisor, operation: &Operation, remembers: bool) -> Prompt {
+    let mut prompt = of(supervisor, &operation.id, &operation.outbox);
+    if !remembers && operation.outbox.iter().all(|message| message.id.as_str() != OBJECTIVE) {
+        let gap = if prompt.text.is_empty() { "" } else { "\n\n" };
+        prompt.text = format!("{}{gap}{}", operation.objective, prompt.text);
+    } else if operation.outbox.is_empty() {
+        prompt.text = "You were stopped part-way. Look at the state of the worktree, and continue.".into();
+    }
+    prompt
+}
+
+pub fn of(supervisor: &Supervisor, operation: &OperationId, messages: &[Message]) -> Prompt {
+    let attached = messages.iter().flat_map(|message| &message.attachments);
+    let attachments: Vec<_> = attached.map(|attachment| attachment_path(supervisor, operation, attachment)).collect();
+    let texts = messages.iter().map(|message| message.text.clone());
+    let paths = attachments.iter().map(|path| format!("Attached file: {}", path.display()));
+    Prompt { text: texts.chain(paths).collect::<Vec<_>>().join("\n\n"), attachments }
+}
+
+/// Asks the agent to mend what the gate found.
+pub fn repair(supervisor: &Supervisor, operation: &Operation, verdict: &Verdict) -> String {
+    let mut text =
+        format!("Reeve merged your change with {} and checked the result. It cannot land yet:\n", operation.target);
+    for reason in verdict.reasons.iter().filter(|reason| reason.decision == verdict.decision) {
+        text += &format!("\n- {}: {}", reason.title, reason.detail);
+    }
+    for check in verdict.checks.iter().filter(|check| check.status == CheckStatus::Failed) {
+        let log = check.log.as_ref().and_then(|log| supervisor.artifacts.get(log).ok()).unwrap_or_default();
+        if !log.trim_ascii().is_empty() {
+            text += &format!("\n\nThe end of the output of {}:\n\n{}", check.name, fenced(&tail(&log, LOG_BYTES)));
+        }
+    }
+    text + "\n\nFix the cause. Do not weaken, skip or remove a test or a check to get past it."
+}
+
+/// A Markdown code block that nothing inside it can close.
+pub fn fenced(text: &str) -> String {
+    let longest = text.split(|letter| letter != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest.max(2) + 1);
+    format!("{fence}\n{text}\n{fence}")
+}
+
+pub fn record_message(supervisor: &Supervisor, operation: &OperationId, message: &Message) {
+    let Message { id, from, text, attachments, .. } = message.clone();
+    supervisor.transcripts.append(operation, EntryBody::Message { id: id.0, from, text, attachments });
+}
+
+fn attachment_path(supervisor: &Supervisor, operation: &OperationId, attachment: &Attachment) -> PathBuf {
+    let folder: String = attachment.artifact.as_str().chars().take(8).collect();
+    supervisor.folders.run(operation).join("attachments").join(folder).join(&attachment.name)
+}
+
+/// Puts them where the operation's agent can read them.
+pub fn store_attachments(supervisor: &Supervisor, operation: &OperationId, attachments: &[Attachment]) -> Result<()> {
+    if attachments.len() > MAX_ATTACHMENTS {
+        return Err(ApiError::new(
+            ErrorCode::LimitReached,
+            format!("A message takes at most {MAX_ATTACHMENTS} attachments"),
+        )
+        .hint("Send the others in a second message."));
+    }
+    for attachment in attachments {
+        let name = &attachment.name;
+        if ["", ".", ".."].contains(&name.as_str())
+            || name.len() > 255
+            || name.contains(|letter: char| letter == '/' || letter.is_control())
+        {
+            return Err(ApiError::new(ErrorCode::InvalidRequest, format!("{name:?} is not a file name"))
+                .hint("Leave out the folder."));
+        }
+        let (content, path) =
+            (supervisor.artifacts.get(&attachment.artifact)?, attachment_path(supervisor, operation, attachment));
+        std::fs::create_dir_all(path.parent().unwrap_or(&path))?;
+        std::fs::write(path, content)?;
+    }
+    Ok(())
+}

@@ -1,0 +1,114 @@
+//! Taking a change through the gate, and where its verdict sends it.
+
+use reeve_contracts::{
+    ApiError, Approval, Decision, Effect, EntryBody, ErrorCode, Event, Level, Message, Operation, Policy, Result,
+    Sender, Status, Subject, Verdict,
+};
+use reeve_core::gate::agent_can_repair;
+use reeve_core::landing::{clearance, covers};
+
+use super::{Run, checkpoint, prompt, status};
+use crate::basics::{new_id, now};
+use crate::gate::Case;
+
+/// A standing verdict on the worktree as it is.
+pub(super) struct Judged {
+    pub verdict: Verdict,
+    pub policy: Policy,
+    pub message: String,
+    /// It was reached just now, rather than found to hold still.
+    pub fresh: bool,
+}
+
+impl Run<'_> {
+    pub(super) async fn verify(&self) -> Result<()> {
+        let Some(judged) = self.judge().await? else { return Ok(()) };
+        let latest = self.latest()?;
+        let cleared = latest.change().is_some_and(|change| clearance(change).is_ok());
+        let automatic = judged.policy.auto_land && judged.verdict.decision == Decision::Commit;
+        if !cleared {
+            return self.hold_back(&judged, true);
+        }
+        self.conclude(|latest| vec![status(if latest.land || automatic { Status::Landing } else { Status::Review })])
+            .map(drop)
+    }
+
+    /// `None` if there turns out to be nothing to land, which completes the operation.
+    pub(super) async fn judge(&self) -> Result<Option<Judged>> {
+        // A person's own edits in the worktree are part of the change.
+        let operation = checkpoint::take(self.supervisor, &self.repo, self.id()).await?;
+        let changed = operation.change().is_some_and(|change| !change.checkpoints.is_empty());
+        let case = if changed { Some(Case::gather(self.supervisor, &self.repo, &operation).await?) } else { None };
+        let case = match case {
+            Some(case) if !case.is_empty().await? => case,
+            _ => {
+                let text = format!("There is nothing to land: {} would be the same.", operation.target);
+                self.supervisor.transcripts.notice(self.id(), Level::Info, text);
+                return self.conclude(|_| vec![status(Status::Completed)]).map(|_| None);
+            }
+        };
+        let (verdict, fresh) = match case.standing_verdict() {
+            Some(verdict) => (verdict.clone(), false),
+            None => {
+                let reached = |verdict: &Verdict| vec![Event::VerdictReached { verdict: verdict.clone() }];
+                let verdict = self.supervisor.store.effect(self.id(), Effect::Gate, case.judge(), reached).await?;
+                self.supervisor.transcripts.append(self.id(), entry(&verdict, &operation));
+                (verdict, true)
+            }
+        };
+        Ok(Some(Judged { message: case.commit_message(&verdict).into(), policy: case.policy.clone(), verdict, fresh }))
+    }
+
+    /// Sends a change that may not land back to its agent, while that can help, and else to a person.
+    pub(super) fn hold_back(&self, judged: &Judged, may_repair: bool) -> Result<()> {
+        let Judged { verdict, policy, fresh, .. } = judged;
+        let mut sent = None;
+        self.conclude(|latest| {
+            // A verdict that is not fresh follows a round that changed nothing.
+            if !(may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(&verdict.reasons)) {
+                let review = Event::StatusChanged { status: Status::Review, failure: self.lapse(verdict) };
+                return [review].into_iter().chain(ask_for_consent(latest, Some(verdict))).collect();
+            }
+            let text = prompt::repair(self.supervisor, latest, verdict);
+            let message =
+                Message { id: new_id(), from: Sender::Reeve, text, attachments: Vec::new(), interrupt: false };
+            vec![Event::MessageQueued { message: sent.insert(message).clone() }, status(Status::Queued)]
+        })?;
+        sent.inspect(|message| prompt::record_message(self.supervisor, self.id(), message));
+        Ok(())
+    }
+
+    /// Why the consent that this work began with does not cover the verdict that it reached.
+    fn lapse(&self, verdict: &Verdict) -> Option<ApiError> {
+        let consent = self.operation.change()?.consent.as_ref()?;
+        let why = match consent.checkpoint == verdict.checkpoint {
+            true => "checking it again raised a new objection",
+            false => "the worktree has been edited since",
+        };
+        Some(
+            ApiError::new(ErrorCode::ChangeDiffers, format!("Your approval has lapsed: {why}"))
+                .hint("Look at it again."),
+        )
+    }
+}
+
+/// Opens the landing's approval, if a plain yes is what the verdict lacks.
+pub(super) fn ask_for_consent(operation: &Operation, verdict: Option<&Verdict>) -> Option<Event> {
+    let verdict =
+        verdict.filter(|verdict| matches!(verdict.decision, Decision::NeedsApproval | Decision::NeedsMoreInfo))?;
+    if operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict)) {
+        return None;
+    }
+    let (subject, operation) = (Subject::Landing { checkpoint: verdict.checkpoint.clone() }, operation.id.clone());
+    Some(Event::ApprovalOpened {
+        approval: Approval { id: new_id(), operation, instance: None, subject, reason: None, opened_at: now() },
+    })
+}
+
+fn entry(verdict: &Verdict, operation: &Operation) -> EntryBody {
+    let summary = match verdict.reasons.as_slice() {
+        [] => format!("Every check passes on {} at {} with this change", operation.target, verdict.onto.short()),
+        reasons => reasons.iter().map(|reason| reason.title.as_str()).collect::<Vec<_>>().join("; "),
+    };
+    EntryBody::Verdict { decision: verdict.decision, risk: verdict.risk, summary }
+}

@@ -1,0 +1,74 @@
+//! The user's commit hooks. They run before the checks, so that what they alter is checked too.
+
+use std::time::Duration;
+
+use reeve_contracts::{CheckKind, CheckStatus, Oid, Result};
+use shell_words::quote;
+
+use super::bench::{Bench, Runs};
+use crate::git::checkout::Hooks;
+use crate::process::{self, Spec};
+
+const TIMEOUT: Duration = Duration::from_secs(10 * 60);
+/// A formatter settles on its second pass.
+const MAX_PASSES: u32 = 4;
+const MESSAGE_FILE: &str = ".git/COMMIT_EDITMSG";
+const MAX_MESSAGE_BYTES: usize = 64 << 10;
+
+pub fn plan(runs: &mut Runs, hooks: &Hooks) {
+    hooks
+        .names
+        .iter()
+        .for_each(|name| runs.plan(CheckKind::Hook, name, &format!("git hook run {name}"), false, TIMEOUT));
+}
+
+/// The tree and the message as the hooks leave them.
+pub async fn run(
+    bench: &Bench<'_>,
+    runs: &mut Runs<'_>,
+    hooks: &Hooks,
+    merged: &Oid,
+    message: &str,
+) -> Result<(Oid, String)> {
+    let mut message = message.to_owned();
+    if hooks.names.is_empty() {
+        return Ok((merged.clone(), message));
+    }
+    let sandbox = hooks.visible.iter().fold(bench.sandbox.clone(), |sandbox, path| sandbox.read_only(path));
+    let folder = hooks.folder.to_string_lossy();
+    let command = |name: &str, args: &str| {
+        format!("GIT_EDITOR=: git -c core.hooksPath={} hook run {name} -- {args}", quote(&folder))
+    };
+    // Hooks can reach the file, so it is only ever touched from inside the sandbox.
+    let inside = |script: String, input: String| {
+        process::output(Spec::shell(&script, &sandbox, &bench.repo.env), input.into(), TIMEOUT)
+    };
+
+    let prepared = bench.tree(merged).await?;
+    let mut tree = prepared.clone();
+    for (index, name) in runs.of(CheckKind::Hook).into_iter().zip(hooks.names.iter().copied()) {
+        if name == "pre-commit" {
+            // Some formatters stage their edits and pass; others leave them and fail. Both mean "again".
+            for pass in 1..=MAX_PASSES {
+                let stage = if pass == 1 { "" } else { "git add --update && " };
+                bench.run_as(runs, index, &format!("{stage}{}", command(name, "")), &sandbox).await?;
+                let after = bench.tree(merged).await?;
+                if std::mem::replace(&mut tree, after) == tree || runs.list[index].status == CheckStatus::TimedOut {
+                    break;
+                }
+            }
+        } else {
+            inside(format!("cat >{MESSAGE_FILE}"), format!("{message}\n")).await?;
+            let args = if name == "commit-msg" { MESSAGE_FILE.into() } else { format!("{MESSAGE_FILE} message") };
+            if bench.run_as(runs, index, &command(name, &args), &sandbox).await? {
+                let read =
+                    inside(format!("head -c {MAX_MESSAGE_BYTES} {MESSAGE_FILE} | git stripspace"), String::new())
+                        .await?;
+                let edited = String::from_utf8_lossy(&read.stdout).trim().replace('\0', "");
+                message = if edited.is_empty() { message } else { edited };
+            }
+            tree = bench.tree(merged).await?;
+        }
+    }
+    Ok((bench.repo.without_preparation(tree, (merged, &prepared), &[], &bench.temp()).await?, message))
+}

@@ -1,0 +1,188 @@
+//! The gate: merges a checkpoint with the target away from the user's checkout, runs the hooks and checks
+//! on the result, and has `core` decide.
+
+mod bench;
+mod hooks;
+
+use bench::{Bench, Runs};
+use reeve_contracts::{
+    ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Event, Oid, Operation, Policy, Result, Verdict,
+};
+use reeve_core::gate::{Evidence, decide};
+use reeve_core::risk::Rules;
+
+use crate::basics::{digest_json, lock, now};
+use crate::config::policy::DEFAULT_TIMEOUT;
+use crate::git::Repo;
+use crate::git::checkout::Hooks;
+use crate::supervisor::Supervisor;
+
+const MAX_REMEMBERED: usize = 1000;
+
+/// Everything that a verdict depends on.
+pub struct Case<'a> {
+    supervisor: &'a Supervisor,
+    repo: &'a Repo,
+    operation: &'a Operation,
+    pub policy: Policy,
+    pub onto: Oid,
+    checkpoint: Oid,
+    message: String,
+    hooks: Hooks,
+    inputs: String,
+}
+
+impl<'a> Case<'a> {
+    /// The operation's last checkpoint against the target as it is now.
+    pub async fn gather(supervisor: &'a Supervisor, repo: &'a Repo, operation: &'a Operation) -> Result<Self> {
+        let latest = operation.change().and_then(|change| Some((change, change.checkpoints.last()?)));
+        let (change, checkpoint) =
+            latest.ok_or_else(|| ApiError::new(ErrorCode::WrongState, "Nothing has been changed"))?;
+        let onto = repo.target_tip(&operation.target).await?;
+        let (policy, hooks) = (supervisor.policy(repo, &onto).await?, repo.hooks().await?);
+        // With no hook to read it, a new commit message needs no new verdict.
+        let message_seen = hooks.names.iter().any(|name| name.ends_with("-msg")).then_some(&change.message);
+        let inputs = digest_json(&(&policy, &hooks.names, message_seen))?;
+        let (checkpoint, message) = (checkpoint.commit.clone(), change.message.clone());
+        Ok(Self { supervisor, repo, operation, policy, onto, checkpoint, message, hooks, inputs })
+    }
+
+    /// The verdict that the change has, unless something that went into it has changed.
+    pub fn standing_verdict(&self) -> Option<&'a Verdict> {
+        let verdict = self.operation.change()?.verdict.as_ref()?;
+        ((&verdict.checkpoint, &verdict.onto, &verdict.inputs) == (&self.checkpoint, &self.onto, &self.inputs))
+            .then_some(verdict)
+    }
+
+    /// The message for the commit of a standing verdict.
+    pub fn commit_message(&'a self, verdict: &'a Verdict) -> &'a str {
+        if self.hooks.names.iter().any(|name| name.ends_with("-msg")) { &verdict.message } else { &self.message }
+    }
+
+    /// Whether the target would be the same with the change as without it.
+    pub async fn is_empty(&self) -> Result<bool> {
+        let merge = self.repo.merge(&self.onto, &self.checkpoint).await?;
+        Ok(merge.conflicts.is_empty() && merge.tree == self.repo.tree_of(&self.onto).await?)
+    }
+
+    pub async fn judge(&self) -> Result<Verdict> {
+        let Self { supervisor, repo, operation, policy, onto, .. } = self;
+        let report = |checks: &[CheckRun]| self.report(checks);
+        let mut runs = Runs::new(&report);
+        let extra = &operation.extra_checks;
+        if !(self.hooks.names.is_empty() && policy.checks.is_empty() && extra.is_empty()) {
+            runs.plan_setup(policy);
+        }
+        hooks::plan(&mut runs, &self.hooks);
+        runs.plan_checks(&policy.checks);
+        extra.iter().for_each(|command| runs.plan(CheckKind::Check, command, command, true, DEFAULT_TIMEOUT));
+        report(&runs.list);
+
+        supervisor.activities.set(&operation.id, "Merging with", &operation.target);
+        let merge = repo.merge(onto, &self.checkpoint).await?;
+        let (mut tree, mut message) = (merge.tree, self.message.clone());
+        if merge.conflicts.is_empty() && !runs.list.is_empty() {
+            let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), &tree).await?;
+            if bench.set_up(&mut runs).await? {
+                (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &tree, &message).await?;
+                bench.check(&mut runs).await?;
+                drop(bench);
+                self.compare_with_target(&mut runs).await?;
+            }
+        }
+        let pinned = repo.private_commit(&tree, Some(onto), "The tree that the gate judged").await?;
+        repo.pin(&operation.id, "judged", &pinned).await?;
+
+        let checks = runs.finish();
+        let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
+        let evidence =
+            Evidence { target: &operation.target, conflicts: &merge.conflicts, files: &files, checks: &checks };
+        let judged = decide(&evidence, &Rules::new(policy)?, policy.max_risk);
+        Ok(Verdict {
+            decision: judged.decision,
+            risk: judged.risk,
+            tree,
+            onto: onto.clone(),
+            checkpoint: self.checkpoint.clone(),
+            message,
+            inputs: self.inputs.clone(),
+            reasons: judged.reasons,
+            findings: judged.findings,
+            checks,
+            at: now(),
+        })
+    }
+
+    fn report(&self, checks: &[CheckRun]) {
+        let id = &self.operation.id;
+        if let Some(run) = checks.iter().find(|run| run.status == CheckStatus::Running) {
+            let verb = if run.kind == CheckKind::Check { "Checking" } else { "Running" };
+            self.supervisor.activities.set(id, verb, &run.name);
+        }
+        if let Err(error) =
+            self.supervisor.store.update(id, |_| vec![Event::ChecksProgressed { checks: checks.into() }])
+        {
+            tracing::warn!(operation = %id, "could not record the progress of checks: {error}");
+        }
+    }
+
+    /// Tells the failures that the change brings from those that the target has already.
+    async fn compare_with_target(&self, runs: &mut Runs<'_>) -> Result<()> {
+        let Self { supervisor, repo, operation, policy, onto, .. } = self;
+        let mut bench = None;
+        for index in runs.of(CheckKind::Check) {
+            let failed = runs.list[index].clone();
+            if failed.status != CheckStatus::Failed || failed.required {
+                continue;
+            }
+            let key = digest_json(&(&repo.workspace, onto, &policy.setup, &failed.run))?;
+            if lock(&supervisor.green_targets).contains(&key) {
+                continue;
+            }
+            supervisor.activities.set(&operation.id, &format!("Trying on {}", operation.target), &failed.name);
+            let mut on_target = Runs::new(&|_| {});
+            on_target.plan(CheckKind::Check, &failed.name, &failed.run, false, runs.timeouts[index]);
+            let ready = match &mut bench {
+                Some(ready) => ready,
+                None => {
+                    let fresh = Bench::new(supervisor, repo, policy, (&operation.target, onto), onto).await?;
+                    on_target.plan_setup(policy);
+                    if !fresh.set_up(&mut on_target).await? {
+                        return Ok(());
+                    }
+                    bench.insert(fresh)
+                }
+            };
+            if ready.run(&mut on_target, 0).await? {
+                let mut green = lock(&supervisor.green_targets);
+                if green.len() >= MAX_REMEMBERED {
+                    green.clear();
+                }
+                green.insert(key);
+            } else if on_target.list[0].status == CheckStatus::Failed {
+                runs.set(index, CheckStatus::FailingOnTarget);
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Runs a policy's set-up and checks on a branch as it is.
+pub async fn try_policy(
+    supervisor: &Supervisor,
+    repo: &Repo,
+    policy: &Policy,
+    (branch, tip): (&str, &Oid),
+    report: &(dyn Fn(&[CheckRun]) + Sync),
+) -> Result<()> {
+    let mut runs = Runs::new(report);
+    runs.plan_setup(policy);
+    runs.plan_checks(&policy.checks);
+    report(&runs.list);
+    let bench = Bench::new(supervisor, repo, policy, (branch, tip), tip).await?;
+    if bench.set_up(&mut runs).await? {
+        bench.check(&mut runs).await?;
+    }
+    report(&runs.finish());
+    Ok(())
+}

@@ -1,0 +1,121 @@
+//! What differs between two trees. Git's plumbing lists the files, and git2 compares two contents in
+//! process; neither heeds the user's diff preferences.
+
+use git2::{DiffOptions, Patch};
+use reeve_contracts::{ApiError, Blob, DiffLine, DiffStat, ErrorCode, Hunk, LineKind, Oid, Result};
+use reeve_core::risk::Touched;
+
+use super::{Repo, fields};
+
+pub struct RawChange {
+    pub path: Vec<u8>,
+    pub old_path: Option<Vec<u8>>,
+    pub old: Option<Blob>,
+    pub new: Option<Blob>,
+    /// Lines added and removed; `None` for a binary file.
+    pub lines: Option<(u32, u32)>,
+}
+
+impl RawChange {
+    pub fn path_text(&self) -> String {
+        String::from_utf8_lossy(&self.path).into()
+    }
+
+    pub fn touched(&self) -> Touched {
+        let (added, removed) = self.lines.unwrap_or_default();
+        let old_path = self.old_path.as_ref().map(|path| String::from_utf8_lossy(path).into());
+        Touched { path: self.path_text(), old_path, deleted: self.new.is_none(), added, removed }
+    }
+}
+
+impl Repo {
+    /// With `detail`, renames are found and lines are counted.
+    pub async fn changes(&self, from: &Oid, to: &Oid, detail: bool) -> Result<Vec<RawChange>> {
+        let options: &[&str] = if detail { &["--numstat", "-M", "-l2000"] } else { &[] };
+        let diff = self.git(&["diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"]).args(options);
+        Ok(parse(&diff.args([&from.0, &to.0]).bytes().await?))
+    }
+
+    pub async fn patch(&self, from: &Oid, to: &Oid) -> Result<Vec<u8>> {
+        self.git(&["diff-tree", "-r", "-p", "-M", "--binary", "--ignore-submodules=none", &from.0, &to.0]).bytes().await
+    }
+}
+
+/// Reads `--raw -z` records, and the `--numstat` records that follow them in the same order.
+pub(super) fn parse(output: &[u8]) -> Vec<RawChange> {
+    let mut fields = fields(output).peekable();
+    let mut changes = Vec::new();
+    while let Some(header) = fields.next_if(|field| field.starts_with(b":")) {
+        let header = String::from_utf8_lossy(&header[1..]);
+        let [old_mode, new_mode, old_id, new_id, status] = header.split(' ').collect::<Vec<_>>()[..] else { break };
+        let blob = |mode: &str, id: &str| (mode != "000000").then(|| Blob { id: id.into(), mode: mode.into() });
+        let old_path = status.starts_with('R').then(|| fields.next().unwrap_or_default().to_vec());
+        let path = fields.next().unwrap_or_default().to_vec();
+        changes.push(RawChange {
+            path,
+            old_path,
+            old: blob(old_mode, old_id),
+            new: blob(new_mode, new_id),
+            lines: None,
+        });
+    }
+    for change in &mut changes {
+        let counts = String::from_utf8_lossy(fields.next().unwrap_or_default());
+        let mut counts = counts.split('\t').map(|count| count.parse().ok());
+        change.lines = counts.next().flatten().zip(counts.next().flatten());
+        if change.old_path.is_some() {
+            fields.nth(1);
+        }
+    }
+    changes
+}
+
+pub fn stat<'a>(changes: impl IntoIterator<Item = &'a RawChange>) -> DiffStat {
+    changes.into_iter().fold(DiffStat::default(), |sum, change| {
+        let (added, removed) = change.lines.unwrap_or_default();
+        DiffStat {
+            files: sum.files + 1,
+            added: sum.added.saturating_add(added),
+            removed: sum.removed.saturating_add(removed),
+        }
+    })
+}
+
+/// `None` if either side is binary.
+pub fn hunks(old: &[u8], new: &[u8], context: u32) -> Result<Option<Vec<Hunk>>> {
+    compare(old, new, context)
+        .map_err(|error| ApiError::new(ErrorCode::GitFailed, format!("Could not compare: {error}")))
+}
+
+fn compare(old: &[u8], new: &[u8], context: u32) -> Result<Option<Vec<Hunk>>, git2::Error> {
+    let mut options = DiffOptions::new();
+    let patch = Patch::from_buffers(old, None, new, None, Some(options.context_lines(context).indent_heuristic(true)))?;
+    if patch.delta().flags().is_binary() {
+        return Ok(None);
+    }
+    let mut hunks = Vec::new();
+    for index in 0..patch.num_hunks() {
+        let (hunk, count) = patch.hunk(index)?;
+        let mut lines = Vec::new();
+        for number in 0..count {
+            let line = patch.line_in_hunk(index, number)?;
+            let kind = match line.origin() {
+                ' ' => LineKind::Context,
+                '+' => LineKind::Added,
+                '-' => LineKind::Removed,
+                _ => continue,
+            };
+            let ended = line.content().strip_suffix(b"\n");
+            let text = String::from_utf8_lossy(ended.unwrap_or(line.content())).into();
+            lines.push(DiffLine {
+                kind,
+                old: line.old_lineno(),
+                new: line.new_lineno(),
+                text,
+                no_newline: ended.is_none(),
+            });
+        }
+        hunks.push(Hunk { header: String::from_utf8_lossy(hunk.header()).trim_end().into(), lines });
+    }
+    Ok(Some(hunks))
+}

@@ -1,0 +1,67 @@
+//! The one way that anything is done to the world outside the database.
+//!
+//! Invariant: the intent is committed before the effect begins. After a crash, an intent with no outcome
+//! may or may not have happened, so recovery looks at the world before anything is repeated.
+
+use reeve_contracts::{Effect, EffectId, Event, OperationId, Outcome, Result};
+
+use super::{Store, Tx};
+use crate::basics::new_id;
+
+/// Records the effect as abandoned if its future is dropped.
+struct Underway<'a> {
+    store: &'a Store,
+    operation: &'a OperationId,
+    id: Option<EffectId>,
+}
+
+impl Drop for Underway<'_> {
+    fn drop(&mut self) {
+        let Some(id) = self.id.take() else { return };
+        if let Err(error) = self.store.write(|tx| tx.end_effect(self.operation, id, Outcome::Abandoned)) {
+            tracing::error!("could not record an abandoned effect: {error}");
+        }
+    }
+}
+
+impl Store {
+    /// Runs `work` between its intent and its outcome. What `consequences` makes of a success is committed
+    /// with the outcome.
+    pub async fn effect<T>(
+        &self,
+        operation: &OperationId,
+        effect: Effect,
+        work: impl Future<Output = Result<T>>,
+        consequences: impl FnOnce(&T) -> Vec<Event>,
+    ) -> Result<T> {
+        let id: EffectId = new_id();
+        self.write(|tx| {
+            let row = (id.as_str(), operation.as_str(), serde_json::to_string(&effect)?);
+            tx.execute("INSERT INTO open_effects VALUES (?, ?, ?)", row)?;
+            tx.journal(Some(operation), &Event::EffectIntended { id: id.clone(), effect })
+        })?;
+        let mut underway = Underway { store: self, operation, id: Some(id.clone()) };
+        let result = work.await;
+        // If the outcome cannot be written, the intent stays open for recovery.
+        underway.id = None;
+        self.write(|tx| match &result {
+            Ok(value) => {
+                tx.end_effect(operation, id, Outcome::Done)?;
+                tx.apply(tx.operation(operation)?, consequences(value)).map(drop)
+            }
+            Err(error) => tx.end_effect(operation, id, Outcome::Failed { error: error.clone() }),
+        })?;
+        result
+    }
+}
+
+impl Tx<'_> {
+    pub fn end_effect(&mut self, operation: &OperationId, id: EffectId, outcome: Outcome) -> Result<()> {
+        self.execute("DELETE FROM open_effects WHERE id = ?", [id.as_str()])?;
+        self.journal(Some(operation), &Event::EffectEnded { id, outcome }).map(drop)
+    }
+
+    pub fn open_effects(&self) -> Result<Vec<(EffectId, OperationId, Effect)>> {
+        self.bodies("SELECT json_array(id, operation, json(body)) FROM open_effects", ())
+    }
+}

@@ -1,0 +1,137 @@
+//! What the supervisor owns, shared by the API and the engine.
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+use std::sync::Mutex;
+
+use reeve_contracts::{Millis, Oid, Operation, OperationId, Policy, Result, Settings, Workspace};
+use tokio::sync::{OnceCell, Semaphore, watch};
+use tokio_util::sync::CancellationToken;
+
+use crate::activity::Activities;
+use crate::artifacts::Artifacts;
+use crate::basics::{lock, now};
+use crate::config::{policy, settings};
+use crate::folders::Folders;
+use crate::git::Repo;
+use crate::process::Env;
+use crate::queues::Queues;
+use crate::sandbox::{self, Sandbox, Support};
+use crate::store::Store;
+use crate::terminal::Terminals;
+use crate::transcript::Transcripts;
+
+pub struct Supervisor {
+    pub folders: Folders,
+    pub store: Store,
+    pub artifacts: Artifacts,
+    pub transcripts: Transcripts,
+    pub activities: Activities,
+    pub terminals: Terminals,
+    pub settings: watch::Sender<Settings>,
+    pub started_at: Millis,
+    pub stopping: CancellationToken,
+    /// Wakes the task that drives each moving operation.
+    pub drivers: Mutex<HashMap<OperationId, watch::Sender<()>>>,
+    /// By target branch.
+    pub landings: Queues,
+    /// By operation.
+    pub previews: Queues,
+    /// By idempotency key.
+    pub requests: Queues,
+    /// Checks known to pass on a commit of the target. A failure there excuses a change, so it is never remembered.
+    pub green_targets: Mutex<HashSet<String>>,
+    /// One live worktree is measured at a time.
+    pub measuring: Semaphore,
+    git_writes: Queues,
+    /// The shell environments that runs were started from.
+    environments: Mutex<HashMap<OperationId, Env>>,
+    own_environment: OnceCell<Env>,
+    sandbox_support: OnceCell<Support>,
+}
+
+impl Supervisor {
+    pub fn open(folders: Folders) -> Result<Self> {
+        Ok(Self {
+            store: Store::open(&folders)?,
+            artifacts: Artifacts(folders.artifacts()),
+            transcripts: Transcripts::new(&folders),
+            activities: Activities::default(),
+            terminals: Terminals::default(),
+            settings: watch::Sender::default(),
+            started_at: now(),
+            stopping: CancellationToken::new(),
+            drivers: Mutex::default(),
+            landings: Queues::default(),
+            previews: Queues::default(),
+            requests: Queues::default(),
+            green_targets: Mutex::default(),
+            measuring: Semaphore::new(1),
+            git_writes: Queues::default(),
+            environments: Mutex::default(),
+            own_environment: OnceCell::new(),
+            sandbox_support: OnceCell::new(),
+            folders,
+        })
+    }
+
+    /// Takes up edits to the settings file. While it is malformed, the last good settings stay.
+    pub fn reload_settings(&self) -> Result<()> {
+        let loaded = settings::load(&self.folders.settings())?;
+        self.settings.send_if_modified(|current| std::mem::replace(current, loaded.clone()) != loaded);
+        Ok(())
+    }
+
+    pub async fn own_env(&self) -> Env {
+        self.own_environment.get_or_init(|| Env::of_supervisor().completed_from_login_shell()).await.clone()
+    }
+
+    /// A run keeps the first environment that it is given, so that the account that pays does not change.
+    pub fn hold_env(&self, operation: &OperationId, env: Env) {
+        lock(&self.environments).entry(operation.clone()).or_insert(env);
+    }
+
+    pub fn forget_env(&self, operation: &OperationId) {
+        lock(&self.environments).remove(operation);
+    }
+
+    pub fn repo(&self, workspace: &Workspace, env: Env) -> Repo {
+        Repo::new(workspace, env, &self.git_writes)
+    }
+
+    /// With the environment of the operation.
+    pub async fn repo_of(&self, operation: &Operation) -> Result<Repo> {
+        let held = lock(&self.environments).get(&operation.id).cloned();
+        let env = match held {
+            Some(env) => env,
+            None => self.own_env().await,
+        };
+        Ok(self.repo(&self.store.read(|tx| tx.workspace(&operation.workspace))?, env))
+    }
+
+    pub async fn policy(&self, repo: &Repo, target: &Oid) -> Result<Policy> {
+        policy::load(repo, target, &self.folders.private_policy(&repo.workspace)).await
+    }
+
+    pub async fn target_policy(&self, repo: &Repo, target: &str) -> Result<Policy> {
+        self.policy(repo, &repo.target_tip(target).await?).await
+    }
+
+    /// A failure is not remembered, so installing bubblewrap takes effect at once.
+    pub async fn sandbox_support(&self, env: &Env) -> Result<&Support> {
+        let temp = self.folders.temp();
+        self.sandbox_support.get_or_try_init(|| sandbox::probe(env, &temp)).await
+    }
+
+    /// The walls around any work on a repository: only `work` is writable.
+    pub async fn sandbox(&self, repo: &Repo, work: &Path) -> Result<Sandbox> {
+        let sandbox = Sandbox::new(self.sandbox_support(&repo.env).await?.clone(), work);
+        Ok(sandbox.hide(&self.folders.root).hide(&repo.path).read_only(&repo.git_dir))
+    }
+
+    pub async fn worktree_sandbox(&self, repo: &Repo, operation: &Operation) -> Result<Sandbox> {
+        let worktree = Path::new(&operation.worktree);
+        repo.admin_dir(worktree)?;
+        Ok(self.sandbox(repo, worktree).await?.read_only(&worktree.join(".git")))
+    }
+}
