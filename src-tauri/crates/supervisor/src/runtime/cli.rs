@@ -79,7 +79,8 @@ impl Cli {
         account: impl Future<Output = Result<Option<String>>>,
     ) -> RuntimeInfo {
         let (version, account) = tokio::join!(self.version(env), account);
-        let info = RuntimeInfo { version: version.clone().ok(), ..super::always_ready(runtime, self.label) };
+        let label = format!("{}{}", self.label, if runtime.capabilities().terminal { " in a terminal" } else { "" });
+        let info = RuntimeInfo { version: version.clone().ok(), ..super::always_ready(runtime, &label) };
         let (readiness, fix) = match version.and(account) {
             Ok(account @ Some(_)) => return RuntimeInfo { account, ..info },
             Ok(None) => (Readiness::NotLoggedIn, self.login_hint.into()),

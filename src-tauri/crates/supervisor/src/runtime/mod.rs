@@ -15,6 +15,7 @@ mod launch;
 mod login;
 mod pipes;
 mod private;
+mod terminal;
 mod tokens;
 pub mod turn;
 
@@ -132,7 +133,14 @@ pub enum Report {
 
 /// Those that a profile can choose.
 pub fn all() -> &'static [&'static dyn Runtime] {
-    &[&claude::Claude, &codex::Codex, &command::Command]
+    &[
+        &claude::Claude,
+        &codex::Codex,
+        &command::Command,
+        &claude::ClaudeInTerminal,
+        &codex::CodexInTerminal,
+        &terminal::AnyProgram,
+    ]
 }
 
 /// Also the demo's, which no profile can choose.
@@ -157,7 +165,14 @@ pub fn shipped_profiles() -> Vec<Profile> {
         spec: ProfileSpec { runtime: name.into(), role: role.into(), ..ProfileSpec::default() },
         ..Profile::default()
     };
-    [("claude", "Claude Code"), ("codex", "Codex")].map(profile).into()
+    [
+        ("claude", "Claude Code"),
+        ("codex", "Codex"),
+        ("claude-terminal", "Claude Code in its own interface"),
+        ("codex-terminal", "Codex in its own interface"),
+    ]
+    .map(profile)
+    .into()
 }
 
 /// What discovery says of a runtime that needs nothing from the machine.

@@ -12,9 +12,10 @@ use serde_json::{Map, Value, json};
 
 use super::cli::{Cli, host_of};
 use super::converse::converse;
+use super::launch::PromptFiles;
 use super::login::Login;
 use super::private::{Layout, Private};
-use super::{Controls, Launch, Reports, Runtime};
+use super::{Controls, Launch, Reports, Runtime, terminal};
 use crate::basics::tail;
 use crate::folders::write_atomically;
 use crate::process::{Env, Spec};
@@ -70,7 +71,7 @@ impl Runtime for Claude {
     }
 
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
-        let (_private, spec) = prepare(&mut launch)?;
+        let (_private, spec, _) = prepare(&mut launch)?;
         let mut spec = spec
             .args(["--print", "--verbose", "--include-partial-messages", "--permission-prompt-tool=stdio"])
             .args(["--input-format=stream-json", "--output-format=stream-json"])
@@ -81,12 +82,41 @@ impl Runtime for Claude {
     }
 }
 
+/// Claude Code with its own interface.
+pub struct ClaudeInTerminal;
+
+#[async_trait]
+impl Runtime for ClaudeInTerminal {
+    fn name(&self) -> &'static str {
+        "claude-terminal"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        terminal::OWN_INTERFACE
+    }
+
+    async fn discover(&self, env: &Env) -> RuntimeInfo {
+        CLI.discover(self, env, logged_in(env)).await
+    }
+
+    async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+        let (private, spec, files) = prepare(&mut launch)?;
+        let spec = spec
+            .args([format!("--append-system-prompt-file={}", files.instructions.display())])
+            .args(launch.session.as_ref().map(|_| "--continue"))
+            .args(["--", &terminal::objective(&launch, &files)]);
+        let is_saved = || terminal::has_conversation(&private.outside.join("projects"), 1);
+        terminal::host_cli(&CLI, &launch, spec, is_saved, controls, reports).await
+    }
+}
+
 /// The command line that both of its interfaces start from.
-fn prepare(launch: &mut Launch) -> Result<(Private, Spec)> {
+fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let program = CLI.locate(&launch.env)?;
     let mut state = users_state(&launch.env)?;
     let private = LAYOUT.mount(launch)?;
     launch.add_repository_instructions(&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]);
+    let files = launch.write_prompt_files()?;
 
     // Trusting the folder spares a dialog and starts nothing, since the repository's settings are not read.
     let trusted = json!({"hasTrustDialogAccepted": true});
@@ -111,7 +141,7 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec)> {
         .args(permissions)
         .args(launch.spec.model.iter().map(|model| format!("--model={model}")))
         .args(args);
-    Ok((private, spec))
+    Ok((private, spec, files))
 }
 
 fn users_state(env: &Env) -> Result<Map<String, Value>> {

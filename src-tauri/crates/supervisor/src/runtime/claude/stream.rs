@@ -59,6 +59,15 @@ impl Stream {
         turn.report(Report::Progress { usage: self.meter.spent, session: self.launch.session.clone() });
     }
 
+    /// Called once the model has been asked, since only then is there certainly a saved conversation to resume.
+    fn note_session(&mut self, message: &Value, turn: &mut Turn) {
+        let session = message["session_id"].as_str().map(String::from);
+        if session.is_some() && session != self.launch.session {
+            self.launch.session = session;
+            self.progress(turn);
+        }
+    }
+
     fn replied(&mut self, reply: &Value, turn: &mut Turn) {
         let body = &reply["response"];
         match text(&reply["request_id"]) {
@@ -101,6 +110,7 @@ impl Stream {
                 self.progress(turn);
             }
             "api_retry" => {
+                self.note_session(message, turn);
                 let (status, error) = (message["error_status"].as_u64(), text(&message["error"]).replace('_', " "));
                 let cause = status.map_or("no answer from the API".into(), |status| format!("HTTP {status}, {error}"));
                 turn.retrying(&CLI, Failure::of_status(status), &cause);
@@ -114,12 +124,7 @@ impl Stream {
         match text(&event["type"]) {
             "message_start" if own => {
                 self.streamed.0 = text(&event["message"]["id"]).into();
-                // Only now is there certainly a saved conversation to resume.
-                let session = message["session_id"].as_str().map(String::from);
-                if session.is_some() && session != self.launch.session {
-                    self.launch.session = session;
-                    self.progress(turn);
-                }
+                self.note_session(message, turn);
             }
             "content_block_start" if own => self.streamed.1 = new_id(),
             "content_block_delta" if own => block(&self.streamed.1, &event["delta"], turn),
@@ -137,6 +142,7 @@ impl Stream {
     fn assistant(&mut self, message: &Value, turn: &mut Turn) {
         // Its text is Claude Code's own, and comes again in the result.
         if let Some(error) = message["error"].as_str() {
+            self.note_session(message, turn);
             return self.error = error.into();
         }
         let own = message["parent_tool_use_id"].is_null();

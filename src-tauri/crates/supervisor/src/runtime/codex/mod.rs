@@ -11,11 +11,12 @@ use tokio::time::timeout;
 
 use super::cli::{Cli, PROBE_LIMIT};
 use super::converse::converse;
+use super::launch::PromptFiles;
 use super::login::Login;
 use super::pipes::{Tail, read_messages, write_messages};
 use super::private::{Layout, Private};
 use super::turn::text;
-use super::{Controls, Launch, Reports, Runtime};
+use super::{Controls, Launch, Reports, Runtime, terminal};
 use crate::process::{self, Env, GRACE, Pipes, Spec};
 
 const CLI: Cli = Cli {
@@ -55,17 +56,57 @@ impl Runtime for Codex {
     }
 
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
-        let (_private, spec) = prepare(&mut launch)?;
+        let (_private, spec, _) = prepare(&mut launch)?;
         converse(&CLI, spec.args(["app-server"]), server::Server::new(launch), controls, reports).await
     }
 }
 
+/// Codex with its own interface.
+pub struct CodexInTerminal;
+
+#[async_trait]
+impl Runtime for CodexInTerminal {
+    fn name(&self) -> &'static str {
+        "codex-terminal"
+    }
+
+    fn capabilities(&self) -> Capabilities {
+        terminal::OWN_INTERFACE
+    }
+
+    async fn discover(&self, env: &Env) -> RuntimeInfo {
+        CLI.discover(self, env, logged_in(env)).await
+    }
+
+    async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+        let (private, spec, files) = prepare(&mut launch)?;
+        let instructions = terminal::argument(&launch.spec.instructions, "Your guidance", &files.instructions);
+        let settings = [
+            ("approval_policy", json!(approval_policy(launch.permissions))),
+            ("check_for_update_on_startup", json!(false)),
+            ("developer_instructions", json!(instructions)),
+            ("projects", distrusted(&launch)),
+        ];
+        let setting = |(key, value)| Some(format!("--config={key}={}", toml::Value::try_from(value).ok()?));
+        let spec = spec
+            .args(launch.session.iter().flat_map(|_| ["resume", "--last"]))
+            .args(["--no-daemon", "--sandbox", NO_SANDBOX])
+            .args(settings.into_iter().filter_map(setting))
+            .args(launch.spec.model.iter().map(|model| format!("--model={model}")))
+            .args(launch.prompt.images().map(|(path, _)| format!("--image={}", path.display())))
+            .args(["--", &terminal::objective(&launch, &files)]);
+        let is_saved = || terminal::has_conversation(&private.outside.join("sessions"), 3);
+        terminal::host_cli(&CLI, &launch, spec, is_saved, controls, reports).await
+    }
+}
+
 /// The command line that both of its interfaces start from.
-fn prepare(launch: &mut Launch) -> Result<(Private, Spec)> {
+fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let program = CLI.locate(&launch.env)?;
     let private = LAYOUT.mount(launch)?;
     launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
-    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env)))
+    let files = launch.write_prompt_files()?;
+    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env), files))
 }
 
 /// With no sandbox of its own to leave, `on-request` would never ask.
