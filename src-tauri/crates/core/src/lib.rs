@@ -5,3 +5,6 @@ pub mod landing;
 pub mod naming;
 pub mod operation;
 pub mod risk;
+
+#[cfg(test)]
+mod tests;
