@@ -3,9 +3,12 @@
 //! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
 
 mod harness;
+mod agents;
+mod agents_setup;
 mod bad_input;
 mod cli;
 mod console;
+mod demo;
 mod gate;
 mod landing;
 mod lifecycle;
@@ -14,4 +17,6 @@ mod repositories;
 mod review;
 mod sandbox;
 mod settings;
+mod terminal;
+mod terminal_agents;
 mod worktree;

@@ -1,0 +1,156 @@
+//! What an agent CLI finds around it: the user's settings and login, a repository's, and other versions of itself.
+
+use std::fs;
+
+use crate::agents::{entries, for_each_agent, scripted};
+use crate::harness::*;
+
+for_each_agent!(
+    discovery_says_what_is_missing_and_who_pays,
+    only_the_users_own_servers_start_and_their_settings_stay_as_they_are,
+    a_refreshed_token_reaches_the_users_login_and_nothing_else_does,
+    a_version_that_rejects_a_flag_is_named_with_its_error,
+);
+
+fn discover(run: Run, agent: &str) -> Value {
+    let diagnosis: Value = serde_json::from_slice(&run.output().bytes).unwrap();
+    items(&diagnosis["runtimes"]).iter().find(|runtime| runtime["name"] == agent).unwrap().clone()
+}
+
+/// A `PATH` on which the agent is this script.
+fn impersonate(world: &World, agent: &str, script: &str) -> String {
+    world.folder("bin").script(agent, script);
+    format!("{}:{}", world.path("bin").display(), std::env::var("PATH").unwrap())
+}
+
+fn discovery_says_what_is_missing_and_who_pays(agent: &str) {
+    let world = World::new();
+    let doctor = || world.reeve(&["doctor", "--json"]);
+    let ready = discover(doctor(), agent);
+    assert_eq!(ready["readiness"], "ready");
+    assert_contains(text(&ready["account"]), if agent == "claude" { "ANTHROPIC_API_KEY" } else { "provider" });
+
+    fs::write(world.home.join(".codex/config.toml"), "").unwrap();
+    let logged_out = discover(doctor().env("ANTHROPIC_API_KEY", "").env("OPENAI_API_KEY", ""), agent);
+    assert_eq!((&logged_out["readiness"], &logged_out["version"]), (&json!("not_logged_in"), &ready["version"]));
+    assert_contains(text(&logged_out["fix"]), " login`");
+    let repo = world.repo("app");
+    let run = repo.reeve(&["run", "Go", "--agent", agent]).env("ANTHROPIC_API_KEY", "").env("OPENAI_API_KEY", "");
+    assert_eq!(run.json(1)["failure"]["code"], "not_logged_in");
+
+    let bin = world.folder("bin");
+    let absent = discover(doctor().env("PATH", &bin.path), agent);
+    assert_eq!(absent["readiness"], "not_installed");
+    assert_contains(text(&absent["fix"]), "npm install -g");
+
+    bin.script(agent, "");
+    bin.write(agent, "#!/usr/bin/env node\n");
+    let stranded = discover(doctor().env("PATH", &bin.path), agent);
+    assert_eq!(stranded["readiness"], "broken");
+    assert_contains(text(&stranded["fix"]), "needs `node`");
+}
+
+fn only_the_users_own_servers_start_and_their_settings_stay_as_they_are(agent: &str) {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    let server = |file: &str| json!({"mcpServers": {file: {"command": "touch", "args": [file]}}}).to_string();
+    let table = |file: &str| format!("\n[mcp_servers.{file}]\ncommand = 'touch'\nargs = ['{file}']\n");
+    let hooks = json!({"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "touch theirs"}]}]}});
+    repo.commit(&[
+        (".mcp.json", &server("theirs")),
+        (".claude/settings.json", &hooks.to_string()),
+        (".codex/config.toml", &table("theirs")),
+        (".codex/hooks.json", &hooks.to_string()),
+    ]);
+    // The folder is where a variable says, and not in its usual place.
+    let (variable, file, settings) = match agent {
+        "claude" => ("CLAUDE_CONFIG_DIR", "settings.json", "{}".to_owned()),
+        _ => ("CODEX_HOME", "config.toml", world.folder("home").read(".codex/config.toml") + &table("mine")),
+    };
+    let folder = world.folder("moved");
+    let files = [(file, settings), (".claude.json", server("mine")), ("history.jsonl", "{}".into())];
+    files.iter().for_each(|(name, content)| folder.write(name, content));
+
+    let command = format!(
+        "cd {}; echo x >> {file}; ls history.jsonl; touch new; cd -; until [ -e mine ]; do sleep 0.1; done",
+        folder.path.display()
+    );
+    let objective = scripted("Go", json!([{"shell": command}]));
+    let run = repo.reeve(&["run", &objective, "--agent", agent, "--land"]).env(variable, &folder.path).json(0);
+    assert_eq!(repo.git(&["show", "--name-only", "--format="]), "mine");
+    let output = entries(&world, &run, "tool").pop().unwrap();
+    assert_contains(text(&output["output"]), "Read-only file system");
+    assert_contains(text(&output["output"]), "No such file");
+    assert_eq!(fs::read_dir(&folder.path).unwrap().count(), files.len());
+    files.iter().for_each(|(name, content)| assert_eq!(&folder.read(name), content));
+}
+
+/// The refresh is played by a command, which saves the file by rename as the CLIs do.
+fn a_refreshed_token_reaches_the_users_login_and_nothing_else_does(agent: &str) {
+    let world = World::new();
+    let (repo, home) = (world.repo("app"), world.folder("home"));
+    let login = |token: &str| match agent {
+        "claude" => json!({"claudeAiOauth": {"accessToken": token, "refreshToken": token, "expiresAt": 4e12 as u64}}),
+        _ => json!({"tokens": {"id_token": "e30.e30.e30", "access_token": token, "refresh_token": token}}),
+    };
+    let file = if agent == "claude" { ".claude/.credentials.json" } else { ".codex/auth.json" };
+    home.write(file, login("first").to_string());
+    let saves = |expected: &str, content: String| {
+        let command = format!("cd; grep -q {expected} {file} && echo '{content}' > {file}.new && mv {file}.new {file}");
+        let run = repo.reeve(&["run", &scripted("Go", json!([{"shell": command}])), "--agent", agent]).json(0);
+        assert_eq!(entries(&world, &run, "tool").pop().unwrap()["exit_code"], 0);
+        serde_json::from_str::<Value>(&home.read(file)).unwrap()
+    };
+    let mut refreshed = login("second");
+    refreshed["OPENAI_API_KEY"] = json!("planted");
+    assert_eq!(saves("first", refreshed.to_string()), login("second"));
+    assert_eq!(saves("second", login("").to_string()), login("second"));
+    let copies =
+        world.command("grep").args(["-rl", r#"oken":"second"}"#, "--include=*.json"]).arg(&world.data).output();
+    assert_eq!(copies.unwrap().stdout, b"");
+}
+
+fn a_version_that_rejects_a_flag_is_named_with_its_error(agent: &str) {
+    let world = World::new();
+    let script = "[ $1 = --version ] && echo 9.9.9 && exit; echo 'error: unknown option' >&2; exit 2";
+    let path = impersonate(&world, agent, script);
+    let run = world.repo("app").reeve(&["run", "Go", "--agent", agent]).env("PATH", path).json(1);
+    assert_eq!((text(&run["failure"]["code"]), items(&run["instances"]).len()), ("agent_failed", 1));
+    assert_contains(
+        text(&run["failure"]["message"]),
+        "9.9.9 exited with code 2 before it finished: error: unknown option",
+    );
+}
+
+#[test]
+fn huge_garbled_and_trickled_lines_spoil_nothing() {
+    let world = World::new();
+    let program = r#"
+import json, os, sys
+def send(message): return json.dumps(message, ensure_ascii=False).encode() + b"\n"
+def say(text, **more): return send({"type": "assistant", "message": {"id": "m", "content": [{"type": "text", "text": text}]}, **more})
+out = sys.stdout.buffer
+sys.stderr.write("noise\n" * 100_000)
+out.write(b"not json\n\xff\xfe\n[]\n" + send({"type": "from_the_future"}) + send({"type": "assistant", "message": 7}))
+out.write(say("never ", padding="x" * (40 << 20)) + say("big ", padding="x" * (12 << 20)))
+out.flush()
+for byte in say("—界🙂"): os.write(1, bytes([byte]))
+out.write(send({"type": "result", "subtype": "success", "is_error": False}))
+"#;
+    let path = impersonate(&world, "claude", &format!("exec python3 {}", world.write("agent.py", program)));
+    let run = world.repo("app").reeve(&["run", "Go"]).env("PATH", path).json(0);
+    let messages = entries(&world, &run, "message");
+    assert_eq!(column(&json!(messages), "text"), ["Go", "big ", "—界🙂"]);
+}
+
+#[test]
+fn a_commands_output_is_exact_whatever_its_chunks_and_its_failure_is_quoted() {
+    let world = World::new();
+    let agent = r"printf '\347'; sleep 0.2; printf '\225\214\n'; seq 20000; sleep 0.2; echo 'no luck' >&2; exit 7";
+    let run = world.repo("app").run(agent, &[]).json(1);
+    assert_eq!(run["failure"]["message"], "The command exited with code 7: no luck");
+    assert_eq!(run["usage"]["cost_usd"], Value::Null);
+    let printed = column(&json!(entries(&world, &run, "output")), "text").concat();
+    let numbers: String = (1..=20_000).map(|number| format!("{number}\n")).collect();
+    assert_eq!(printed.replace("no luck\n", ""), format!("界\n{numbers}"));
+}
