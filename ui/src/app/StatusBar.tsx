@@ -71,7 +71,7 @@ function Totals() {
   return (
     <span className="h totals">
       {moving > 0 && <span>{moving} working</span>}
-      {usages.length > unknown && (
+      {usages.some(({ cost_usd }) => (cost_usd ?? 0) >= 0.01) && (
         <span>
           Live runs <code>{totalCost(usages)}</code>
         </span>

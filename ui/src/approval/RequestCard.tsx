@@ -2,7 +2,7 @@ import type { Answer, Approval, Operation } from "@contracts";
 import { useState } from "react";
 import { Button, ErrorPanel, Icon, Scroll, Since } from "../kit";
 import { useAction } from "../state";
-import { answer, wish } from "./answer";
+import { answer, grantOf, wish } from "./answer";
 import { Note } from "./Note";
 import { Questions } from "./Questions";
 import { Request } from "./Request";
@@ -62,7 +62,13 @@ export function RequestCard({ approval, operation, others, keyed }: Props) {
           <Button keys={key("n")} needs="decide" disabled={busy} onClick={give({ kind: "deny", reason: null })}>
             Deny
           </Button>
-          <Button keys={key("shift+y")} needs="decide" disabled={busy} onClick={give({ kind: "allow_for_run" })}>
+          <Button
+            keys={key("shift+y")}
+            title={grantOf(subject)}
+            needs="decide"
+            disabled={busy}
+            onClick={give({ kind: "allow_for_run" })}
+          >
             Allow for this run
           </Button>
           <Button variant="primary" keys={key("y")} needs="decide" disabled={busy} onClick={give({ kind: "allow" })}>

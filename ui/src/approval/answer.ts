@@ -42,3 +42,12 @@ export function gist(subject: Subject): string {
       return "";
   }
 }
+
+const GRANTS: Record<string, string> = {
+  command: "this exact command again",
+  edit: "every further edit",
+  tool: "every further use of this tool",
+};
+
+/** What "allow for this run" would let through unasked. */
+export const grantOf = ({ kind }: Subject) => GRANTS[kind] && `Allowing it for this run also covers ${GRANTS[kind]}.`;

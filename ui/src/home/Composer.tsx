@@ -15,6 +15,8 @@ export function newRun() {
   useFocus.setState({ wanted: true });
 }
 
+const RUN_BRANCHES = "reeve/";
+
 const LANDING = [
   ["review", "Review first"],
   ["land", "Land if it passes"],
@@ -96,7 +98,9 @@ export function Composer({ workspace, details }: Props) {
                   label="Branch"
                   className="branch"
                   value={branch}
-                  options={[...new Set([branch, ...details.branches])].map((name) => [name, name])}
+                  options={[
+                    ...new Set([branch, ...details.branches.filter((name) => !name.startsWith(RUN_BRANCHES))]),
+                  ].map((name) => [name, name])}
                   onChange={setBase}
                 />
               </>

@@ -1,4 +1,4 @@
-import { answer, wish } from "../approval/answer";
+import { answer, grantOf, wish } from "../approval/answer";
 import { Request } from "../approval/Request";
 import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId } from "../kit";
 import { Changes, Checks, Spend } from "../runs/facts";
@@ -14,7 +14,7 @@ export function NeedDetails({ need: { operation, approval, since } }: { need: Ne
             {profile} {wish(approval.subject)}
           </div>
           <Request subject={approval.subject} worktree={operation.worktree} />
-          <p>It waits until you answer.</p>
+          <p>It waits until you answer. {grantOf(approval.subject)}</p>
         </Part>
       )}
       {approval?.reason && (
@@ -24,7 +24,7 @@ export function NeedDetails({ need: { operation, approval, since } }: { need: Ne
       )}
       {!approval && failure && (
         <Part>
-          <ErrorPanel error={failure} safe="The work so far is in the run’s worktree." />
+          <ErrorPanel error={failure} />
         </Part>
       )}
       {!approval && verdict && (

@@ -37,7 +37,7 @@ export function Select<T extends string>({
   className,
 }: Props<T> & { id?: string }) {
   return (
-    <span className={`select ${className ?? ""}`}>
+    <span className={`select ${className ?? ""}`} data-chosen={options.find(([option]) => option === value)?.[1]}>
       <select
         id={id}
         className="field"

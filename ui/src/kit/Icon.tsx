@@ -22,7 +22,7 @@ const SHAPES = {
   blocked: (
     <>
       <path d="M8 1.6 14.4 8 8 14.4 1.6 8Z" fill="currentColor" />
-      <path d="M8 5v3.3M8 10.9v.1" className="knockout" strokeWidth="1.6" />
+      <path d="M8 5v3.3M8 10.9v.1" className="knockout" />
     </>
   ),
   review: (
@@ -35,7 +35,7 @@ const SHAPES = {
   landed: (
     <>
       <circle cx="8" cy="8" r="5.6" fill="currentColor" />
-      <path d="m5.5 8.2 1.8 1.8 3.3-3.8" className="knockout" strokeWidth="1.6" />
+      <path d="m5.5 8.2 1.8 1.8 3.3-3.8" className="knockout" />
     </>
   ),
   passed: (
@@ -47,7 +47,7 @@ const SHAPES = {
   failed: (
     <>
       <rect x="2.8" y="2.8" width="10.4" height="10.4" rx="2" fill="currentColor" />
-      <path d="m6 6 4 4m0-4-4 4" className="knockout" strokeWidth="1.6" />
+      <path d="m6 6 4 4m0-4-4 4" className="knockout" />
     </>
   ),
   inherited: (
@@ -62,7 +62,7 @@ const SHAPES = {
       <path d="m4.2 11.8 7.6-7.6" />
     </>
   ),
-  unknown: <circle cx="8" cy="8" r="5.6" strokeDasharray="1.5 2.9" />,
+  unknown: <circle cx="8" cy="8" r="5.6" strokeDasharray="9.4% 18.1%" />,
   flag: (
     <>
       <path d="M4 14V2.5" />

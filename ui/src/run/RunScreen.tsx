@@ -83,7 +83,7 @@ function Run({ operation }: { operation: Operation }) {
       {!terminal && <Transcript operation={id} agent={operation.profile} />}
       <div className="run-foot v">
         <ErrorPanel error={action.error} onDismiss={action.clear} />
-        <ErrorPanel error={operation.failure} safe="The work so far is in the run’s worktree." />
+        <ErrorPanel error={operation.failure} />
         {request && (
           <RequestCard
             key={request.id}

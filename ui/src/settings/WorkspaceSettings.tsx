@@ -1,10 +1,10 @@
 import type { Workspace } from "@contracts";
 import { useEffect, useState } from "react";
-import { create } from "zustand";
 import { call } from "../host";
 import { Button, Confirm, ErrorPanel, onKeys } from "../kit";
 import { announce, useAction } from "../state";
 import { useDetails } from "../workspace/details";
+import { editSettings, useSettingsEdits } from "../workspace/edits";
 import { useTrial } from "../workspace/trial";
 import { Commands } from "../workspace/WorkspaceFacts";
 
@@ -19,14 +19,11 @@ run = "npm test"
 [gate]
 auto_land = false`;
 
-/** Unsaved text by workspace, which outlasts the screen. */
-const useEdits = create<Record<string, string | undefined>>(() => ({}));
-
 export function WorkspaceSettings({ workspace }: { workspace: Workspace }) {
   const { id, name } = workspace;
   const { data: details, error: unread, reload } = useDetails(workspace);
-  const edited = useEdits((edits) => edits[id]);
-  const edit = (text?: string) => useEdits.setState({ [id]: text });
+  const edited = useSettingsEdits((edits) => edits[id]);
+  const edit = (text?: string) => editSettings(id, text);
   const text = edited ?? details?.private_text ?? "";
   const unsaved = edited !== undefined && edited !== details?.private_text;
   const trial = useTrial(id, text);
@@ -34,7 +31,7 @@ export function WorkspaceSettings({ workspace }: { workspace: Workspace }) {
   const [removing, setRemoving] = useState(false);
   // Once the supervisor has the same text, later changes to the file show through again.
   useEffect(() => {
-    if (edited !== undefined && !unsaved) useEdits.setState({ [id]: undefined });
+    if (edited !== undefined && !unsaved) editSettings(id);
   }, [id, edited, unsaved]);
   const save = () =>
     run(async () => {

@@ -76,7 +76,7 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
       return (
         <>
           <div className="event h">
-            <Icon name={answer.kind === "deny" ? "cancelled" : "tick"} />
+            <Icon name={answer.kind === "deny" ? "cancelled" : "tick"} small />
             {ANSWERS[answer.kind]}
             {subject.kind === "question" ? (
               <span className="cut t3">{about}</span>

@@ -92,7 +92,7 @@ export function trim(chunks: Chunk[], bytes: number, from: "start" | "end"): Chu
 }
 
 const isAgents = (item: Item) =>
-  item.kind === "message" ? item.from === "agent" : ["thinking", "output", "tool"].includes(item.kind);
+  item.kind === "message" ? item.from === "agent" : ["thinking", "output", "tool", "answered"].includes(item.kind);
 
 /** Commands and failures each get a row of their own. */
 const isRoutine = (item: Item): item is Tool =>

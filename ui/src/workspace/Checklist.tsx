@@ -6,6 +6,7 @@ import { Button, ErrorPanel, Icon, Warning } from "../kit";
 import { diagnose, dismiss, go, useAction, useDiagnosis, useQuery } from "../state";
 import { AddWorkspace, startDemo } from "./AddWorkspace";
 import { useOnReturn } from "./details";
+import { editSettings } from "./edits";
 import { Probes, Runtimes, useAgentRuntimes } from "./Health";
 import { useTrial } from "./trial";
 import { Commands } from "./WorkspaceFacts";
@@ -129,6 +130,10 @@ function Proposal({ workspace: { id }, details }: Required<Props>) {
   }
   if (!proposal) return error ? <ErrorPanel error={error} /> : <p className="sm t3">Reading the repository…</p>;
   const found = proposal.policy.checks.length > 0;
+  const edit = () => {
+    if (found) editSettings(id, proposal.text);
+    go({ screen: "settings" });
+  };
   const accept = () =>
     saving.run(() => call("workspace.configure", { workspace: id, text: proposal.text }).then(finish));
   return (
@@ -145,7 +150,7 @@ function Proposal({ workspace: { id }, details }: Required<Props>) {
         <Button variant="quiet" onClick={finish}>
           Skip
         </Button>
-        <Button onClick={() => go({ screen: "settings" })}>{found ? "Edit" : "Write checks"}</Button>
+        <Button onClick={edit}>{found ? "Edit" : "Write checks"}</Button>
         {found && trial.button}
         {found && (
           <Button variant="primary" needs="admin" disabled={saving.busy} onClick={accept}>

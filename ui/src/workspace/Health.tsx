@@ -14,9 +14,11 @@ export const READINESS: Record<Readiness, Look> = {
   broken: { ...STATUS.failed, word: "Broken" },
 };
 
-/** Runtimes that bring an agent of their own, as opposed to running a command that a profile gives. */
+/** Runtimes that bring an agent of their own, rather than run a profile's command or the same agent in a terminal. */
 export function useAgentRuntimes() {
-  return useDiagnosis().diagnosis?.runtimes.filter(({ capabilities }) => !capabilities.needs_command);
+  return useDiagnosis().diagnosis?.runtimes.filter(
+    ({ capabilities }) => !capabilities.needs_command && !capabilities.terminal,
+  );
 }
 
 export function Runtimes() {
