@@ -295,7 +295,11 @@ export type DiffFile = { operation: OperationId, old?: Oid | null, new?: Oid | n
 /**
  * Unchanged lines around each hunk; 3 unless given.
  */
-context?: number | null, };
+context?: number | null, 
+/**
+ * Only this many lines from the start, to show while a long diff is read in full.
+ */
+limit?: number | null, };
 
 export type DiffLine = { kind: LineKind, old: number | null, new: number | null, 
 /**

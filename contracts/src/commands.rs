@@ -239,6 +239,8 @@ commands! {
         pub new: Option<Oid>,
         /// Unchanged lines around each hunk; 3 unless given.
         pub context: Option<u32>,
+        /// Only this many lines from the start, to show while a long diff is read in full.
+        pub limit: Option<u32>,
     } -> FileDiff;
     /// A blob of up to 10 MiB, such as an image.
     "diff.blob", Read Query, GetBlob { pub operation: OperationId, pub blob: Oid } -> Content;

@@ -137,7 +137,8 @@ pub async fn file(supervisor: &Supervisor, params: DiffFile) -> Result<FileDiff>
         return Ok(FileDiff::TooLarge { old_bytes, new_bytes, limit: MAX_FILE_BYTES });
     };
     let context = params.context.unwrap_or(3).min(MAX_FILE_BYTES as u32);
-    let hunks = tokio::task::spawn_blocking(move || diff::hunks(&old, &new, context))
+    let limit = params.limit.map_or(usize::MAX, |limit| limit as usize);
+    let hunks = tokio::task::spawn_blocking(move || diff::hunks(&old, &new, context, limit))
         .await
         .map_err(std::io::Error::other)??;
     Ok(hunks.map_or(FileDiff::Binary { old_bytes, new_bytes }, |hunks| FileDiff::Text { hunks }))

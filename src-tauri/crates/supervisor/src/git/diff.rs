@@ -82,12 +82,12 @@ pub fn stat<'a>(changes: impl IntoIterator<Item = &'a RawChange>) -> DiffStat {
 }
 
 /// `None` if either side is binary.
-pub fn hunks(old: &[u8], new: &[u8], context: u32) -> Result<Option<Vec<Hunk>>> {
-    compare(old, new, context)
+pub fn hunks(old: &[u8], new: &[u8], context: u32, limit: usize) -> Result<Option<Vec<Hunk>>> {
+    compare(old, new, context, limit)
         .map_err(|error| ApiError::new(ErrorCode::GitFailed, format!("Could not compare: {error}")))
 }
 
-fn compare(old: &[u8], new: &[u8], context: u32) -> Result<Option<Vec<Hunk>>, git2::Error> {
+fn compare(old: &[u8], new: &[u8], context: u32, mut left: usize) -> Result<Option<Vec<Hunk>>, git2::Error> {
     let mut options = DiffOptions::new();
     let patch = Patch::from_buffers(old, None, new, None, Some(options.context_lines(context).indent_heuristic(true)))?;
     if patch.delta().flags().is_binary() {
@@ -95,7 +95,12 @@ fn compare(old: &[u8], new: &[u8], context: u32) -> Result<Option<Vec<Hunk>>, gi
     }
     let mut hunks = Vec::new();
     for index in 0..patch.num_hunks() {
+        if left == 0 {
+            break;
+        }
         let (hunk, count) = patch.hunk(index)?;
+        let count = count.min(left);
+        left -= count;
         let mut lines = Vec::new();
         for number in 0..count {
             let line = patch.line_in_hunk(index, number)?;
