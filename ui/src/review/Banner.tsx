@@ -1,9 +1,25 @@
 import type { Operation, Verdict } from "@contracts";
-import { DECISION, ErrorPanel, Icon, type Look, moment, plural, RiskTag, STATUS, shortId, Visible } from "../kit";
-import { checkKey, checksOf } from "./decision";
+import {
+  DECISION,
+  ErrorPanel,
+  Icon,
+  type Look,
+  moment,
+  plural,
+  RiskTag,
+  STATUS,
+  shortId,
+  Visible,
+  visible,
+  Warning,
+  Words,
+} from "../kit";
+import { checkKey, checksOf, conflicts } from "./decision";
 import type { ReviewState } from "./useReview";
 
-function verdictSays({ decision, checks }: Verdict, target: string): string {
+function verdictSays(verdict: Verdict, target: string): string {
+  const { decision, checks } = verdict;
+  if (conflicts(verdict)) return `Commit and merge ${target} in the run’s worktree, then verify it again.`;
   const ran = checks.filter(({ kind }) => kind === "check").length;
   switch (decision) {
     case "reject":
@@ -63,6 +79,7 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
   const { icon, tone, word, says } = headline(operation);
   const verdict = operation.status === "review" ? operation.verdict : null;
   const checks = checksOf(operation);
+  const { failure, target } = operation;
   return (
     <section className="review-verdict" data-tone={tone} aria-label="Verdict">
       <Icon name={icon} tone={tone} />
@@ -83,7 +100,7 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
                 <b>
                   <Visible text={title} />
                 </b>
-                <Visible text={detail} />{" "}
+                <Words text={visible(detail)} />{" "}
                 {check && (
                   <button type="button" className="link" onClick={() => place.setState({ output: checkKey(check) })}>
                     Show output
@@ -94,7 +111,16 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
           })}
         </ul>
       )}
-      <ErrorPanel error={operation.failure} safe={`The change is kept, and ${operation.target} is as it was.`} />
+      {failure?.code === "change_differs" ? (
+        <Warning>
+          <b className="prose">{failure.message}</b>
+          <span className="t2 prose">
+            <Words text={failure.hint ?? ""} />
+          </span>
+        </Warning>
+      ) : (
+        <ErrorPanel error={failure} safe={`The change is kept, and ${target} is as it was.`} />
+      )}
     </section>
   );
 }

@@ -1,12 +1,14 @@
 import type { Operation } from "@contracts";
 import { useState } from "react";
-import { Button, Dialog, ErrorPanel, onKeys, Path, plural, Visible, Warning } from "../kit";
+import { Button, Dialog, ErrorPanel, onKeys, Path, plural, Visible, visible, Warning, Words } from "../kit";
 import { announce, useAction } from "../state";
+import { useContents } from "./load";
 import { setTyped } from "./place";
 import type { ReviewState } from "./useReview";
 
 export function SendBackDialog({ review, onClose }: { review: ReviewState; onClose: () => void }) {
-  const { operation, place, comments } = review;
+  const { operation, place } = review;
+  const comments = review.commentsNow(useContents(({ contents }) => contents));
   // With nothing else to say about a rejection, the gate's reasons are the note.
   const [suggested] = useState(() =>
     operation.verdict?.decision === "reject" && comments.length === 0
@@ -93,7 +95,7 @@ export function OverrideDialog({ operation, override, promote, onConfirm, onClos
               <Visible text={title} />
             </b>
             {"\n"}
-            <Visible text={detail} />
+            <Words text={visible(detail)} />
           </p>
         ))}
         {override && (
@@ -109,13 +111,8 @@ export function OverrideDialog({ operation, override, promote, onConfirm, onClos
         )}
         {promote && (
           <label className="h sm prose">
-            <input
-              type="checkbox"
-              className="review-box"
-              checked={promoted}
-              onChange={({ target }) => setPromoted(target.checked)}
-            />
-            I have read its changes to policy, hooks or permissions, which will apply to later runs.
+            <input type="checkbox" checked={promoted} onChange={({ target }) => setPromoted(target.checked)} />I have
+            read its changes to policy, hooks or permissions, which will apply to later runs.
           </label>
         )}
         <ErrorPanel error={error} />

@@ -89,7 +89,11 @@ export function DiffList({ review, files, onFile }: Props) {
   useEffect(() => onFile(current), [onFile, current]);
   useDiffKeys(review, layout, list, here);
   useLoading(review, files, rows, first, last);
-  useEffect(() => scroller.current?.focus({ preventScroll: true }), []);
+  useEffect(() => {
+    // A diff can appear at any time, and must not take the keyboard from a field or a terminal.
+    if (!document.activeElement?.matches("input, textarea, [role=switch]"))
+      scroller.current?.focus({ preventScroll: true });
+  }, []);
 
   const [selecting, setSelecting] = useState<string>();
   const stuck = headerOf(first);

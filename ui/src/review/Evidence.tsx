@@ -19,6 +19,7 @@ import {
 } from "../kit";
 import { report, useAction } from "../state";
 import { checkKey, checksOf } from "./decision";
+import { useContents } from "./load";
 import { closeDraft, setTyped } from "./place";
 import type { Spot } from "./rows";
 import type { ReviewState } from "./useReview";
@@ -141,12 +142,13 @@ function Findings({ review }: Props) {
 /** Also those on files that the change no longer touches, which have no other place. */
 function Comments({ review }: Props) {
   const { place } = review;
+  const contents = useContents(({ contents }) => contents);
   const drafts = place(({ drafts }) => drafts);
   if (review.comments.length + drafts.length === 0) return null;
   return (
     <Part title="Your comments" note={`${review.comments.length} pending`}>
       <ul>
-        {review.comments.map(({ id, path, text, ...at }) => (
+        {review.commentsNow(contents).map(({ id, path, text, ...at }) => (
           <li key={id} className="review-pointer">
             <Icon name="comment" tone="t2" />
             <Pointer review={review} spot={{ path, at }}>
@@ -237,7 +239,7 @@ function Message({ review: { operation, place } }: Props) {
     <Part title="Commit message" note={edit}>
       {typed === undefined ? (
         <pre className="block">
-          <Visible text={(verdict?.message || asked).trim()} />
+          <Visible text={((status === "landed" && verdict?.message) || asked).trim()} />
         </pre>
       ) : (
         <>

@@ -45,7 +45,6 @@ export function ViewedBox({ file, review }: { file: ChangedFile; review: ReviewS
   return (
     <input
       type="checkbox"
-      className="review-box"
       aria-label={`Viewed ${visible(file.path)}`}
       disabled={!live || !review.files.has(file.path)}
       checked={review.viewed.has(file.path)}

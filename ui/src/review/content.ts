@@ -3,8 +3,8 @@
 import type { ApiError, Blob, ChangedFile, FileDiff, Hunk } from "@contracts";
 import type { Line } from "./lines";
 
-/** `lines` has only the hunks' lines until the text is `complete`. */
-export type Text = { kind: "text"; hunks: Hunk[]; lines: Line[]; complete: boolean };
+/** `lines` grows in steps: the start of a long diff, then all its hunks, then the whole text. */
+export type Text = { kind: "text"; hunks: Hunk[]; lines: Line[]; read: "start" | "hunks" | "whole" };
 
 export type Content =
   | Text

@@ -1,9 +1,9 @@
 import { expect, test } from "vitest";
 import { baselineOf, offerOf } from "./decision";
 
-const inReview = (decision, { risk = "L1", consent = null } = {}) => ({
+const inReview = (decision, { risk = "L1", consent = null, reasons = [] } = {}) => ({
   status: "review",
-  verdict: { decision, risk, checkpoint: "new" },
+  verdict: { decision, risk, checkpoint: "new", reasons },
   changes: [{ consent }],
 });
 
@@ -26,6 +26,12 @@ test("a rejection asks for an override, and risk L4 for a promotion whatever the
     promote: true,
   });
   expect(offerOf(inReview("reject", { risk: "L4" }), "new", false)).toMatchObject({ override: true, promote: true });
+});
+
+test("a conflict cannot be overridden, only checked again", () => {
+  expect(offerOf(inReview("reject", { reasons: [{ key: "merge_conflict" }] }), "new", false)).toEqual({
+    kind: "verify",
+  });
 });
 
 test("nothing can be decided while the screen shows another checkpoint than the verdict's", () => {

@@ -1,18 +1,21 @@
 // What a review offers a person. The supervisor decides; this only avoids offering what it would refuse.
 
-import type { CheckRun, Look, Oid, Operation } from "@contracts";
+import type { CheckRun, Look, Oid, Operation, Verdict } from "@contracts";
 
 export type Offer =
   | { kind: "none" | "verify" }
   | { kind: "land"; checkpoint: Oid | null }
   | { kind: "approve"; checkpoint: Oid | null; override: boolean; promote: boolean };
 
+/** There is no merged tree, so nobody can approve one. */
+export const conflicts = ({ reasons }: Verdict) => reasons.some(({ key }) => key === "merge_conflict");
+
 /** An offer's `checkpoint` is null until the diff on screen is the one that the verdict is about. */
 export function offerOf({ status, verdict, changes }: Operation, onScreen: Oid | null, inTerminal: boolean): Offer {
   if (status === "running" && inTerminal) return { kind: "verify" };
   if (["interrupted", "failed", "cancelled"].includes(status)) return { kind: "verify" };
   if (status !== "review") return { kind: "none" };
-  if (!verdict) return { kind: "verify" };
+  if (!verdict || conflicts(verdict)) return { kind: "verify" };
   const checkpoint = onScreen === verdict.checkpoint ? onScreen : null;
   if (verdict.decision === "commit" || changes[0]?.consent) return { kind: "land", checkpoint };
   return { kind: "approve", checkpoint, override: verdict.decision === "reject", promote: verdict.risk === "L4" };

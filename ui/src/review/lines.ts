@@ -41,13 +41,19 @@ export function nearest<T>(items: readonly T[], wanted: number, numberOf: (item:
   return best;
 }
 
+/** The supervisor keeps this many characters of a quote. */
+const QUOTED = 500;
+
+export const readsAs = ({ text }: Line, quote = "") =>
+  quote.length < QUOTED ? text === quote : text.startsWith(quote);
+
 /** The nearest line that still reads as the quote; with no quote, the line of that number. */
 export function locate(lines: Line[], { side, line, quote }: LineRef): Line | undefined {
   if (quote === undefined) return lines.find((each) => each[side] === line);
-  return lines[nearest(lines, line, (each) => (each.text === quote ? each[side] : null))];
+  return lines[nearest(lines, line, (each) => (readsAs(each, quote) ? each[side] : null))];
 }
 
 export function refOf(line: Line): Required<LineRef> {
   const side = line.kind === "removed" ? "old" : "new";
-  return { side, line: line[side] ?? 0, quote: line.text };
+  return { side, line: line[side] ?? 0, quote: [...line.text.slice(0, 2 * QUOTED)].slice(0, QUOTED).join("") };
 }

@@ -8,6 +8,8 @@ import { type Content, type Contents, contentKey, contentOf, readable, type Text
 import { fillIn } from "./lines";
 
 const AT_ONCE = 4;
+/** Of a long diff, this many lines are read and drawn first. */
+const START = 250;
 /** Beyond this many lines in memory, the files that were read first are dropped, and read again when wanted. */
 const LINES_KEPT = 300_000;
 /** Lines highlighted in one go. A comment or a string that crosses the edge of a piece may be miscoloured. */
@@ -30,10 +32,13 @@ function readMore() {
   for (const { file, whole } of wanted.wants) {
     const key = contentKey(file);
     const known = contentOf(useContents.getState().contents, file);
-    const partial = whole && known.kind === "text" && !known.complete ? known : null;
+    const partial = whole && known.kind === "text" && known.read !== "whole" ? known : null;
     if (reading.size >= AT_ONCE || reading.has(key) || (known.kind !== "loading" && !partial)) continue;
     reading.add(key);
-    (partial ? readRest(wanted.operation, file, partial) : readHunks(wanted.operation, file))
+    (partial?.read === "hunks"
+      ? readRest(wanted.operation, file, partial)
+      : readHunks(wanted.operation, file, !partial)
+    )
       .catch((thrown): Content => ({ kind: "failed", error: toApiError(thrown) }))
       .then((content) => {
         reading.delete(key);
@@ -43,16 +48,21 @@ function readMore() {
   }
 }
 
-async function readHunks(operation: string, file: ChangedFile): Promise<Content> {
+async function readHunks(operation: string, file: ChangedFile, hurry: boolean): Promise<Content> {
+  const limit = hurry && file.added + file.removed > 4 * START ? START : undefined;
   const [old, now] = [readable(file.old), readable(file.new)];
-  const diff = await call("diff.file", { operation, old, new: now });
+  const diff = await call("diff.file", { operation, old, new: now, limit });
   if (diff.kind !== "text") return diff;
-  return { ...diff, lines: diff.hunks.flatMap(({ lines }) => lines), complete: !old || !now };
+  return {
+    ...diff,
+    lines: diff.hunks.flatMap(({ lines }) => lines),
+    read: limit ? "start" : old && now ? "hunks" : "whole",
+  };
 }
 
 async function readRest(operation: string, file: ChangedFile, text: Text): Promise<Content> {
   const { data } = await call("diff.blob", { operation, blob: file.new?.id ?? "" });
-  return { ...text, lines: fillIn(text.hunks, textFromBase64(data)), complete: true };
+  return { ...text, lines: fillIn(text.hunks, textFromBase64(data)), read: "whole" };
 }
 
 function keep(key: string, content: Content) {
@@ -91,7 +101,7 @@ export function tokensOf(text: Text, side: Side, number: number): Token[] | unde
 export function paint(text: Text, path: string, side: Side, number: number) {
   const pieces = colours.get(text) ?? new Map<string, Token[][] | null>();
   const key = `${side} ${pieceOf(number)}`;
-  if (!text.complete || pieces.has(key)) return;
+  if (text.read !== "whole" || pieces.has(key)) return;
   colours.set(text, pieces.set(key, null));
   const lines = text.lines.filter((line) => pieceOf(line[side] ?? 0) === pieceOf(number));
   void highlight(lines.map((line) => line.text).join("\n"), path).then((tokens) => {

@@ -37,7 +37,7 @@ function laidOut(before, after, { complete = true, ...sources } = {}) {
   const lines = complete ? fillIn(hunks, joined(after)) : hunks.flatMap((hunk) => hunk.lines);
   return layOut({
     files: [FILE],
-    contents: new Map([[contentKey(FILE), { kind: "text", hunks, lines, complete }]]),
+    contents: new Map([[contentKey(FILE), { kind: "text", hunks, lines, read: complete ? "whole" : "hunks" }]]),
     mode: "unified",
     isFolded: () => false,
     revealed: new Map(),

@@ -2,7 +2,7 @@
 
 import type { ChangedFile, Comment, Finding } from "@contracts";
 import { type Content, type Contents, contentOf, factsOf, type Text } from "./content";
-import { type Line, type LineRef, locate, nearest, refOf } from "./lines";
+import { type Line, type LineRef, locate, nearest, readsAs, refOf } from "./lines";
 
 export type Mode = "unified" | "split";
 
@@ -86,7 +86,7 @@ function pinNotes(file: ChangedFile, text: Text | null, findings: Finding[], com
   });
   for (const comment of comments) {
     const line = locate(lines, comment);
-    const gone = !line && !!text?.complete;
+    const gone = !line && text?.read === "whole";
     const number = gone ? null : (line?.[comment.side] ?? comment.line);
     pin(line, { kind: "comment", key: `\0${comment.id}`, file, comment, line: number });
   }
@@ -144,9 +144,9 @@ function pushLines(rows: Row[], file: ChangedFile, text: Text, notes: Notes, rev
     last = added.at(-1)?.new ?? last;
   }
   const end = text.lines.at(-1);
-  if (text.complete && end !== lines.at(-1)) pushGap(end?.new ?? null);
+  if (text.read === "whole" && end !== lines.at(-1)) pushGap(end?.new ?? null);
   // A hunk ends with fewer than three unchanged lines only at the end of the file.
-  if (!text.complete && lines.slice(-3).every(({ kind }) => kind === "context")) pushGap(null);
+  if (text.read === "hunks" && lines.slice(-3).every(({ kind }) => kind === "context")) pushGap(null);
 }
 
 /** The line that a row stands for: of two, the new one. */
@@ -172,7 +172,9 @@ export function findRow({ rows, files }: Layout, { path, at }: Spot): { index: n
         ? row[at.side]
         : undefined,
     );
-  const quoted = nearest(lines, at.line, (line) => (line?.text === at.quote ? line?.[at.side] : null));
+  const quoted = nearest(lines, at.line, (line) =>
+    line && at.quote !== undefined && readsAs(line, at.quote) ? line[at.side] : null,
+  );
   const found = quoted >= 0 ? quoted : nearest(lines, at.line, (line) => line?.[at.side]);
   return { index: file.start + Math.max(0, found), exact: found >= 0 };
 }

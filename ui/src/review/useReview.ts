@@ -2,7 +2,7 @@ import type { ChangedFile, Comment, Diff, Operation, Review } from "@contracts";
 import { useCallback, useEffect, useMemo, useRef, useState } from "react";
 import { call } from "../host";
 import { type Query, report, useQuery, useStore } from "../state";
-import { contentOf } from "./content";
+import { type Contents, contentOf } from "./content";
 import { baselineOf } from "./decision";
 import { locate } from "./lines";
 import { useContents } from "./load";
@@ -56,7 +56,23 @@ export function useReview(record: Operation) {
   useLookOnLeaving(checkpoint, look);
   useEffect(() => keepPlace(operation, place), [operation, place]);
 
+  const { verdict } = record;
+  // One that has no file and only repeats a reason is in the banner already.
+  const findings = useMemo(
+    () =>
+      verdict?.findings.filter(
+        ({ path, rule }) => path !== null || !verdict.reasons.some(({ key }) => key.split(":")[0] === rule),
+      ) ?? NOTHING,
+    [verdict],
+  );
   const comments = review?.comments ?? NOTHING;
+  const commentsNow = (contents: Contents) =>
+    comments.map((comment) => {
+      const file = shown.data?.files.find(({ path }) => path === comment.path);
+      const content = file && contentOf(contents, file);
+      const line = content?.kind === "text" && locate(content.lines, comment)?.[comment.side];
+      return line && line !== comment.line ? { ...comment, line } : comment;
+    });
   const save = async (comment: Comment) => accept(await call("review.comment", { operation, comment }));
   return {
     operation: record,
@@ -73,7 +89,9 @@ export function useReview(record: Operation) {
     fresh,
     viewed,
     comments,
-    findings: record.verdict?.findings ?? NOTHING,
+    /** With the numbers that their lines have now. */
+    commentsNow,
+    findings,
     isFolded,
     fold,
     look,
@@ -87,11 +105,8 @@ export function useReview(record: Operation) {
     uncomment: (comment: string) => call("review.uncomment", { operation, comment }).then(accept),
     async sendBack(note: string) {
       // The agent is told where each line is now, not where it was.
-      for (const comment of comments) {
-        const file = shown.data?.files.find(({ path }) => path === comment.path);
-        const content = file && contentOf(useContents.getState().contents, file);
-        const line = content?.kind === "text" && locate(content.lines, comment)?.[comment.side];
-        if (line && line !== comment.line) await save({ ...comment, line });
+      for (const comment of commentsNow(useContents.getState().contents)) {
+        if (!comments.includes(comment)) await save(comment);
       }
       await look();
       await call("review.send", { operation, note: note.trim() || null });
