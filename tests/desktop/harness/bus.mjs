@@ -28,10 +28,11 @@ export async function startBus(world) {
 
   /** Waits for the tray's menu to begin with this line, and returns its entries. */
   const menu = (first) =>
-    until(`the tray to say ${first}`, () => {
+    until(`the tray to say ${first}`, async () => {
+      const asked = facts.length;
       tell("menu");
-      const entries = facts.findLast((fact) => fact.menu)?.menu;
-      return entries?.[0]?.label === first && entries;
+      const { menu: entries } = await until("the menu", () => facts.slice(asked).find((fact) => fact.menu));
+      return entries[0]?.label === first && entries;
     });
   return { facts, tell, menu };
 }

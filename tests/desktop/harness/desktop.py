@@ -60,8 +60,8 @@ def on_line(channel, _condition):
         bus.emit_signal(None, *NOTIFICATIONS, "ActionInvoked", GLib.Variant("(us)", (int(rest[0]), "default")))
     elif verb == "choose":
         menu("Event", "(isvu)", int(rest[0]), "clicked", GLib.Variant("i", 0), 0)
-    elif item:
-        entries = menu("GetLayout", "(iias)", 0, -1, [])[1][2]
+    else:
+        entries = menu("GetLayout", "(iias)", 0, -1, [])[1][2] if item else []
         say(menu=[{"id": number, "label": about["label"]} for number, about, _ in entries if "label" in about])
     return True
 

@@ -36,6 +36,6 @@ export function matching({ css, source, flags }) {
   };
   const pattern = new RegExp(source, flags);
   return [...document.querySelectorAll(css)].filter(
-    (element) => element.getClientRects().length > 0 && pattern.test(nameOf(element)),
+    (element) => (element.closest("select") ?? element).getClientRects().length > 0 && pattern.test(nameOf(element)),
   );
 }
