@@ -30,7 +30,8 @@ export function ProfileEditor({ profile, onSaved }: Props) {
   const edited = useEdits((edits) => edits.get(key));
   const { diagnosis, error: undiagnosed } = useDiagnosis();
   const runtimes = diagnosis?.runtimes ?? [];
-  const form = edited ?? profile ?? { ...BLANK, runtime: runtimes[0]?.name ?? "" };
+  const begun = edited ?? profile ?? BLANK;
+  const form = { ...begun, runtime: begun.runtime || (runtimes[0]?.name ?? "") };
   const runtime = runtimes.find(({ name }) => name === form.runtime);
   const can = runtime?.capabilities;
   const edit = (change: Partial<Profile>) => keep(key, { ...form, ...change });

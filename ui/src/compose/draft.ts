@@ -8,7 +8,7 @@ export type Draft = { text: string; attachments: Attachment[] };
 
 const BLANK: Draft = { text: "", attachments: [] };
 const DRAFTS_KEPT = 20;
-const MAX_ATTACHMENTS = 10;
+const MAX_ATTACHMENTS = 20;
 const MAX_BYTES = 10 * 1024 * 1024;
 
 /** Unsent words outlast a change of screen and the closing of the window. The latest is last. */

@@ -50,8 +50,9 @@ function about({ kind, status }: Step, operation: Operation) {
         On <code>{target}</code>
       </>
     );
+  const checkpoints = operation.changes[0]?.checkpoints.length ?? 0;
   if (kind === "agent" && status === "done")
-    return `Finished, ${plural(operation.changes[0]?.checkpoints.length ?? 0, "checkpoint")}`;
+    return checkpoints > 0 ? `Finished, ${plural(checkpoints, "checkpoint")}` : "Finished, changed nothing";
   if (kind === "gate" && verdict && status !== "active")
     return `${DECISION[verdict.decision].word}, risk ${verdict.risk}`;
   if (kind === "land" && status === "waiting") return "Waiting for you";

@@ -108,6 +108,7 @@ export function Transcript({ operation, agent }: { operation: string; agent: str
             </Button>
           )}
         </div>
+        {!loaded && !live && <p className="padded t3">The transcript can be read once the supervisor is back.</p>}
         {loaded && rows.length === 0 && <p className="padded t3">Nothing has been said yet.</p>}
       </div>
       {!pinned && (
