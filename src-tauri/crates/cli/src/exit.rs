@@ -43,6 +43,11 @@ pub fn may_land(operation: &Operation) -> bool {
     decision(operation).is_some_and(|decision| decision == Decision::Commit || consent)
 }
 
-fn landing_failed(operation: &Operation) -> bool {
-    operation.failure.as_ref().is_some_and(|failure| may_land(operation) || failure.code == ErrorCode::LandingBlocked)
+pub fn landing_failed(operation: &Operation) -> bool {
+    operation.failure.as_ref().is_some_and(|failure| match failure.code {
+        ErrorCode::LandingBlocked => true,
+        // It explains an approval that has lapsed.
+        ErrorCode::ChangeDiffers => false,
+        _ => may_land(operation),
+    })
 }

@@ -17,14 +17,15 @@ const MAX_UNSENT_BYTES: usize = 4 * MAX_REQUEST_BYTES;
 const MAX_UNREAD_ITEMS: usize = 64;
 
 type Lines = FramedRead<OwnedReadHalf, LinesCodec>;
+type ByRequest = HashMap<u64, mpsc::Sender<Body>>;
 type Unsent = (Vec<u8>, OwnedSemaphorePermit);
 
 /// Who waits for each request's responses; `None` once the connection has ended.
 #[derive(Clone)]
-struct Waiting(Arc<Mutex<Option<HashMap<u64, mpsc::Sender<Body>>>>>);
+struct Waiting(Arc<Mutex<Option<ByRequest>>>);
 
 impl Waiting {
-    fn lock(&self) -> MutexGuard<'_, Option<HashMap<u64, mpsc::Sender<Body>>>> {
+    fn lock(&self) -> MutexGuard<'_, Option<ByRequest>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -7,7 +7,7 @@ use reeve_contracts::commands::{
     WriteTerminal,
 };
 use reeve_contracts::{
-    ApiError, ErrorCode, Operation, Result, Status, Terminal, TerminalId, TerminalKind, TerminalOutput,
+    ApiError, ErrorCode, InstanceStatus, Operation, Result, Status, Terminal, TerminalId, TerminalKind, TerminalOutput,
 };
 use rustix::termios::{OptionalActions, Termios, tcgetattr, tcsetattr};
 use tokio::signal::unix::{SignalKind, signal};
@@ -53,6 +53,7 @@ pub async fn attach(session: &Session, id: &str, shell: bool, preview: bool) -> 
             .hint(format!("`reeve logs {id} --follow` works anywhere.")));
     }
     let terminal = choose(session, operation, shell, preview).await?;
+    output::note("Attaching. Ctrl-] detaches.");
     let ended = {
         let _raw = RawMode::enter()?;
         relay(session, &terminal.id).await?
@@ -98,7 +99,7 @@ async fn choose(session: &Session, operation: Operation, shell: bool, preview: b
 
 fn starting(operation: &Operation) -> bool {
     operation.status == Status::Queued
-        || operation.instances.last().is_some_and(|it| it.status == reeve_contracts::InstanceStatus::Starting)
+        || operation.instances.last().is_some_and(|it| it.status == InstanceStatus::Starting)
 }
 
 fn size() -> (u16, u16) {

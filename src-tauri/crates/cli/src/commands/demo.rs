@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use reeve_contracts::commands::{AnswerApproval, ApproveOperation, GetPatch, Land, StartDemo};
-use reeve_contracts::{Answer, Approval, Decision, Operation, OperationId, Result, Status, Subject};
+use reeve_contracts::{Answer, Approval, Decision, Operation, OperationId, Result, Status, Subject, Verdict};
 
 use crate::exit::{self, Exit};
 use crate::input;
@@ -101,36 +101,26 @@ impl Narrator<'_> {
 
     fn tell(&mut self, operation: &Operation) {
         let change = operation.change().cloned().unwrap_or_default();
+        let target = line(&operation.target);
         let news = match operation.status {
             Status::Queued => return,
-            Status::Running if operation.round > 0 => {
-                format!("{}; the output went back to the agent, which is repairing it", red("failed a check"))
-            }
-            Status::Running => "is working in its own worktree".into(),
+            Status::Running if operation.round > 0 => format!("{}; the agent is repairing it", red("a check failed")),
+            Status::Running => "working in its own worktree".into(),
             Status::Blocked => yellow("needs you"),
-            Status::Verifying | Status::Landing if self.offered.contains(&operation.id.0) => {
-                format!(
-                    "is landing; if {} has moved, the merged result is checked again first",
-                    line(&operation.target)
-                )
-            }
-            Status::Verifying | Status::Landing => {
-                format!("is done ({}); Reeve runs the checks on the merged result", view::stat(change.stat))
-            }
+            Status::Landing => format!("landing; checked again if {target} has moved"),
+            Status::Verifying => format!("{}; checking it on {target}", view::stat(change.stat)),
             Status::Landed => {
-                let commit = change.landed.unwrap_or_default();
-                format!("{} on {} as {}", green("landed"), line(&operation.target), commit.short())
+                format!("{} on {target} as {}", green("landed"), change.landed.unwrap_or_default().short())
             }
-            Status::Review if operation.failure.is_none() => {
-                format!("is in review: {}", view::operation::standing(operation))
-            }
-            status => {
+            _ => {
                 let why = operation.failure.as_ref().map(|it| format!("\n{}", view::error(it))).unwrap_or_default();
-                format!("{}{why}", view::status(status))
+                view::operation::standing(operation) + &why
             }
         };
         if self.told.insert(operation.id.clone(), news.clone()).as_ref() != Some(&news) {
-            self.progress.lines(&[format!("{} {news}", bold(short(operation.id.as_str())))]);
+            let title = line(&operation.title);
+            let title = console::pad_str(&title, 32, console::Alignment::Left, Some("…"));
+            self.progress.lines(&[format!("{}  {news}", dim(title))]);
         }
     }
 
@@ -158,8 +148,7 @@ impl Narrator<'_> {
     async fn review(&mut self, operation: &Operation) -> Result<()> {
         self.offered.push(operation.id.to_string());
         let may_land = exit::may_land(operation);
-        let approvable =
-            |it: &&reeve_contracts::Verdict| !matches!(it.decision, Decision::Reject | Decision::SandboxOnly);
+        let approvable = |it: &&Verdict| !matches!(it.decision, Decision::Reject | Decision::SandboxOnly);
         let Some(verdict) = operation.verdict.as_ref().filter(approvable) else { return Ok(()) };
         self.progress.clear();
         let (client, id) = (&self.session.client, operation.id.clone());

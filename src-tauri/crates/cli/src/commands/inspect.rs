@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 
 use reeve_contracts::commands::{GetArtifact, GetPatch, ListDiff};
-use reeve_contracts::{ChangedFile, CheckRun, Result, Status, TranscriptPage};
+use reeve_contracts::{ChangedFile, CheckRun, Result, TranscriptPage};
 use serde::Serialize;
 
 use crate::exit::Exit;
@@ -58,8 +58,7 @@ pub async fn logs(session: &Session, id: &str, follow: bool) -> Result<Exit> {
     };
     if follow {
         let mut live = Live::follow(session, vec![operation]);
-        while live.look(|state| state.operations.iter().any(|it| it.status.is_moving() || it.status == Status::Blocked))
-        {
+        while live.look(|state| state.operations.iter().any(|it| it.status.is_active())) {
             tokio::select! {
                 changed = live.changed() => changed?,
                 page = transcript.next() => show(&mut transcript.printer, page?)?,

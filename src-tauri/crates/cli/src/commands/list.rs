@@ -51,7 +51,7 @@ pub async fn list(session: &Session, arguments: List) -> Result<Exit> {
         let stat = it.change().map(|change| change.stat).filter(|stat| stat.files > 0);
         let mut row = vec![
             bold(short(it.id.as_str())),
-            format!("{} {}", view::status(it.status), standing(it)),
+            if it.status == Status::Review { format!("review: {}", standing(it)) } else { standing(it) },
             stat.map(|stat| view::lines_changed(stat.added, stat.removed)).unwrap_or_default(),
             line(&it.profile),
             age(it.created_at),

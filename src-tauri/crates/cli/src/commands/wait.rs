@@ -94,7 +94,10 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
         });
         if has_terminal && !std::mem::replace(&mut terminal_shown, true) {
             let attach = format!("attach {}", view::short(operation.id.as_str()));
-            progress.lines(&["The agent runs in a terminal of its own.".into(), view::next(&[(attach, "join it")])]);
+            progress.lines(&[
+                "The agent runs in a terminal of its own.".into(),
+                view::next(&[(attach, "join it; Ctrl-] detaches")]),
+            ]);
         }
         progress.now(view::operation::doing(&operation, activity.as_ref()));
         tokio::select! {

@@ -9,11 +9,11 @@ use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use reeve_contracts::{ApiError, CheckKind, CheckRun, CheckStatus, Decision, DiffStat, Millis, Status};
 
-use self::text::{block, bold, count, cyan, dim, green, line, red, yellow};
+use self::text::{block, bold, count, cyan, dim, green, hanging, line, red, yellow};
 
 pub fn error(error: &ApiError) -> String {
     let hint = error.hint.as_ref().map(|hint| format!("\n{} {}", cyan("hint:"), block(hint)));
-    format!("{} {}{}", bold(red("error:")), block(&error.message), hint.unwrap_or_default())
+    format!("{} {}{}", bold(red("error:")), hanging(&error.message), hint.unwrap_or_default())
 }
 
 /// Enough of an id to type.

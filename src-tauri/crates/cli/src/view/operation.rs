@@ -1,6 +1,6 @@
 use reeve_contracts::{Activity, CheckStatus, Decision, Operation, Status, Subject, Usage, Verdict};
 
-use super::text::{block, bold, dim, fields, indent, line};
+use super::text::{block, bold, dim, fields, green, indent, line, red, yellow};
 use super::{age, approval, check, decision, next, sections, short, stat, status};
 use crate::exit;
 
@@ -66,15 +66,20 @@ fn describe(operation: &Operation, more: &[(&str, String)]) -> String {
 
 pub fn verdict(verdict: &Verdict) -> String {
     let mut lines = vec![format!("{}, risk {}", decision(verdict.decision), verdict.risk)];
+    // A finding with no path only restates its reason.
+    let findings: Vec<_> = verdict.findings.iter().filter_map(|it| Some((it.path.as_ref()?, it))).collect();
     for reason in &verdict.reasons {
         lines.push(format!("• {}", line(&reason.title)));
-        lines.extend(indent(&block(&reason.detail), "  ").lines().take(6).map(dim));
+        if findings.iter().all(|(_, finding)| finding.message != reason.detail) {
+            lines.extend(indent(&block(&reason.detail), "  ").lines().map(dim));
+        }
     }
-    let unsaid = verdict.findings.iter().filter(|it| !verdict.reasons.iter().any(|r| r.detail.contains(&it.message)));
-    for finding in unsaid.take(MAX_FINDINGS) {
+    for (path, finding) in findings.iter().take(MAX_FINDINGS) {
         let number = finding.line.map(|number| format!(":{number}")).unwrap_or_default();
-        let place = finding.path.as_ref().map(|path| format!("{}{number}: ", line(path))).unwrap_or_default();
-        lines.push(dim(format!("  {place}{}", line(&finding.message))));
+        lines.push(dim(format!("  {}{number}: {}", line(path), line(&finding.message))));
+    }
+    if findings.len() > MAX_FINDINGS {
+        lines.push(dim(format!("  and {} more", findings.len() - MAX_FINDINGS)));
     }
     lines.join("\n")
 }
@@ -104,14 +109,14 @@ pub fn doing(operation: &Operation, activity: Option<&Activity>) -> String {
     }
 }
 
-/// Where it stands, in a few words for a table.
+/// Its status; or, in review, where it stands.
 pub fn standing(operation: &Operation) -> String {
     match (operation.status, exit::decision(operation)) {
-        (Status::Review, _) if operation.failure.is_some() => super::text::red("stuck"),
-        (Status::Review, _) if exit::may_land(operation) => super::text::green("ready to land"),
+        (Status::Review, _) if exit::landing_failed(operation) => red("could not land"),
+        (Status::Review, _) if exit::may_land(operation) => green("ready to land"),
         (Status::Review, Some(it)) => decision(it),
-        (Status::Review, None) => "not checked".into(),
-        _ => String::new(),
+        (Status::Review, None) => yellow("not checked"),
+        (other, _) => status(other),
     }
 }
 
@@ -120,6 +125,7 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
     let step = |verb: &str, rest: &str, purpose| (format!("{verb} {id}{rest}"), purpose);
     let read = step("diff", "", "read the change");
     let send_back = step("say", " TEXT", "send it back to the agent");
+    let conflicts = operation.verdict.iter().flat_map(|it| &it.reasons).any(|reason| reason.key == "merge_conflict");
     match operation.status {
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => vec![step("wait", "", "follow it")],
         Status::Blocked => operation.approvals.iter().flat_map(approval::steps).collect(),
@@ -131,6 +137,10 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
         Status::Review => match exit::decision(operation) {
             _ if exit::may_land(operation) => vec![read, step("land", "", "land it"), send_back],
             None => vec![read, step("verify", "", "run the checks"), send_back],
+            Some(Decision::Reject) if conflicts => vec![
+                step("attach", " --shell", "in its worktree, commit and merge the target by hand"),
+                step("verify", "", "then check it again"),
+            ],
             Some(Decision::Reject) => vec![
                 step("checks", "", "read the checks' output"),
                 send_back,

@@ -10,7 +10,7 @@ use console::Style;
 fn acts(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61c}' | '\u{200b}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}')
-        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}')
+        || matches!(c, '\u{2060}'..='\u{2069}' | '\u{feff}' | '\u{e0000}'..='\u{e007f}')
 }
 
 fn escape(text: &str, keep: &[char], write: impl Fn(char) -> String) -> String {
@@ -31,6 +31,11 @@ pub fn block(text: &str) -> String {
     escape(text, &['\n', '\t'], |c| c.escape_default().to_string())
 }
 
+/// As [`block`], for Reeve's own words, whose later lines may quote a program.
+pub fn hanging(text: &str) -> String {
+    block(text.trim_end()).replace('\n', "\n    ")
+}
+
 /// What a program printed, without its colours and the lines that it overwrote.
 pub fn printed(text: &str) -> String {
     let plain = console::strip_ansi_codes(text);
@@ -40,7 +45,7 @@ pub fn printed(text: &str) -> String {
 
 /// The same compact JSON value, with nothing live in its strings.
 pub fn json(json: &str) -> String {
-    escape(json, &[], |c| format!("\\u{:04x}", u32::from(c)))
+    escape(json, &[], |c| c.encode_utf16(&mut [0; 2]).iter().map(|unit| format!("\\u{unit:04x}")).collect())
 }
 
 pub fn indent(text: &str, prefix: &str) -> String {

@@ -2,7 +2,7 @@ use std::collections::HashSet;
 
 use reeve_contracts::{Answer, Entry, EntryBody, Level, Sender, ToolKind, ToolStatus};
 
-use super::text::{block, bold, cyan, dim, indent, line, printed, red, tail, yellow};
+use super::text::{block, bold, cyan, dim, hanging, indent, line, printed, red, tail, yellow};
 use super::{approval, decision};
 
 /// Text with no line feed is held back only up to here.
@@ -40,6 +40,7 @@ impl Printer {
     fn entry(&mut self, body: EntryBody) {
         match body {
             EntryBody::Message { id, from, text, attachments } => {
+                let text = if self.brief && from == Sender::Reeve { tail(&text, 20) + "\n" } else { text };
                 self.text(Voice::Message(from), id, &text);
                 attachments.iter().for_each(|it| self.line(dim(format!("  attached {}", line(&it.name)))));
             }
@@ -48,7 +49,8 @@ impl Printer {
             EntryBody::Tool { id, tool, name, summary, status, output, exit_code, .. } => {
                 if !self.running_tools.remove(&id) {
                     let name = if tool == ToolKind::Command { "$".into() } else { line(&name) };
-                    self.line(format!("  {} {}", cyan(name), line(&summary)));
+                    let width = if self.brief { 200 } else { usize::MAX };
+                    self.line(format!("  {} {}", cyan(name), console::truncate_str(&line(&summary), width, "…")));
                 }
                 let failed = status == ToolStatus::Failed;
                 if status == ToolStatus::Running {
@@ -77,10 +79,12 @@ impl Printer {
             EntryBody::Verdict { decision: it, risk, summary } => {
                 self.line(format!("{} {}, risk {risk}. {}", bold("Verdict:"), decision(it), line(&summary)));
             }
+            // The outcome that follows says why the run failed.
+            EntryBody::Notice { level: Level::Error, .. } if self.brief => {}
             EntryBody::Notice { level, text } => self.line(match level {
-                Level::Info => dim(block(&text)),
-                Level::Warning => yellow(block(&text)),
-                Level::Error => red(block(&text)),
+                Level::Info => dim(hanging(&text)),
+                Level::Warning => yellow(hanging(&text)),
+                Level::Error => red(hanging(&text)),
             }),
         }
     }
