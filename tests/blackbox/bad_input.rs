@@ -73,9 +73,10 @@ fn a_file_that_is_missing_endless_or_not_text() {
 fn an_agent_that_is_not_installed() {
     let world = World::new();
     let repo = world.repo("app");
-    repo.workspace();
-    let empty = world.folder("bin").path;
-    repo.reeve(&["run", "x", "--agent", "codex"]).env("PATH", empty).refused("runtime_not_installed");
+    let inherited = std::env::var("PATH").unwrap();
+    let without = std::env::split_paths(&inherited).filter(|folder| !folder.join("codex").exists());
+    let path = std::env::join_paths(without).unwrap();
+    repo.reeve(&["run", "x", "--agent", "codex"]).env("PATH", path).refused("runtime_not_installed");
     assert_nothing_left(&repo);
 }
 

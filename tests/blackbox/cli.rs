@@ -1,7 +1,5 @@
 //! What scripts and people can rely on: exit codes, JSON, and a console that nobody else can write to.
 
-use rustix::process::{Pid, Signal, kill_process};
-
 use crate::harness::*;
 
 const ADD_B: &str = "echo two > b.txt";
@@ -91,7 +89,7 @@ fn text_from_agents_and_repositories_cannot_act_on_the_console() {
     let noise = r"printf 'a\033]0;title\007b\033[2Jc\302\233d\342\200\256e\n'";
     let repo = world.repo("app").check(noise);
     let agent = format!("{noise} | tee \"$({noise})\"");
-    let mut console = repo.reeve(&["run", "Title \u{202e}\x1b[2J", "--command", &agent]).console();
+    let mut console = repo.reeve(&["run", "Title \u{202e}\u{e0041}\x1b[2J", "--command", &agent]).console();
     assert_eq!(console.exit_code(), 0);
     let run = &repo.reeve(&["list"]).json(0)[0];
 
@@ -103,11 +101,11 @@ fn text_from_agents_and_repositories_cannot_act_on_the_console() {
         screens.push(console.printed());
     }
     for screen in screens {
-        for live in ["\x1b]", "\x07", "\x1b[2J", "\u{9b}", "\u{202e}"] {
+        for live in ["\x1b]", "\x07", "\x1b[2J", "\u{9b}", "\u{202e}", "\u{e0041}"] {
             assert!(!screen.contains(live), "{live:?} in {screen:?}");
         }
     }
-    assert_eq!(run["objective"], "Title \u{202e}\x1b[2J");
+    assert_eq!(run["objective"], "Title \u{202e}\u{e0041}\x1b[2J");
 }
 
 #[test]
@@ -190,7 +188,7 @@ fn a_wait_fails_plainly_if_the_supervisor_dies() {
     let repo = world.repo("app");
     let mut console = repo.run("echo ready; sleep 600", &[]).console();
     console.expect(" ready");
-    kill_process(Pid::from_raw(world.supervisor() as i32).unwrap(), Signal::KILL).unwrap();
+    world.crash();
     console.expect("connection to the supervisor was lost");
     assert_eq!(console.exit_code(), 1);
 }

@@ -2,19 +2,20 @@
 
 use portable_pty::PtySize;
 
+use crate::agents::{installed, scripted};
 use crate::harness::*;
 
 const DETACH: &str = "\x1d";
 
-fn asking(steps: Value) -> String {
-    format!("Do the work <steps>{steps}</steps>")
-}
-
 #[test]
 fn a_permission_is_answered_in_place_on_a_terminal_and_exits_3_elsewhere() {
+    if !installed() {
+        return;
+    }
     let world = World::new();
     let repo = world.repo("app").check("true");
-    let objective = asking(json!([{"shell": "touch denied"}, {"shell": "touch allowed"}, {"text": "Done"}]));
+    let objective =
+        scripted("Do the work", json!([{"shell": "touch denied"}, {"shell": "touch allowed"}, {"text": "Done"}]));
     let run = repo.reeve(&["run", &objective, "--permissions", "ask", "--land"]).json(3);
     assert_eq!(run["status"], "blocked");
     assert_contains(&repo.reeve(&["wait", id(&run)]).exits(3).stdout(), "touch denied");
@@ -34,10 +35,31 @@ fn a_permission_is_answered_in_place_on_a_terminal_and_exits_3_elsewhere() {
 }
 
 #[test]
+fn a_question_is_answered_in_place_by_the_number_of_an_option() {
+    if !installed() {
+        return;
+    }
+    let world = World::new();
+    let repo = world.repo("app");
+    let options = ["Red", "Blue"].map(|label| json!({"label": label, "description": label}));
+    let question = json!({"question": "Which colour?", "header": "Colour", "options": options, "multiSelect": false});
+    let objective = scripted("Paint it", json!([{"tool": "AskUserQuestion", "args": {"questions": [question]}}]));
+    let mut console = repo.reeve(&["run", &objective]).console();
+    console.expect("2. Blue");
+    console.expect("Your answer");
+    console.send("2\r");
+    console.expect("Which colour? Blue");
+    assert_eq!(console.exit_code(), 0);
+}
+
+#[test]
 fn a_prompt_gives_way_to_an_answer_from_elsewhere() {
+    if !installed() {
+        return;
+    }
     let world = World::new();
     let repo = world.repo("app").check("true");
-    let objective = asking(json!([{"shell": "touch b"}, {"text": "Done"}]));
+    let objective = scripted("Do the work", json!([{"shell": "touch b"}, {"text": "Done"}]));
     let mut console = repo.reeve(&["run", &objective, "--permissions", "ask"]).console();
     console.expect("Allow?");
     repo.reeve(&["approve", id(&repo.reeve(&["inbox"]).json(0)[0])]).json(0);

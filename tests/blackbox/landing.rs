@@ -93,10 +93,10 @@ fn the_users_uncommitted_work_survives_a_landing() {
 fn a_landing_that_would_overwrite_the_users_file_is_refused_until_it_is_out_of_the_way() {
     let world = World::new();
     let repo = world.repo("app").check("true");
-    for (file, ignored) in [("a.txt", false), ("untracked.txt", false), ("ignored.txt", true)] {
+    repo.commit(&[(".gitignore", "ignored.txt\n")]);
+    for (file, first) in [("a.txt", "true"), ("untracked.txt", "true"), ("ignored.txt", "rm .gitignore")] {
         let before = repo.head();
-        let run = repo.run(&format!("echo theirs > {file}"), &[]).json(0);
-        repo.write(".git/info/exclude", if ignored { file } else { "" });
+        let run = repo.run(&format!("{first}; echo theirs > {file}"), &[]).json(0);
         repo.write(file, "mine\n");
 
         let refused = repo.reeve(&["land", id(&run)]).json(1);
@@ -104,8 +104,7 @@ fn a_landing_that_would_overwrite_the_users_file_is_refused_until_it_is_out_of_t
         assert_contains(text(&refused["failure"]["message"]), file);
         assert_eq!((repo.head(), repo.read(file)), (before, "mine\n".into()));
 
-        repo.write(".git/info/exclude", "");
-        repo.git(&["stash", "--include-untracked"]);
+        repo.git(&["stash", "--all"]);
         repo.reeve(&["land", id(&run)]).json(0);
         assert_eq!(repo.read(file), "theirs\n");
     }

@@ -81,6 +81,23 @@ fn a_killed_supervisor_leaves_no_process_and_its_run_resumes() {
 }
 
 #[test]
+fn a_crash_while_a_sandbox_is_starting_leaves_no_process() {
+    let world = World::new();
+    let repo = world.repo("app").check("sleep 600");
+    for delay in [0, 2, 5, 10, 20] {
+        let mut socket = world.socket();
+        let pid = world.supervisor();
+        let updates = socket.stream("state.follow", json!({}));
+        repo.start("touch b.txt", &[]);
+        while socket.item(updates)["records"][0]["record"]["changes"][0]["checks"][0]["status"] != "running" {}
+        // The window is the few milliseconds that bubblewrap spends on its mounts.
+        std::thread::sleep(std::time::Duration::from_millis(delay));
+        kill(pid);
+        eventually("everything to die", || world.all_processes().is_empty().then_some(()));
+    }
+}
+
+#[test]
 fn a_crash_during_the_checks_lands_nothing_and_does_not_repeat_the_agent() {
     let world = World::new();
     let repo = world.repo("app").check(&world.gate("go"));

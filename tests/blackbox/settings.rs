@@ -9,7 +9,7 @@ fn a_profile_is_created_used_edited_and_removed() {
     let profile = |arguments: &[&str]| world.reeve(&[&["profile"], arguments].concat());
     let created = profile(&["create", "writer", "--command", "echo first > b.txt", "--role", "Writes"]).json(0);
     profile(&["create", "writer"]).refused("already_exists");
-    profile(&["create", "other", "--runtime", "abacus"]).refused("invalid_request");
+    profile(&["create", "other", "--runtime", "abacus"]).refused("not_found");
     profile(&["create", "../x"]).refused("invalid_request");
 
     let run = repo.reeve(&["run", "Write", "--agent", "writer", "--land"]).json(0);
@@ -94,7 +94,7 @@ fn the_apps_settings_reach_every_client_and_outlast_the_supervisor() {
     let updates = reader.stream("state.follow", json!({}));
     let mut settings = reader.item(updates)["settings"].take();
     settings["scale"] = json!(900);
-    writer.refused("settings.set", json!({"settings": settings}), "invalid_request");
+    writer.refused("settings.set", json!({"settings": settings}), "invalid_config");
 
     (settings["scale"], settings["theme"]) = (json!(150), json!("high_contrast"));
     writer.call("settings.set", json!({"settings": settings}));

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 pub use repo::Repo;
 pub use run::{Output, Run};
+use rustix::process::{Pid, Signal, kill_process};
 pub use serde_json::{Value, json};
 pub use socket::{Socket, base64, unbase64};
 pub use world::World;
@@ -26,6 +27,10 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         assert!(start.elapsed() < LIMIT, "gave up waiting for {what}");
         std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(200)));
     }
+}
+
+pub fn kill(pid: u64) {
+    kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL).unwrap();
 }
 
 #[track_caller]

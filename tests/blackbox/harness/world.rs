@@ -2,10 +2,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::{Repo, Run, Socket, Value, eventually, id};
+use super::{Repo, Run, Socket, Value, eventually, id, kill};
 
 /// One user's machine: a home folder, a data folder and repositories. Its supervisor stops when it is dropped.
 pub struct World {
@@ -143,7 +142,7 @@ impl World {
     /// Ends the supervisor as a crash would.
     pub fn crash(&self) {
         let pid = self.supervisor();
-        kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL).unwrap();
+        kill(pid);
         eventually("the supervisor to die", || self.all_processes().iter().all(|it| it.0 != pid).then_some(()));
     }
 
