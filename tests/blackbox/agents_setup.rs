@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use crate::agents::{entries, for_each_agent, scripted};
+use crate::agents::{entries, for_each_agent, installed, scripted};
 use crate::harness::*;
 
 for_each_agent!(
@@ -17,9 +17,11 @@ fn discover(run: Run, agent: &str) -> Value {
     items(&diagnosis["runtimes"]).iter().find(|runtime| runtime["name"] == agent).unwrap().clone()
 }
 
-/// A `PATH` on which the agent is this script.
+/// A `PATH` on which the agent is version 9.9.9, passes discovery, and does its work by running this script.
 fn impersonate(world: &World, agent: &str, script: &str) -> String {
-    world.folder("bin").script(agent, script);
+    let real = format!("{}/agents/node_modules/.bin/{agent}", env!("CARGO_MANIFEST_DIR"));
+    let discovery = format!(r#"[ "$1" = --version ] && echo 9.9.9 && exit; [ "$PWD" = / ] && exec '{real}' "$@""#);
+    world.folder("bin").script(agent, &format!("{discovery}\n{script}"));
     format!("{}:{}", world.path("bin").display(), std::env::var("PATH").unwrap())
 }
 
@@ -36,7 +38,7 @@ fn discovery_says_what_is_missing_and_who_pays(agent: &str) {
     assert_contains(text(&logged_out["fix"]), " login`");
     let repo = world.repo("app");
     let run = repo.reeve(&["run", "Go", "--agent", agent]).env("ANTHROPIC_API_KEY", "").env("OPENAI_API_KEY", "");
-    assert_eq!(run.json(1)["failure"]["code"], "not_logged_in");
+    run.refused("not_logged_in");
 
     let bin = world.folder("bin");
     let absent = discover(doctor().env("PATH", &bin.path), agent);
@@ -91,7 +93,9 @@ fn a_refreshed_token_reaches_the_users_login_and_nothing_else_does(agent: &str) 
     let (repo, home) = (world.repo("app"), world.folder("home"));
     let login = |token: &str| match agent {
         "claude" => json!({"claudeAiOauth": {"accessToken": token, "refreshToken": token, "expiresAt": 4e12 as u64}}),
-        _ => json!({"tokens": {"id_token": "e30.e30.e30", "access_token": token, "refresh_token": token}}),
+        _ => json!({"auth_mode": "apikey", "OPENAI_API_KEY": "dummy", "tokens": {
+            "id_token": "e30.e30.e30", "access_token": token, "refresh_token": token
+        }}),
     };
     let file = if agent == "claude" { ".claude/.credentials.json" } else { ".codex/auth.json" };
     home.write(file, login("first").to_string());
@@ -112,7 +116,7 @@ fn a_refreshed_token_reaches_the_users_login_and_nothing_else_does(agent: &str) 
 
 fn a_version_that_rejects_a_flag_is_named_with_its_error(agent: &str) {
     let world = World::new();
-    let script = "[ $1 = --version ] && echo 9.9.9 && exit; echo 'error: unknown option' >&2; exit 2";
+    let script = "echo 'error: unknown option' >&2; exit 2";
     let path = impersonate(&world, agent, script);
     let run = world.repo("app").reeve(&["run", "Go", "--agent", agent]).env("PATH", path).json(1);
     assert_eq!((text(&run["failure"]["code"]), items(&run["instances"]).len()), ("agent_failed", 1));
@@ -124,6 +128,9 @@ fn a_version_that_rejects_a_flag_is_named_with_its_error(agent: &str) {
 
 #[test]
 fn huge_garbled_and_trickled_lines_spoil_nothing() {
+    if !installed() {
+        return;
+    }
     let world = World::new();
     let program = r#"
 import json, os, sys

@@ -84,12 +84,18 @@ fn its_own_interface_works_asks_and_continues_its_conversation(agent: &str) {
     // A user who has been through Claude Code's first start.
     let state = json!({"hasCompletedOnboarding": true, "customApiKeyResponses": {"approved": ["dummy"]}});
     world.folder("home").write(".claude.json", state.to_string());
+    let home = world.folder("home");
+    home.write(".codex/config.toml", format!("approval_policy = 'never'\n{}", home.read(".codex/config.toml")));
     // The tick stays escaped in the prompt, so it shows only in the model's reply.
     let turn = |words, step| scripted(words, json!([step, {"text": format!("{words}✓")}])).replace('✓', "\\u2713");
     let objective = turn("-First", json!({"shell": "touch first.txt"}));
     let run = detach(&repo, &format!("{agent}-terminal"), &["--permissions", "ask", "--", &objective]);
     let allow = |file: &str, reply: &str| {
         let (mut pane, file) = (pane(&world), std::path::Path::new(text(&run["worktree"])).join(file));
+        if agent == "codex" {
+            pane.see("Open restricted");
+            pane.press("\r");
+        }
         pane.see("1. Yes");
         assert!(!file.exists());
         insist(&mut pane, "\r", || file.exists());

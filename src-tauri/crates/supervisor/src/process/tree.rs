@@ -23,3 +23,13 @@ pub fn signal(root: u32, from_generation: usize, signal: Signal) -> usize {
         .filter(|pid| kill_process(*pid, signal).is_ok())
         .count()
 }
+
+/// Signals every process in the session that `leader` began.
+pub fn signal_session(leader: u32, signal: Signal) {
+    let Ok(mut system) = System::new() else { return };
+    system.refresh_processes_specifics(ProcessesToUpdate::All, true, ProcessRefreshKind::nothing().without_tasks());
+    let members = system.processes().values().filter(|it| it.session_id().is_some_and(|id| id.as_u32() == leader));
+    for pid in members.filter_map(|process| Pid::from_raw(i32::try_from(process.pid().as_u32()).ok()?)) {
+        let _ = kill_process(pid, signal);
+    }
+}

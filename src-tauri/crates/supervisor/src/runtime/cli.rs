@@ -7,6 +7,7 @@ use std::time::Duration;
 use reeve_contracts::{ApiError, ErrorCode, Readiness, Result, RuntimeInfo};
 
 use super::Runtime;
+use super::private::Layout;
 use crate::basics::tail;
 use crate::process::{self, Env, Output, Spec};
 
@@ -18,6 +19,7 @@ pub struct Cli {
     pub package: &'static str,
     /// What to do about a missing or refused login.
     pub login_hint: &'static str,
+    pub layout: &'static Layout,
 }
 
 /// Why a model call failed.
@@ -62,6 +64,7 @@ impl Cli {
     }
 
     pub async fn version(&self, env: &Env) -> Result<String> {
+        let (env, _stand_in) = &self.layout.stand_in(env)?;
         let output = self.probe(&["--version"], env).await?;
         let printed = tail(&output.stdout, 200);
         let number = printed.split_whitespace().find(|word| word.starts_with(|first: char| first.is_ascii_digit()));

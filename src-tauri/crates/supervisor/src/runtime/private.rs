@@ -33,6 +33,13 @@ pub struct Private {
     _login: Lent,
 }
 
+pub struct StandIn {
+    pub folder: PathBuf,
+    /// Before the folder, so that it is dropped first.
+    _login: Lent,
+    _holder: tempfile::TempDir,
+}
+
 impl Layout {
     pub fn users(&self, env: &Env) -> Result<PathBuf> {
         let moved = env.get(self.variable).map(PathBuf::from).filter(|folder| folder.is_absolute());
@@ -57,6 +64,19 @@ impl Layout {
         launch.sandbox = self.shared_in(&inside)?.iter().fold(sandbox, |sandbox, path| sandbox.read_only(path));
         launch.env = launch.env.clone().with(self.variable, inside.to_string_lossy());
         Ok(Private { _login: self.login.lend(&inside, &outside)?, outside, inside })
+    }
+
+    /// A throwaway folder with the user's settings and login, for discovery: whatever a CLI is asked, it writes
+    /// to its folder. Gives the environment that points there.
+    pub fn stand_in(&'static self, env: &Env) -> Result<(Env, StandIn)> {
+        let (users, holder) = (self.users(env)?, tempfile::Builder::new().prefix("reeve-").tempdir()?);
+        let folder = holder.path().join(self.default);
+        std::fs::DirBuilder::new().mode(0o700).create(&folder)?;
+        for path in self.shared_in(&users).unwrap_or_default().iter().filter(|path| path.is_file()) {
+            std::fs::copy(path, folder.join(path.file_name().unwrap_or_default()))?;
+        }
+        let env = env.clone().with(self.variable, folder.to_string_lossy());
+        Ok((env, StandIn { _login: self.login.lend(&users, &folder)?, _holder: holder, folder }))
     }
 
     fn shared_in(&self, folder: &Path) -> Result<Vec<PathBuf>> {

@@ -86,8 +86,8 @@ impl Host {
                     None => break,
                 },
                 code = &mut waiting, if self.code.is_none() => {
-                    (self.code, self.kill_at) = (Some(code.unwrap_or(1)), None);
-                    self.give_up_at = Some(Instant::now() + LINGER);
+                    self.code = Some(code.unwrap_or(1));
+                    self.give_up_at = Some(self.kill_at.unwrap_or_else(Instant::now) + LINGER);
                 }
                 _ = reader.readable(), if self.connected => self.read(&reader),
                 _ = writer.writable(), if writes => {}
@@ -124,7 +124,7 @@ impl Host {
                 self.viewers.iter_mut().for_each(Viewer::resized);
             }
             // Its process id may be another's by now.
-            Order::HangUp | Order::Kill if self.code.is_some() => {}
+            Order::HangUp | Order::Kill if self.code.is_some() && !self.connected => {}
             Order::HangUp => {
                 self.pty.hang_up();
                 self.kill_at.get_or_insert(Instant::now() + GRACE);
@@ -173,7 +173,7 @@ impl Host {
             self.screen.rest();
         }
         if is_up(&mut self.kill_at) {
-            self.pty.kill();
+            self.obey(Order::Kill);
         }
         if is_up(&mut self.give_up_at) {
             self.connected = false;

@@ -61,8 +61,9 @@ impl Pty {
         tree::signal(self.pid, if self.confined { 2 } else { 0 }, Signal::HUP);
     }
 
+    /// Its whole session, which still has what a shell leaves behind. A sandbox takes the rest with it.
     pub fn kill(&self) {
-        tree::signal(self.pid, 0, Signal::KILL);
+        tree::signal_session(self.pid, Signal::KILL);
     }
 }
 

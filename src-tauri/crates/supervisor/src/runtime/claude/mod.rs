@@ -25,6 +25,7 @@ const CLI: Cli = Cli {
     label: "Claude Code",
     package: "@anthropic-ai/claude-code",
     login_hint: "Log in with `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.",
+    layout: &LAYOUT,
 };
 
 static LAYOUT: Layout = Layout {
@@ -151,7 +152,9 @@ fn users_state(env: &Env) -> Result<Map<String, Value>> {
 }
 
 async fn logged_in(env: &Env) -> Result<Option<String>> {
-    let output = CLI.probe(&["auth", "status"], env).await?;
+    let (standing_in, stand_in) = LAYOUT.stand_in(env)?;
+    write_atomically(&stand_in.folder.join(STATE_FILE), &serde_json::to_vec(&users_state(env)?)?)?;
+    let output = CLI.probe(&["auth", "status"], &standing_in).await?;
     let status: Value = serde_json::from_slice(&output.stdout)
         .map_err(|_| CLI.broken(format!("`claude auth status` failed: {}", tail(&output.stderr, 500))))?;
     Ok((status["loggedIn"] == true).then(|| account(&status, env)))

@@ -17,13 +17,16 @@ use super::pipes::{Tail, read_messages, write_messages};
 use super::private::{Layout, Private};
 use super::turn::text;
 use super::{Controls, Launch, Reports, Runtime, terminal};
+use crate::folders::write_atomically;
 use crate::process::{self, Env, GRACE, Pipes, Spec};
+use crate::sandbox::Sandbox;
 
 const CLI: Cli = Cli {
     program: "codex",
     label: "Codex",
     package: "@openai/codex",
     login_hint: "Log in with `codex login`, or give it a valid key with `codex login --with-api-key`.",
+    layout: &LAYOUT,
 };
 
 static LAYOUT: Layout = Layout {
@@ -79,10 +82,12 @@ impl Runtime for CodexInTerminal {
     }
 
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
-        let (private, spec, files) = prepare(&mut launch)?;
+        let (private, mut spec, files) = prepare(&mut launch)?;
+        if launch.permissions == Permissions::Ask {
+            spec.sandbox = Some(without_approval_policy(&launch, &private)?);
+        }
         let instructions = terminal::argument(&launch.spec.instructions, "Your guidance", &files.instructions);
         let settings = [
-            ("approval_policy", json!(approval_policy(launch.permissions))),
             ("check_for_update_on_startup", json!(false)),
             ("developer_instructions", json!(instructions)),
             ("projects", distrusted(&launch)),
@@ -91,6 +96,7 @@ impl Runtime for CodexInTerminal {
         let spec = spec
             .args(launch.session.iter().flat_map(|_| ["resume", "--last"]))
             .args(["--no-daemon", "--sandbox", NO_SANDBOX])
+            .args((launch.permissions == Permissions::Auto).then_some("--ask-for-approval=never"))
             .args(settings.into_iter().filter_map(setting))
             .args(launch.spec.model.iter().map(|model| format!("--model={model}")))
             .args(launch.prompt.images().map(|(path, _)| format!("--image={}", path.display())))
@@ -117,6 +123,18 @@ fn approval_policy(permissions: Permissions) -> &'static str {
     }
 }
 
+/// Its interface cannot be told to use `untrusted`. It does so in a distrusted project, if no policy is set.
+fn without_approval_policy(launch: &Launch, private: &Private) -> Result<Sandbox> {
+    let (users, copy) = (private.inside.join("config.toml"), launch.state.join("config.toml"));
+    // Codex says best what is wrong with a file that does not parse.
+    let Ok(mut settings) = std::fs::read_to_string(&users).unwrap_or_default().parse::<toml::Table>() else {
+        return Ok(launch.sandbox.clone());
+    };
+    settings.retain(|key, _| !matches!(key, "approval_policy" | "approvals_reviewer"));
+    write_atomically(&copy, settings.to_string().as_bytes())?;
+    Ok(launch.sandbox.clone().read_only_at(&copy, &users))
+}
+
 /// Keeps Codex from starting the repository's hooks and MCP servers, and from recording it as trusted.
 fn distrusted(launch: &Launch) -> Value {
     let folders = [launch.sandbox.work(), &launch.checkout];
@@ -135,6 +153,7 @@ fn request(method: &str, params: Value) -> Value {
 
 /// `codex login status` knows nothing of other providers, so the server is asked.
 async fn logged_in(env: &Env) -> Result<Option<String>> {
+    let (env, _stand_in) = &LAYOUT.stand_in(env)?;
     let (mut child, Pipes { stdin, stdout, stderr }) = process::spawn(CLI.probe_spec(&["app-server"], env)?).await?;
     let (outgoing, mut incoming, errors) = (write_messages(stdin), read_messages(stdout), Tail::default());
     let draining = tokio::spawn(errors.clone().drain(stderr));
