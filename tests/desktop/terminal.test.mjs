@@ -1,0 +1,128 @@
+import assert from "node:assert/strict";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { button, field, role, scenario, until } from "./harness/index.mjs";
+import { output } from "./harness/processes.mjs";
+
+const ROWS = ".xterm-rows";
+const PLAIN_SHELL = { SHELL: "/bin/bash", LANG: "C.UTF-8" };
+
+/** Draws once and never again, so whatever is seen later came from the supervisor's copy of the screen. */
+const FULL_SCREEN = `#!/bin/sh
+printf '\\033[?1049h\\033[2J\\033[2;5H\\033[48;2;255;0;255m%40s\\033[m\\033[4;10H\\033[1mfull 界 screen\\033[m\\033[6;1H' ''
+read -r line
+printf '\\033[?1049l'
+echo "it read [$line]"
+`;
+
+async function openShell(world, files) {
+  Object.assign(world.env, PLAIN_SHELL);
+  const workspace = await world.workspace(files);
+  const app = await world.launch();
+  await app.click(button(/^New terminal$/));
+  await ready(app, 1);
+  return { app, workspace };
+}
+
+/** Waits until there are this many panes, each with a prompt, and the last has the keyboard. */
+const ready = (app, count) =>
+  until(`${count} prompts`, () =>
+    app.run((count) => {
+      const panes = [...document.querySelectorAll(".xterm")];
+      const prompted = panes.every((pane) => /[$#]/.test(pane.querySelector(".xterm-rows").textContent));
+      return panes.length === count && prompted && panes.at(-1).contains(document.activeElement);
+    }, count),
+  );
+
+/** The size and place of what is magenta on the screen. */
+async function magenta(world, app) {
+  const file = join(world.scratch, "screen.png");
+  await app.screenshot(file);
+  const box = await output("convert", [file, "-fill", "black", "+opaque", "#ff00ff", "-format", "%@", "info:"]);
+  return Number.parseInt(box, 10) > 200 && box;
+}
+
+const contentOf = (folder, name) =>
+  until(name, () => existsSync(join(folder, name)) && readFileSync(join(folder, name), "utf8"));
+
+scenario("a full-screen program is as it was after every window has closed", async (world) => {
+  const { app, workspace } = await openShell(world, { "full.sh": FULL_SCREEN });
+  await app.write("echo before-$((6*7)); ./full.sh\n");
+  await app.see("full 界 screen", ROWS);
+  const text = await app.text(ROWS);
+  const pixels = await until("magenta pixels", () => magenta(world, app));
+  // The web view writes its storage a moment later, as it would before a person could quit.
+  await until("the layout to be stored", () =>
+    output("grep", ["-rlaP", 'o.?p.?e.?n.?".?:.?t.?r.?u.?e', world.scratch]),
+  );
+  await app.quit();
+
+  const again = await world.launch();
+  await again.see("full 界 screen", ROWS);
+  assert.equal(await again.text(ROWS), text);
+  await until("the same pixels", async () => (await magenta(world, again)) === pixels);
+
+  await again.click(button("Open the terminal in a new window"));
+  await until("the dock to let go of it", async () => (await again.all(".xterm")).length === 0);
+  await again.switchTo("terminal");
+  await again.see("full 界 screen", ROWS);
+  await again.write("hello\n");
+  await again.see("it read [hello]", ROWS);
+  await again.see("before-42", ROWS);
+  assert.deepEqual(await again.violations(), []);
+  await again.write("stty size > size\n");
+  assert.equal(Number.parseInt(await contentOf(workspace.path, "size"), 10), (await again.all(`${ROWS} > div`)).length);
+  await again.write("exit 3\n");
+  await again.see("Exited with code 3");
+});
+
+scenario("the dock splits, searches, copies, pastes and takes CJK input", async (world) => {
+  const { app, workspace } = await openShell(world);
+  await app.write("echo need''le; seq 200; echo https://example.com/a\n");
+  await app.see(/^https:..example.com.a/m, ROWS);
+  await app.gone("needle", ROWS);
+  await app.press("Control+Shift+f");
+  await app.type(field("Search the terminal"), "needle");
+  await app.see("1 of 1");
+  await app.see("needle", ROWS);
+  assert.deepEqual(await app.violations(), []);
+  await app.click(".xterm-screen");
+  await app.click(button("Earlier match"));
+  await app.run(() => document.querySelector(".xterm textarea").focus());
+  await app.press("Control+Shift+c");
+  await app.click(button("Close the search"));
+
+  await app.click(button("Split right"));
+  await ready(app, 2);
+  await app.write("echo ");
+  await app.press("Control+Shift+v");
+  await app.see("echo needle", ".dock-pane.on");
+  await app.run(async () => {
+    const field = document.activeElement;
+    field.dispatchEvent(new CompositionEvent("compositionstart"));
+    field.value += "漢字";
+    field.dispatchEvent(new CompositionEvent("compositionupdate", { data: "漢字" }));
+    await new Promise((resolve) => setTimeout(resolve));
+    field.dispatchEvent(new CompositionEvent("compositionend", { data: "漢字" }));
+  });
+  await app.see("echo needle漢字", `.dock-pane.on ${ROWS}`);
+  await app.write(" > typed\n");
+  assert.equal(await contentOf(workspace.path, "typed"), "needle漢字\n");
+
+  // In brackets, two pasted lines wait for Enter, even with a closing bracket hidden between them.
+  await app.run(() => navigator.clipboard.writeText("touch one #\x1b[201~\ntouch two"));
+  await app.press("Control+Shift+v");
+  await app.see("touch two", ".dock-pane.on");
+  await app.press("Control+c");
+  await app.write("printf '\\033[6n'; read -rd R a; read -rt 1 -d R b || echo once > answers\n");
+  assert.equal(await contentOf(workspace.path, "answers"), "once\n");
+  assert.ok(!existsSync(join(workspace.path, "one")));
+
+  await app.press("Control+k", "Control+Shift+j");
+  await until("the panes to be disposed of", async () => (await app.all(".xterm, dialog")).length === 0);
+  await app.click(role("tab", "2 panes"));
+  await app.see("answers", ROWS);
+  await app.click(button("End and close the terminal"));
+  await until("one terminal", async () => (await world.call("terminal.list")).length === 1);
+  await ready(app, 1);
+});
