@@ -25,6 +25,7 @@ use crate::sandbox::Sandbox;
 
 /// How long a process gets between being asked to end and being made to.
 pub const GRACE: Duration = Duration::from_secs(3);
+const SANDBOX_START: Duration = Duration::from_secs(60);
 const MAX_OUTPUT: u64 = 256 << 20;
 
 #[derive(Clone)]
@@ -114,7 +115,13 @@ pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
     let started = on_spawning_thread(move || command.spawn().map(|inner| Child { inner, confined })).await?;
     let mut child = started.map_err(|error| cannot_start(&error))?;
     match (child.inner.stdin.take(), child.inner.stdout.take(), child.inner.stderr.take()) {
-        (Some(stdin), Some(stdout), Some(stderr)) => Ok((child, Pipes { stdin, stdout, stderr })),
+        (Some(stdin), Some(mut stdout), Some(stderr)) => {
+            // A sandbox writes one byte when it is up. If it fails instead, its exit code and stderr say why.
+            if confined && timeout(SANDBOX_START, stdout.read_u8()).await.is_err() {
+                return Err(cannot_start(&"the sandbox was not ready within a minute"));
+            }
+            Ok((child, Pipes { stdin, stdout, stderr }))
+        }
         _ => Err(cannot_start(&"it has no pipes")),
     }
 }

@@ -131,6 +131,9 @@ impl Sandbox {
         } else {
             args.extend(words(&["--new-session", "--"]));
         }
+        // bubblewrap misses a parent that dies while it is still mounting. So the program starts only if one
+        // byte can be written to the supervisor, which `process::spawn` reads and a terminal ignores.
+        args.extend(words(&["/bin/sh", "-c", r#"printf '\0' && exec "$@""#, "sh"]));
         args.push(spec.program);
         args.extend(spec.args);
         Ok(Spec { program, args, cwd: spec.cwd, env: spec.env.without(DROPPED_VARIABLES), sandbox: None })
