@@ -74,8 +74,14 @@ impl Pane {
         self.cells().iter().map(line).collect()
     }
 
+    pub fn shows(&self, wanted: &str) -> bool {
+        self.lines().iter().any(|line| line.contains(wanted))
+    }
+
     pub fn see(&mut self, wanted: &str) {
-        while !self.lines().iter().any(|line| line.contains(wanted)) {
+        let start = std::time::Instant::now();
+        while !self.shows(wanted) {
+            assert!(start.elapsed() < LIMIT, "gave up waiting for {wanted:?}");
             assert_eq!(self.exit, None, "it ended without showing {wanted:?}");
             self.draw();
         }

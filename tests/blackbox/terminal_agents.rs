@@ -20,8 +20,11 @@ fn detach(repo: &Repo, profile: &str, arguments: &[&str]) -> Value {
 /// An interface ignores a key that comes just as it changes, so this presses it until it has had its effect.
 fn insist(pane: &mut Pane, keys: &str, mut done: impl FnMut() -> bool) {
     eventually("a key to take effect", || {
-        pane.press(keys);
-        done().then_some(())
+        let done = done();
+        if !done {
+            pane.press(keys);
+        }
+        done.then_some(())
     });
 }
 
@@ -87,14 +90,18 @@ fn its_own_interface_works_asks_and_continues_its_conversation(agent: &str) {
     let home = world.folder("home");
     home.write(".codex/config.toml", format!("approval_policy = 'never'\n{}", home.read(".codex/config.toml")));
     // The tick stays escaped in the prompt, so it shows only in the model's reply.
-    let turn = |words, step| scripted(words, json!([step, {"text": format!("{words}✓")}])).replace('✓', "\\u2713");
+    let turn = |words, mut step: Value| {
+        // No key that was meant for an earlier screen may answer the request.
+        step["delay"] = json!(1);
+        scripted(words, json!([step, {"text": format!("{words}✓")}])).replace('✓', "\\u2713")
+    };
     let objective = turn("-First", json!({"shell": "touch first.txt"}));
     let run = detach(&repo, &format!("{agent}-terminal"), &["--permissions", "ask", "--", &objective]);
     let allow = |file: &str, reply: &str| {
         let (mut pane, file) = (pane(&world), std::path::Path::new(text(&run["worktree"])).join(file));
         if agent == "codex" {
             pane.see("Open restricted");
-            pane.press("\r");
+            insist(&mut pane, "\r", || !self::pane(&world).shows("Open restricted"));
         }
         pane.see("1. Yes");
         assert!(!file.exists());
