@@ -11,7 +11,6 @@ import {
   shortId,
   Visible,
   visible,
-  Warning,
   Words,
 } from "../kit";
 import { checkKey, checksOf, conflicts } from "./decision";
@@ -79,20 +78,21 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
   const { icon, tone, word, says } = headline(operation);
   const verdict = operation.status === "review" ? operation.verdict : null;
   const checks = checksOf(operation);
-  const { failure, target } = operation;
+  const { failure } = operation;
+  const lapsed = failure?.code === "change_differs" && `${failure.message}. ${failure.hint ?? ""}`;
   return (
-    <section className="review-verdict" data-tone={tone} aria-label="Verdict">
+    // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls when there are many reasons
+    <section className="review-verdict" data-tone={tone} aria-label="Verdict" tabIndex={0}>
       <Icon name={icon} tone={tone} />
       <div className="h wrap" role="status">
         <h2 className="subject">{word}</h2>
         {operation.verdict && <RiskTag risk={operation.verdict.risk} long />}
-        <span className="t2 prose">
-          <Visible text={says} />
+        <span className={`prose ${lapsed ? "attention" : "t2"}`}>
+          <Words text={visible(lapsed || says)} />
         </span>
       </div>
       {verdict && verdict.reasons.length > 0 && (
-        // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls when there are many
-        <ul aria-label="Reasons" tabIndex={0}>
+        <ul aria-label="Reasons">
           {verdict.reasons.map(({ key, title, detail }) => {
             const check = checks.find(({ name, log }) => log && key.slice(key.indexOf(":") + 1) === name);
             return (
@@ -111,16 +111,7 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
           })}
         </ul>
       )}
-      {failure?.code === "change_differs" ? (
-        <Warning>
-          <b className="prose">{failure.message}</b>
-          <span className="t2 prose">
-            <Words text={failure.hint ?? ""} />
-          </span>
-        </Warning>
-      ) : (
-        <ErrorPanel error={failure} safe={`The change is kept, and ${target} is as it was.`} />
-      )}
+      <ErrorPanel error={lapsed ? null : failure} safe={failure?.hint ? undefined : "The change is kept."} />
     </section>
   );
 }

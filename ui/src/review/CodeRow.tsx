@@ -57,8 +57,10 @@ function Code({ row, line, changes }: { row: RowOf<"line">; line: Line; changes:
   const [drawn, setDrawn] = useState(CLIP.first);
   const { side, line: number } = refOf(line);
   const text = line.text.replace(/\r$/, "");
+  // A wrapped line goes on a little further in than it began.
+  const hang = Math.min(16, text.search(/[^ ]|$/) + 2);
   return (
-    <code>
+    <code style={{ paddingLeft: `${hang}ch`, textIndent: `-${hang}ch` }}>
       {spansOf(text.slice(0, drawn), tokensOf(row.text, side, number), changes).map(
         ({ start, text, kind, changed }) => {
           const Tag = changed ? "mark" : "span";

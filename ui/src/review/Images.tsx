@@ -49,7 +49,7 @@ function Image({ operation, path, blob, caption }: Props) {
       <figcaption className="h sm">
         <b>{caption}</b>
         {typeof drawn === "object" && <code className="xs t3">{`${drawn.width} × ${drawn.height}`}</code>}
-        {source && <code className="xs t3">{bytes(source.size)}</code>}
+        {source && <code className="xs t3">({bytes(source.size)})</code>}
       </figcaption>
     </figure>
   );

@@ -47,12 +47,7 @@ export function Output({ check, target, onClose }: Props) {
         <pre className="prose t3">
           $ <Visible text={check.run} />
         </pre>
-        <ErrorPanel
-          error={error}
-          safe={corrupt ? "The check’s result and the diff are not affected. Check again for a new log." : undefined}
-        >
-          {!corrupt && <Button onClick={reload}>Try again</Button>}
-        </ErrorPanel>
+        <ErrorPanel error={error}>{!corrupt && <Button onClick={reload}>Try again</Button>}</ErrorPanel>
         {text && text.length > drawn && (
           <Button onClick={() => setDrawn(drawn + PAGE_CHARS)}>
             Show earlier output ({plural(text.length - drawn, "character")})

@@ -32,7 +32,9 @@ export function useAnchor(place: PlaceStore, layout: Layout, list: List): () => 
   });
 
   return () => {
-    const top = list.scrollElement?.scrollTop ?? 0;
+    const { scrollTop: top = 0, scrollHeight = 0, clientHeight = 0 } = list.scrollElement ?? {};
+    // Going up and yet being at the end is the browser's doing, when the view has grown.
+    if (top < held.current.reached && top + clientHeight > scrollHeight - 1) held.current.reached = top;
     if (Math.abs(top - held.current.reached) < 1) return;
     held.current = { wanted: top, reached: top, jumps };
     const first = list.getVirtualItemForOffset(top)?.index ?? 0;
