@@ -65,7 +65,7 @@ export function ProfileEditor({ profile, onSaved }: Props) {
 
   return (
     <section className="sheet v editor" aria-label="Profile">
-      <div className="h">
+      <div className="h wrap">
         <h2 className="subject cut">{profile?.name ?? "New profile"}</h2>
         {profile && <code className="xs t3">revision {profile.revision}</code>}
         {profile?.shipped && <span className="tag">Comes with Reeve</span>}

@@ -23,8 +23,6 @@ const OVERLAYS = { palette: Palette, switcher: Switcher, shortcuts: Shortcuts, a
 
 export function App() {
   const view = useStore((state) => state.view);
-  const { overlay } = useOverlay();
-  const Overlay = overlay && OVERLAYS[overlay];
   return (
     <ErrorBoundary name="Reeve">
       {view.kind === "terminal" ? (
@@ -34,11 +32,16 @@ export function App() {
       ) : (
         <Frame main={view.kind === "main"} />
       )}
-      {Overlay && <Overlay />}
+      <Overlay />
       <LinkDialog />
       <Banners />
     </ErrorBoundary>
   );
+}
+
+function Overlay() {
+  const Open = useOverlay(({ overlay }) => overlay && OVERLAYS[overlay]);
+  return Open && <Open />;
 }
 
 function Frame({ main }: { main: boolean }) {

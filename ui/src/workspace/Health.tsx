@@ -43,7 +43,7 @@ export function Probes() {
           key={name}
           look={problem ? { ...STATUS.failed, word: "Needs a fix" } : READY}
           name={name.charAt(0).toUpperCase() + name.slice(1)}
-          detail={detail}
+          detail={detail.replace(`${name} version `, "")}
           more={problem && `${problem.message} ${problem.hint ?? ""}`}
         />
       ))}
