@@ -28,7 +28,6 @@ const NAMES = {
   typescript: "ts mts cts",
   xml: "svg",
   yaml: "yml",
-  zig: "",
 };
 
 export type Language = keyof typeof NAMES;

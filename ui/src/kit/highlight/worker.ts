@@ -1,75 +1,74 @@
 // Grammars are regular expressions run over other people's text, so they run off the window's thread.
 
-import { createHighlighterCoreSync, type LanguageInput } from "shiki/core";
-import { createJavaScriptRegexEngine, defaultJavaScriptRegexConstructor } from "shiki/engine/javascript";
+import xml from "highlight.js/lib/languages/xml";
+import { createLowlight, type LanguageFn } from "lowlight";
 import type { Job, Result, Token } from "./index";
 import type { Language } from "./languages";
 
-const GRAMMARS: Record<Language, LanguageInput> = {
-  c: () => import("shiki/langs/c.mjs"),
-  cpp: () => import("shiki/langs/cpp.mjs"),
-  csharp: () => import("shiki/langs/csharp.mjs"),
-  css: () => import("shiki/langs/css.mjs"),
-  dockerfile: () => import("shiki/langs/dockerfile.mjs"),
-  elixir: () => import("shiki/langs/elixir.mjs"),
-  go: () => import("shiki/langs/go.mjs"),
-  html: () => import("shiki/langs/html.mjs"),
-  ini: () => import("shiki/langs/ini.mjs"),
-  java: () => import("shiki/langs/java.mjs"),
-  json: () => import("shiki/langs/json.mjs"),
-  kotlin: () => import("shiki/langs/kotlin.mjs"),
-  lua: () => import("shiki/langs/lua.mjs"),
-  make: () => import("shiki/langs/make.mjs"),
-  markdown: () => import("shiki/langs/markdown.mjs"),
-  php: () => import("shiki/langs/php.mjs"),
-  python: () => import("shiki/langs/python.mjs"),
-  ruby: () => import("shiki/langs/ruby.mjs"),
-  rust: () => import("shiki/langs/rust.mjs"),
-  scss: () => import("shiki/langs/scss.mjs"),
-  shellscript: () => import("shiki/langs/shellscript.mjs"),
-  sql: () => import("shiki/langs/sql.mjs"),
-  swift: () => import("shiki/langs/swift.mjs"),
-  toml: () => import("shiki/langs/toml.mjs"),
-  tsx: () => import("shiki/langs/tsx.mjs"),
-  typescript: () => import("shiki/langs/typescript.mjs"),
-  xml: () => import("shiki/langs/xml.mjs"),
-  yaml: () => import("shiki/langs/yaml.mjs"),
-  zig: () => import("shiki/langs/zig.mjs"),
+const GRAMMARS: Record<Language, () => Promise<{ default: LanguageFn }>> = {
+  c: () => import("highlight.js/lib/languages/c"),
+  cpp: () => import("highlight.js/lib/languages/cpp"),
+  csharp: () => import("highlight.js/lib/languages/csharp"),
+  css: () => import("highlight.js/lib/languages/css"),
+  dockerfile: () => import("highlight.js/lib/languages/dockerfile"),
+  elixir: () => import("highlight.js/lib/languages/elixir"),
+  go: () => import("highlight.js/lib/languages/go"),
+  html: async () => ({ default: xml }),
+  ini: () => import("highlight.js/lib/languages/ini"),
+  java: () => import("highlight.js/lib/languages/java"),
+  json: () => import("highlight.js/lib/languages/json"),
+  kotlin: () => import("highlight.js/lib/languages/kotlin"),
+  lua: () => import("highlight.js/lib/languages/lua"),
+  make: () => import("highlight.js/lib/languages/makefile"),
+  markdown: () => import("highlight.js/lib/languages/markdown"),
+  php: () => import("highlight.js/lib/languages/php"),
+  python: () => import("highlight.js/lib/languages/python"),
+  ruby: () => import("highlight.js/lib/languages/ruby"),
+  rust: () => import("highlight.js/lib/languages/rust"),
+  scss: () => import("highlight.js/lib/languages/scss"),
+  shellscript: () => import("highlight.js/lib/languages/bash"),
+  sql: () => import("highlight.js/lib/languages/sql"),
+  swift: () => import("highlight.js/lib/languages/swift"),
+  toml: () => import("highlight.js/lib/languages/ini"),
+  tsx: () => import("highlight.js/lib/languages/typescript"),
+  typescript: () => import("highlight.js/lib/languages/typescript"),
+  xml: async () => ({ default: xml }),
+  yaml: () => import("highlight.js/lib/languages/yaml"),
 };
 
-/** The theme's colours only tell the kinds apart; CSS draws them. */
-const KINDS: Record<string, Token["kind"]> = { "#000001": "keyword", "#000002": "string", "#000003": "comment" };
+/** Any other scope keeps the kind of the one around it; code inside a string has none. */
+const KINDS = new Map<string, Token["kind"]>([
+  ...["keyword", "literal", "name", "selector-tag", "section"].map((scope) => [scope, "keyword"] as const),
+  ...["string", "number", "regexp", "code"].map((scope) => [scope, "string"] as const),
+  ["comment", "comment"],
+  ["subst", undefined],
+]);
 
-/** WebKit anchors a whole pattern that starts with `(^ +)?`, and so misses every comment after code. */
-const regexConstructor = (pattern: string) =>
-  defaultJavaScriptRegexConstructor(pattern.replace(/(?<!\\)(\((?:\?:)?\^[^()|]*\))\?/g, "(?:$1|)"));
+/** Some patterns take quadratic time on a minified line. */
+const LONGEST_LINE = 1000;
 
-const shiki = createHighlighterCoreSync({
-  engine: createJavaScriptRegexEngine({ forgiving: true, regexConstructor }),
-  langs: [],
-  themes: [
-    {
-      name: "kinds",
-      settings: [
-        { settings: { foreground: "#000000" } },
-        {
-          scope: ["keyword", "storage", "constant.language", "entity.name.tag", "markup.heading"],
-          settings: { foreground: "#000001" },
-        },
-        { scope: ["keyword.operator", "storage.type.function.arrow"], settings: { foreground: "#000000" } },
-        { scope: ["string", "constant.numeric", "markup.inline.raw"], settings: { foreground: "#000002" } },
-        { scope: ["comment"], settings: { foreground: "#000003" } },
-      ],
-    },
-  ],
-});
+// JSX, Markdown and others hand their tags to this one.
+const lowlight = createLowlight({ xml });
+type Node = ReturnType<typeof lowlight.highlight>["children"][number];
 
 async function tokenize({ code, language }: Job): Promise<Token[][]> {
-  await shiki.loadLanguage(GRAMMARS[language]);
-  // A grammar compiles during its first line, which a time limit would cut short and colour wrongly.
-  const limits = { tokenizeMaxLineLength: 1000, tokenizeTimeLimit: 0 };
-  const lines = shiki.codeToTokensBase(code, { lang: language, theme: "kinds", ...limits });
-  return lines.map((line) => line.map(({ content, color }) => ({ text: content, kind: KINDS[color ?? ""] })));
+  if (!lowlight.registered(language)) lowlight.register(language, (await GRAMMARS[language]()).default);
+  const source = code.split(/\r?\n/);
+  const lines: Token[][] = [[]];
+  const walk = (node: Node, kind: Token["kind"]) => {
+    if (node.type === "element") {
+      const scope = String(node.properties.className).replace(/^hljs-|,.*/g, "");
+      for (const child of node.children) walk(child, kind !== "comment" && KINDS.has(scope) ? KINDS.get(scope) : kind);
+    } else if (node.type === "text") {
+      node.value.split("\n").forEach((text, at) => {
+        if (at > 0) lines.push([]);
+        if (text) lines.at(-1)?.push({ text, kind });
+      });
+    }
+  };
+  const short = source.map((line) => (line.length > LONGEST_LINE ? "" : line)).join("\n");
+  for (const node of lowlight.highlight(language, short).children) walk(node, undefined);
+  return source.map((text, at) => (lines[at]?.length ? lines[at] : [{ text, kind: undefined }]));
 }
 
 addEventListener("message", async ({ data: job }: MessageEvent<Job>) => {
