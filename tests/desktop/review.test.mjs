@@ -58,7 +58,7 @@ scenario("a line comment goes to the agent, and its fix lands with the message t
   await app.find(`${DIFF} .tok-keyword`);
   assert.deepEqual(await app.violations(), []);
 
-  await app.click(button("Comment on line 1"));
+  await app.press("j", "ArrowDown", "c");
   await app.type(field(/^Comment$/), "Use Math.round");
   await app.press("Control+Enter");
   await app.see("Pending", DIFF);

@@ -70,8 +70,21 @@ scenario("a full-screen program is as it was after every window has closed", asy
   await again.see("it read [hello]", ROWS);
   await again.see("before-42", ROWS);
   assert.deepEqual(await again.violations(), []);
-  await again.write("stty size > size\n");
-  assert.equal(Number.parseInt(await contentOf(workspace.path, "size"), 10), (await again.all(`${ROWS} > div`)).length);
+  const sizeFollows = async (window, file) => {
+    await again.switchTo(window);
+    await again.click(".xterm-screen");
+    await again.write(`stty size > ${file}\n`);
+    const rows = Number.parseInt(await contentOf(workspace.path, file), 10);
+    assert.equal(rows, (await again.all(`${ROWS} > div`)).length);
+    return rows;
+  };
+  // With both windows on it, the terminal has the size of the one that is typed in.
+  await again.switchTo("main");
+  await again.click(role("tab", "Shell"));
+  await again.see("before-42", ROWS);
+  assert.ok((await sizeFollows("terminal", "large")) > (await sizeFollows("main", "small")));
+  await again.switchTo("terminal");
+
   await again.write("exit 3\n");
   await again.see("Exited with code 3");
 });
@@ -81,6 +94,18 @@ scenario("the dock splits, searches, copies, pastes and takes CJK input", async 
   await app.write("echo need''le; seq 200; echo https://example.com/a\n");
   await app.see(/^https:..example.com.a/m, ROWS);
   await app.gone("needle", ROWS);
+  const { x, y } = await app.run(() =>
+    [...document.querySelectorAll(".xterm-rows > div")]
+      .find((row) => row.textContent.startsWith("https:"))
+      .getBoundingClientRect()
+      .toJSON(),
+  );
+  const move = (by) => ({ type: "pointerMove", x: Math.round(x) + by, y: Math.round(y) + 6 });
+  const actions = [move(10), move(30), { type: "pointerDown", button: 0 }, { type: "pointerUp", button: 0 }];
+  await app.send("POST", "/actions", { actions: [{ type: "pointer", id: "mouse", actions }] });
+  await app.see("Open example.com in your browser?", "dialog");
+  await app.click(button("Cancel", "dialog"));
+  await ready(app, 1);
   await app.press("Control+Shift+f");
   await app.type(field("Search the terminal"), "needle");
   await app.see("1 of 1");

@@ -10,6 +10,7 @@ import { findRow, layOut, type Row } from "./rows";
 import { useAnchor } from "./useAnchor";
 import { HEADER_HEIGHT, useDiffKeys } from "./useDiffKeys";
 import type { ReviewState } from "./useReview";
+import "./diff.css";
 
 const LINE_HEIGHT = 20;
 /** Text comes first; the rest waits until the view has stood still this long. */
@@ -87,13 +88,14 @@ export function DiffList({ review, files, onFile }: Props) {
   const here = cursorAt >= first && cursorAt <= last ? cursorAt : first;
   const current = rows[here]?.file.path;
   useEffect(() => onFile(current), [onFile, current]);
-  useDiffKeys(review, layout, list, here);
+  const onKeyDown = useDiffKeys(review, layout, list, here);
   useLoading(review, files, rows, first, last);
+  const jumps = place(({ jumps }) => jumps);
   useEffect(() => {
     // A diff can appear at any time, and must not take the keyboard from a field or a terminal.
     if (!document.activeElement?.matches("input, textarea, [role=switch]"))
       scroller.current?.focus({ preventScroll: true });
-  }, []);
+  }, [jumps]);
 
   const [selecting, setSelecting] = useState<string>();
   const stuck = headerOf(first);
@@ -106,6 +108,7 @@ export function DiffList({ review, files, onFile }: Props) {
       tabIndex={0}
       data-selecting={selecting}
       onScrollCapture={onScroll}
+      onKeyDown={onKeyDown}
       onPointerDown={({ target }) =>
         setSelecting((target as Element).closest<HTMLElement>("[data-side]")?.dataset.side)
       }

@@ -1,4 +1,4 @@
-import { useKeys } from "../kit";
+import { onKeys, useKeys } from "../kit";
 import { announce, report } from "../state";
 import { refOf } from "./lines";
 import { jump, openDraft, type PlaceStore } from "./place";
@@ -12,7 +12,7 @@ export function commentOn(place: PlaceStore, { path, at }: Spot) {
   if (at) openDraft(place, { id: crypto.randomUUID(), path, quote: "", ...at, text: "" });
 }
 
-/** The keys that move through the diff and act on the row `here`. */
+/** The keys that move through the diff and act on the row `here`. The result is the list's key handler. */
 export function useDiffKeys(review: ReviewState, { rows }: Layout, list: List, here: number) {
   const { place, viewed, files } = review;
   const row = rows[here];
@@ -51,11 +51,13 @@ export function useDiffKeys(review: ReviewState, { rows }: Layout, list: List, h
     k: () => go(before((each) => each.stop)),
     l: () => go(after(isOtherFile)),
     h: () => go(before(isOtherFile)),
-    arrowdown: () => step(after(isStep)),
-    arrowup: () => step(before(isStep)),
+
     c: () => comment("new"),
     "shift+c": () => comment("old"),
     v: toggleViewed,
     o: () => row && review.fold(row.file, !review.isFolded(row.file)),
   });
+  // Elsewhere the arrows scroll what has the keyboard, or move in a comment.
+  const arrows = onKeys({ arrowdown: () => step(after(isStep)), arrowup: () => step(before(isStep)) });
+  return (event: React.KeyboardEvent) => event.target instanceof HTMLTextAreaElement || arrows(event);
 }
