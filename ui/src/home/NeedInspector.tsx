@@ -1,6 +1,6 @@
 import { answer, grantOf, wish } from "../approval/answer";
 import { Request } from "../approval/Request";
-import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId } from "../kit";
+import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId, Words } from "../kit";
 import { Changes, Checks, Spend } from "../runs/facts";
 import { go, type Need, report } from "../state";
 
@@ -37,7 +37,7 @@ export function NeedDetails({ need: { operation, approval, since } }: { need: Ne
             <p key={key} className="quote prose">
               <b>{title}</b>
               {"\n"}
-              {detail}
+              <Words text={detail} />
             </p>
           ))}
           {verdict.reasons.length === 0 && <p>The checks passed on the merged tree, and no rule objects.</p>}

@@ -2,7 +2,7 @@ import type { Answer } from "@contracts";
 import { memo } from "react";
 import { shallow } from "zustand/shallow";
 import { gist } from "../approval/answer";
-import { clock, DECISION, Icon, plainOutput, RiskTag, shortId, Visible } from "../kit";
+import { clock, DECISION, Icon, plainOutput, RiskTag, shortId, Visible, Words } from "../kit";
 import { Attached } from "./Attached";
 import type { Item, Row } from "./fold";
 import { Markdown } from "./Markdown";
@@ -106,7 +106,11 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
             <RiskTag risk={item.risk} long />
             <span className="end xs t3 cut">measured by Reeve</span>
           </div>
-          {item.summary && <p className="prose sm t2 words">{item.summary}</p>}
+          {item.summary && (
+            <p className="prose sm t2 words">
+              <Words text={item.summary} />
+            </p>
+          )}
         </div>
       );
     case "notice":
@@ -119,7 +123,9 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
           ) : (
             <Icon name="failed" tone="fail" label="Error" />
           )}
-          <p className="prose">{item.text}</p>
+          <p className="prose">
+            <Words text={item.text} />
+          </p>
         </div>
       );
     default:
