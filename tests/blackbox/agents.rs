@@ -83,7 +83,7 @@ fn stuck(repo: &Repo, agent: &str) -> Value {
 }
 
 /// Codex otherwise goes back to the model while the command runs.
-fn shell_waits(agent: &str) -> Value {
+pub fn shell_waits(agent: &str) -> Value {
     if agent == "codex" { json!({"yield_time_ms": 30_000}) } else { json!({}) }
 }
 

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use crate::agents::{entries, for_each_agent, installed, scripted};
+use base64::prelude::*;
+
+use crate::agents::{entries, for_each_agent, installed, scripted, shell_waits};
 use crate::harness::*;
 
 for_each_agent!(
@@ -77,7 +79,7 @@ fn only_the_users_own_servers_start_and_their_settings_stay_as_they_are(agent: &
         "cd {}; echo x >> {file}; ls history.jsonl; touch new; cd -; until [ -e mine ]; do sleep 0.1; done",
         folder.path.display()
     );
-    let objective = scripted("Go", json!([{"shell": command}]));
+    let objective = scripted("Go", json!([{"shell": command, "args": shell_waits(agent)}]));
     let run = repo.reeve(&["run", &objective, "--agent", agent, "--land"]).env(variable, &folder.path).json(0);
     assert_eq!(repo.git(&["show", "--name-only", "--format="]), "mine");
     let output = entries(&world, &run, "tool").pop().unwrap();
@@ -91,12 +93,21 @@ fn only_the_users_own_servers_start_and_their_settings_stay_as_they_are(agent: &
 fn a_refreshed_token_reaches_the_users_login_and_nothing_else_does(agent: &str) {
     let world = World::new();
     let (repo, home) = (world.repo("app"), world.folder("home"));
-    let login = |token: &str| match agent {
-        "claude" => json!({"claudeAiOauth": {"accessToken": token, "refreshToken": token, "expiresAt": 4e12 as u64}}),
-        _ => json!({"auth_mode": "apikey", "OPENAI_API_KEY": "dummy", "tokens": {
-            "id_token": "e30.e30.e30", "access_token": token, "refresh_token": token
-        }}),
+    // The first token expires in ten minutes, and the others in a day.
+    let now = std::time::UNIX_EPOCH.elapsed().unwrap().as_secs();
+    let login_of = |owner: &str, token: &str| {
+        let expires = now + if token == "first" { 600 } else { 86_400 };
+        let claims = BASE64_URL_SAFE_NO_PAD.encode(json!({"sub": owner, "exp": expires}).to_string());
+        match agent {
+            "claude" => {
+                json!({"claudeAiOauth": {"accessToken": token, "refreshToken": token, "expiresAt": expires * 1000}})
+            }
+            _ => json!({"auth_mode": "apikey", "OPENAI_API_KEY": "dummy", "tokens": {
+                "id_token": "e30.e30.e30", "access_token": format!("e30.{claims}.e30"), "refresh_token": token
+            }}),
+        }
     };
+    let login = |token: &str| login_of("user", token);
     let file = if agent == "claude" { ".claude/.credentials.json" } else { ".codex/auth.json" };
     home.write(file, login("first").to_string());
     let saves = |expected: &str, content: String| {
@@ -105,13 +116,29 @@ fn a_refreshed_token_reaches_the_users_login_and_nothing_else_does(agent: &str) 
         assert_eq!(entries(&world, &run, "tool").pop().unwrap()["exit_code"], 0);
         serde_json::from_str::<Value>(&home.read(file)).unwrap()
     };
+    let false_one = if agent == "claude" { login("") } else { login_of("stranger", "second") };
+    assert_eq!(saves("first", false_one.to_string()), login("first"));
     let mut refreshed = login("second");
     refreshed["OPENAI_API_KEY"] = json!("planted");
     assert_eq!(saves("first", refreshed.to_string()), login("second"));
-    assert_eq!(saves("second", login("").to_string()), login("second"));
-    let copies =
-        world.command("grep").args(["-rl", r#"oken":"second"}"#, "--include=*.json"]).arg(&world.data).output();
-    assert_eq!(copies.unwrap().stdout, b"");
+    assert_eq!(saves("second", login("not-due").to_string()), login("second"));
+
+    // The other way round: the user's own CLI refreshes while a run works.
+    let waits = format!("touch started; until grep -q third ~/{file}; do sleep 0.1; done; touch got");
+    let objective = scripted("Go", json!([{"shell": waits, "args": shell_waits(agent)}]));
+    let run = repo.reeve(&["run", &objective, "--agent", agent, "--detach"]).json(0);
+    let has = |name: &str| std::path::Path::new(text(&run["worktree"])).join(name).exists();
+    eventually("the command", || has("started").then_some(()));
+    home.write(file, login("third").to_string());
+    world.wait(&run, 3);
+    assert!(has("got"));
+    let copies = |token: &str| {
+        let found = world.command("grep").args(["-rlF", &format!(r#"oken":"{token}""#)]).arg(&world.data).output();
+        let found = String::from_utf8(found.unwrap().stdout).unwrap();
+        found.lines().filter_map(|path| Some(path.split_once("/state/")?.1.to_owned())).collect::<Vec<_>>()
+    };
+    assert_eq!(copies("first"), [format!("{agent}/.{agent}.replaced")]);
+    assert_eq!(copies("third"), [""; 0]);
 }
 
 fn a_version_that_rejects_a_flag_is_named_with_its_error(agent: &str) {

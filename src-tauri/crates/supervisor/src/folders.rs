@@ -105,7 +105,7 @@ pub fn remove_in_background(folder: PathBuf) {
 }
 
 /// Go's module cache and overlays leave folders that their owner must first be allowed into.
-fn remove(path: &Path) -> io::Result<()> {
+pub fn remove(path: &Path) -> io::Result<()> {
     if !path.symlink_metadata()?.is_dir() {
         return std::fs::remove_file(path);
     }

@@ -1,13 +1,13 @@
 //! Lends the user's login to a run.
 //!
 //! The CLI gets a copy, because it saves a refreshed token by replacing the file. A refresh spends the old
-//! token, so the two files are kept in step while it runs. The user's file takes only new tokens, and only if
-//! it has not changed meanwhile: an agent can neither empty it nor add a key to it.
+//! token, so the two files are kept in step while it runs. An agent can write the copy too, so the user's file
+//! takes only what looks like a refresh that was due, and what it held before is kept.
 
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
@@ -16,11 +16,16 @@ use crate::basics::{digest, lock};
 use crate::folders::write_atomically;
 
 const INTERVAL: Duration = Duration::from_secs(1);
+/// The CLIs refresh a token some minutes before it expires.
+const DUE_WITHIN: Duration = Duration::from_secs(30 * 60);
 
 pub struct Login {
     pub file: &'static str,
     /// JSON pointers to what a refresh replaces.
     pub refreshed: &'static [&'static str],
+    pub expires: fn(&Value) -> Option<SystemTime>,
+    /// Whose token it is, if that can be told.
+    pub owner: fn(&Value) -> Option<String>,
 }
 
 /// Dropping it takes the login back, and leaves no copy behind.
@@ -56,7 +61,7 @@ impl Login {
         Ok(Lent { pair, watching })
     }
 
-    /// The user's login with the copy's tokens, if the copy has any that are new.
+    /// The user's login with the copy's tokens, if its own were due and those are the same owner's and fresh.
     fn with_new_tokens(&self, users: &str, copy: &str) -> Option<String> {
         let (before, copy): (Value, Value) = (serde_json::from_str(users).ok()?, serde_json::from_str(copy).ok()?);
         let mut after = before.clone();
@@ -65,7 +70,9 @@ impl Login {
             let alike = |new: &&Value| std::mem::discriminant(*new) == std::mem::discriminant(old) && *new != "";
             *old = copy.pointer(pointer).filter(alike)?.clone();
         }
-        (after != before).then(|| after.to_string())
+        let due = SystemTime::now() + DUE_WITHIN;
+        let renewed = (self.expires)(&before)? <= due && (self.expires)(&after)? > due;
+        (renewed && (self.owner)(&before) == (self.owner)(&after)).then(|| after.to_string())
     }
 }
 
@@ -78,6 +85,7 @@ impl Pair {
         if std::fs::read_to_string(&self.record).is_ok_and(|lent| lent == digest(&users)) && self.copy.exists() {
             let copy = read_regular(&self.copy).unwrap_or_default();
             let Some(refreshed) = self.login.with_new_tokens(&users, &copy) else { return Ok(()) };
+            write_atomically(&self.record.with_extension("replaced"), users.as_bytes())?;
             write_atomically(&self.users, refreshed.as_bytes())?;
             users = refreshed;
         }

@@ -10,6 +10,7 @@ use reeve_contracts::{ApiError, ErrorCode, Result};
 
 use super::Launch;
 use super::login::{Lent, Login};
+use crate::folders::remove;
 use crate::process::Env;
 
 /// Loose files of these kinds are instructions, settings, or scripts that the settings name.
@@ -21,16 +22,25 @@ pub struct Layout {
     /// Where it is otherwise, in the home folder.
     pub default: &'static str,
     pub shared: &'static [&'static str],
+    /// These can hold keys, so they are removed whenever the CLI has ended.
+    pub transient: &'static [&'static str],
     pub login: Login,
 }
 
+/// Keep it for as long as the CLI runs.
 pub struct Private {
     /// As the supervisor sees it.
     pub outside: PathBuf,
     /// As the CLI sees it, which is also where the user's own is.
     pub inside: PathBuf,
-    /// Keep it for as long as the CLI runs.
+    layout: &'static Layout,
     _login: Lent,
+}
+
+impl Drop for Private {
+    fn drop(&mut self) {
+        self.layout.transient.iter().for_each(|name| drop(remove(&self.outside.join(name))));
+    }
 }
 
 pub struct StandIn {
@@ -56,14 +66,11 @@ impl Layout {
             std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
         // Settings that an earlier turn left for itself could switch its permission requests off.
-        for path in self.shared_in(&outside)? {
-            let is_folder = path.symlink_metadata()?.is_dir();
-            if is_folder { std::fs::remove_dir_all(path) } else { std::fs::remove_file(path) }?;
-        }
+        self.shared_in(&outside)?.iter().try_for_each(|path| remove(path))?;
         let sandbox = launch.sandbox.clone().writable_at(&outside, &inside);
         launch.sandbox = self.shared_in(&inside)?.iter().fold(sandbox, |sandbox, path| sandbox.read_only(path));
         launch.env = launch.env.clone().with(self.variable, inside.to_string_lossy());
-        Ok(Private { _login: self.login.lend(&inside, &outside)?, outside, inside })
+        Ok(Private { _login: self.login.lend(&inside, &outside)?, layout: self, outside, inside })
     }
 
     /// A throwaway folder with the user's settings and login, for discovery: whatever a CLI is asked, it writes

@@ -71,6 +71,11 @@ impl Sandbox {
         self.mount(path, Mount::Hidden)
     }
 
+    /// Empty and writable, and never on disk.
+    pub fn temporary(self, path: &Path) -> Self {
+        self.mount(path, Mount::Temporary)
+    }
+
     /// Passed over if it does not exist.
     pub fn read_only(self, path: &Path) -> Self {
         self.read_only_at(path, path)
@@ -138,6 +143,17 @@ impl Sandbox {
         args.extend(spec.args);
         Ok(Spec { program, args, cwd: spec.cwd, env: spec.env.without(DROPPED_VARIABLES), sandbox: None })
     }
+}
+
+/// Whether a process may be in a sandbox, which is to say in a process namespace below ours. A sandbox hides
+/// only its own supervisor's socket, so an agent of another data folder could find this one.
+pub fn holds(pid: Option<i32>) -> bool {
+    let depth = |process: &str| {
+        let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+        Some(status.lines().find(|line| line.starts_with("NSpid:"))?.split_whitespace().count())
+    };
+    // A process of an outer namespace has no pid here.
+    pid.is_some_and(|pid| pid != 0 && depth(&pid.to_string()) != depth("self"))
 }
 
 fn words(words: &[&str]) -> Vec<OsString> {

@@ -155,6 +155,22 @@ fn attaching_gives_the_state_that_watching_would_have() {
 }
 
 #[test]
+fn a_client_stays_in_step_after_any_resize() {
+    for seed in 0..200 {
+        let (mut dice, mut screen) = (Dice(seed), Screen::new(SIZE));
+        for _ in 0..3 {
+            screen.feed(dice.output(40, 3).as_bytes());
+            screen.resize(Size { cols: 2 + dice.roll(20) as u16, rows: 1 + dice.roll(8) as u16 });
+        }
+        let (mut live, mut attached) = (Emulator::new(screen.size), Emulator::new(screen.size));
+        live.advance(&screen.draw(true));
+        live.advance(&screen.feed(format!("\x1b[H{}", dice.output(20, 0)).as_bytes()));
+        attached.advance(&screen.draw(true));
+        assert_same(&mut live, &mut attached, &format!("seed {seed}"));
+    }
+}
+
+#[test]
 fn a_flood_leaves_the_same_scrollback_as_if_every_line_had_been_emulated() {
     for (seed, start) in ["", "\x1b[2;4r", "\x1b[1;3r\x1b[5H", "\x1b[44m"].into_iter().enumerate() {
         let mut dice = Dice(seed as u64);

@@ -5,6 +5,7 @@ mod tools;
 mod usage;
 
 use std::ffi::OsString;
+use std::time::{Duration, UNIX_EPOCH};
 
 use async_trait::async_trait;
 use reeve_contracts::{Capabilities, Permissions, Result, RuntimeInfo};
@@ -44,14 +45,19 @@ static LAYOUT: Layout = Layout {
         "settings.json",
         "skills",
     ],
+    transient: &[STATE_FILE, SERVERS_FILE, "backups"],
     login: Login {
         file: ".credentials.json",
         refreshed: &["/claudeAiOauth/accessToken", "/claudeAiOauth/refreshToken", "/claudeAiOauth/expiresAt"],
+        expires: |login| UNIX_EPOCH.checked_add(Duration::from_millis(login["claudeAiOauth"]["expiresAt"].as_u64()?)),
+        // Its tokens are opaque.
+        owner: |_| None,
     },
 };
 
 /// The account, preferences and the user's own MCP servers. Claude Code rewrites it all the time.
 const STATE_FILE: &str = ".claude.json";
+const SERVERS_FILE: &str = "mcp.json";
 /// They would leave the worktree, or wait for a later turn of a process that ends with this one.
 const UNUSABLE_TOOLS: &str = "EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor";
 
@@ -126,8 +132,8 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     state.insert("projects".into(), Map::from_iter(folders).into());
     let mut args: Vec<OsString> = Vec::new();
     if let Some(servers) = state.get("mcpServers") {
-        write_atomically(&private.outside.join("mcp.json"), json!({"mcpServers": servers}).to_string().as_bytes())?;
-        args.push(format!("--mcp-config={}", private.inside.join("mcp.json").display()).into());
+        write_atomically(&private.outside.join(SERVERS_FILE), json!({"mcpServers": servers}).to_string().as_bytes())?;
+        args.push(format!("--mcp-config={}", private.inside.join(SERVERS_FILE).display()).into());
     }
     write_atomically(&private.outside.join(STATE_FILE), &serde_json::to_vec(&state)?)?;
 

@@ -1,6 +1,7 @@
 //! Codex.
 
 mod items;
+mod login;
 mod server;
 mod usage;
 
@@ -33,9 +34,12 @@ static LAYOUT: Layout = Layout {
     variable: "CODEX_HOME",
     default: ".codex",
     shared: &["agents", "hooks", "hooks.json", "packages", "plugins", "prompts", "rules", "skills"],
+    transient: &[],
     login: Login {
         file: "auth.json",
         refreshed: &["/tokens/id_token", "/tokens/access_token", "/tokens/refresh_token", "/last_refresh"],
+        expires: login::expires,
+        owner: login::owner,
     },
 };
 
@@ -110,6 +114,8 @@ impl Runtime for CodexInTerminal {
 fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let program = CLI.locate(&launch.env)?;
     let private = LAYOUT.mount(launch)?;
+    // Codex saves the environment there, keys and all.
+    launch.sandbox = launch.sandbox.clone().temporary(&private.inside.join("shell_snapshots"));
     launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
     let files = launch.write_prompt_files()?;
     Ok((private, Spec::confined(program, &launch.sandbox, &launch.env), files))
