@@ -129,7 +129,7 @@ scenario("malformed settings are refused, and saved ones give a run its preview"
   await app.see("at the prompt", TRANSCRIPT);
 });
 
-scenario("a long transcript is read back to its start, and history is searched", async (world) => {
+scenario("history is searched, a long transcript is read back, and a workspace is removed", async (world) => {
   const workspace = await world.workspace();
   const long = await world.start(workspace, "Count far", { command: "seq -f 'line %g of the count' 40000" });
   await world.reaches(await world.start(workspace, "Break", { command: "false" }), "failed");
@@ -154,4 +154,10 @@ scenario("a long transcript is read back to its start, and history is searched",
   });
   await app.click(button("Jump to latest"));
   await app.see("line 40000 of", TRANSCRIPT);
+
+  await app.click(button("Settings"));
+  await app.click(button("Remove workspace"));
+  await app.click(button("Remove it"));
+  await app.press("Control+1");
+  await app.see("Welcome to Reeve");
 });
