@@ -9,6 +9,7 @@ mod bad_input;
 mod cli;
 mod console;
 mod demo;
+mod exactness;
 mod gate;
 mod landing;
 mod lifecycle;

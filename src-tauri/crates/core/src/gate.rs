@@ -6,6 +6,7 @@ use crate::risk::{Rules, Touched};
 
 pub const MERGE_CONFLICT: &str = "merge_conflict";
 const FORBIDDEN_PATH: &str = "forbidden_path";
+const NESTED_REPOSITORY: &str = "nested_repository";
 const LARGE_DIFF_LINES: u64 = 2000;
 /// Findings of one rule beyond this many add nothing for a reader.
 const MAX_FINDINGS: usize = 200;
@@ -38,6 +39,14 @@ pub fn decide(evidence: &Evidence, rules: &Rules, ceiling: Risk) -> Judgement {
         out.object(FORBIDDEN_PATH, Decision::Reject, "It touches a forbidden path".into(), some_of(forbidden.clone()));
         out.find_all(FORBIDDEN_PATH, forbidden, "The workspace's policy forbids changes here.");
     }
+    // Only a pointer would land, and none of the files.
+    let nested = evidence.files.iter().filter(|file| file.new_repository).map(|file| file.path.as_str());
+    if nested.clone().next().is_some() && evidence.files.iter().all(|file| file.path != ".gitmodules") {
+        let detail =
+            format!("The files in {} would not land. Remove the `.git` folder there.", some_of(nested.clone()));
+        out.object(NESTED_REPOSITORY, Decision::Reject, "It holds another git repository".into(), detail);
+        out.find_all(NESTED_REPOSITORY, nested, "This is a repository of its own, and no submodule.");
+    }
     if evidence.conflicts.is_empty() {
         evidence.checks.iter().for_each(|check| out.weigh_check(check, target));
     }
@@ -54,9 +63,8 @@ pub fn decide(evidence: &Evidence, rules: &Rules, ceiling: Risk) -> Judgement {
 
 /// Whether the agent could mend a rejection by editing files. It can neither merge nor word the commit.
 pub fn agent_can_repair(reasons: &[Reason]) -> bool {
-    let repairable =
-        |key: &str| key.starts_with("check_failed:") || ["hook_failed:pre-commit", FORBIDDEN_PATH].contains(&key);
-    reasons.iter().any(|reason| repairable(&reason.key)) && reasons.iter().all(|reason| reason.key != MERGE_CONFLICT)
+    let repairable = |reason: &Reason| reason.decision == Decision::Reject && !is_about_message(reason);
+    reasons.iter().any(repairable) && reasons.iter().all(|reason| reason.key != MERGE_CONFLICT)
 }
 
 /// Whether another commit message could answer this objection.
@@ -81,7 +89,8 @@ impl Judgement {
         let exit = check.exit_code.map_or_else(|| "did not finish".into(), |code| format!("exited with {code}"));
         let (rule, decision, title) = match (check.kind, check.status) {
             (_, Passed) | (Setup | Hook, NotRun | Pending) => return,
-            (Setup, _) => ("setup_failed", NeedsMoreInfo, "Set-up failed on the merged tree".into()),
+            (Setup, Failed) => ("setup_failed", Reject, "Set-up fails with this change".into()),
+            (Setup, _) => ("setup_no_result", NeedsMoreInfo, "Set-up does not finish, so nothing was checked".into()),
             (Hook, _) => ("hook_failed", Reject, format!("The {name} hook refused the commit")),
             (Check, FailingOnTarget) if !check.required => {
                 ("check_failing_on_target", NeedsApproval, format!("Check {name} fails on {target} too"))

@@ -8,6 +8,10 @@ pub struct Touched {
     /// Before a rename.
     pub old_path: Option<String>,
     pub deleted: bool,
+    /// Some of what it held before is gone.
+    pub rewritten: bool,
+    /// It has become a pointer to a commit of another repository.
+    pub new_repository: bool,
     pub added: u32,
     pub removed: u32,
 }
@@ -30,13 +34,12 @@ const fn class(risk: Risk, rule: &'static str, what: &'static str) -> Class {
     Class { risk, rule, what }
 }
 
+const GIT_HOOKS: Class = class(Risk::L4, "git_hooks", "git hooks");
+
 /// Patterns are separated by spaces, and read as in `.gitignore`.
 const BY_PATH: &[(Class, &str)] = &[
     (class(Risk::L4, "reeve_policy", "Reeve's own policy"), ".reeve"),
-    (
-        class(Risk::L4, "git_hooks", "git hooks"),
-        ".husky .githooks .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml",
-    ),
+    (GIT_HOOKS, ".husky .githooks .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml"),
     (
         class(Risk::L4, "agent_settings", "agents' permission or MCP settings"),
         "**/.claude/settings*.json **/.claude/hooks .mcp.json .codex .gemini opencode.json **/.cursor/mcp.json",
@@ -73,10 +76,12 @@ pub struct Rules {
 }
 
 impl Rules {
-    pub fn new(policy: &Policy) -> Result<Self> {
+    /// `hooks` are the paths that git runs this repository's hooks from.
+    pub fn new(policy: &Policy, hooks: &[String]) -> Result<Self> {
         let built_in = BY_PATH.iter().map(|(class, patterns)| Ok((*class, matcher(patterns.split_whitespace())?)));
         let mut by_path = built_in.collect::<Result<Vec<_>>>()?;
         by_path.push((class(Risk::L3, "protected_path", "a protected path"), matcher(&policy.protected)?));
+        by_path.push((GIT_HOOKS, matcher(hooks.iter().map(|path| format!("/{}", globset::escape(path))))?));
         Ok(Self {
             by_path,
             forbidden: matcher(&policy.forbidden)?,
@@ -94,8 +99,8 @@ impl Rules {
         let was_test = self.tests.is_match(file.old_path.as_ref().unwrap_or(&file.path));
         let by_content = if was_test && (file.deleted || !self.tests.is_match(&file.path)) {
             class(Risk::L3, "test_removed", "what is tested, by removing a test file")
-        } else if was_test && file.removed > 0 {
-            class(Risk::L2, "test_changed", "lines of an existing test")
+        } else if was_test && (file.rewritten || file.old_path.is_some()) {
+            class(Risk::L2, "test_changed", "an existing test")
         } else if file.paths().all(|path| self.prose.is_match(path)) {
             class(Risk::L0, "prose", "prose")
         } else {

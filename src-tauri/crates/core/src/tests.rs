@@ -5,7 +5,15 @@ use crate::risk::{Rules, Touched};
 use crate::{landing, naming, operation};
 
 fn file(path: &str) -> Touched {
-    Touched { path: path.into(), old_path: None, deleted: false, added: 1, removed: 0 }
+    Touched {
+        path: path.into(),
+        old_path: None,
+        deleted: false,
+        rewritten: false,
+        new_repository: false,
+        added: 1,
+        removed: 0,
+    }
 }
 
 fn check(status: CheckStatus) -> CheckRun {
@@ -23,8 +31,11 @@ fn check(status: CheckStatus) -> CheckRun {
 }
 
 fn rules() -> Rules {
-    Rules::new(&Policy { protected: vec!["billing/".into()], forbidden: vec!["vendor/**".into()], ..Policy::default() })
-        .unwrap()
+    Rules::new(
+        &Policy { protected: vec!["billing/".into()], forbidden: vec!["vendor/**".into()], ..Policy::default() },
+        &["tools/hooks".into()],
+    )
+    .unwrap()
 }
 
 fn judge(path: &str, checks: &[CheckRun], conflicts: &[String]) -> Judgement {
@@ -80,8 +91,9 @@ fn risk_follows_what_a_file_is_and_where_it_came_from() {
         (file("docs/guide.md"), Risk::L0),
         (file("src/latest.rs"), Risk::L1),
         (file("tests/test_new.py"), Risk::L1),
-        (moved("tests/a.py", "tests/b.py"), Risk::L1),
-        (Touched { removed: 1, ..file("src/a.test.ts") }, Risk::L2),
+        (moved("tests/test_a.py", "tests/a.off"), Risk::L2),
+        (file("tools/hooks/post-commit"), Risk::L4),
+        (Touched { rewritten: true, ..file("src/a.test.ts") }, Risk::L2),
         (file("web/package.json"), Risk::L2),
         (Touched { deleted: true, ..file("tests/test_a.py") }, Risk::L3),
         (moved("tests/a.py", "old/a.py"), Risk::L3),

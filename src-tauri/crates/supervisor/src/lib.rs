@@ -92,10 +92,14 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
 async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
     loop {
         match listener.accept().await {
-            Ok((socket, _)) if socket.peer_cred().is_ok_and(|peer| peer.uid() == getuid().as_raw()) => {
+            Ok((socket, _))
+                if socket
+                    .peer_cred()
+                    .is_ok_and(|peer| peer.uid() == getuid().as_raw() && !sandbox::holds(peer.pid())) =>
+            {
                 tokio::spawn(api::serve(supervisor.clone(), socket));
             }
-            Ok(_) => tracing::warn!("refused a connection from another user"),
+            Ok(_) => tracing::warn!("refused a connection from another user, or from inside a sandbox"),
             Err(error) => {
                 tracing::warn!("could not accept a connection: {error}");
                 tokio::time::sleep(Duration::from_secs(1)).await;

@@ -1,6 +1,6 @@
 //! What the supervisor owns, shared by the API and the engine.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 
@@ -13,6 +13,7 @@ use crate::artifacts::Artifacts;
 use crate::basics::{lock, now};
 use crate::config::{policy, settings};
 use crate::folders::Folders;
+use crate::gate::baseline::KnownGood;
 use crate::git::Repo;
 use crate::process::Env;
 use crate::queues::Queues;
@@ -39,8 +40,7 @@ pub struct Supervisor {
     pub previews: Queues,
     /// By idempotency key.
     pub requests: Queues,
-    /// Checks known to pass on a commit of the target. A failure there excuses a change, so it is never remembered.
-    pub green_targets: Mutex<HashSet<String>>,
+    pub known_good: KnownGood,
     /// One live worktree is measured at a time.
     pub measuring: Semaphore,
     git_writes: Queues,
@@ -65,7 +65,7 @@ impl Supervisor {
             landings: Queues::default(),
             previews: Queues::default(),
             requests: Queues::default(),
-            green_targets: Mutex::default(),
+            known_good: KnownGood::default(),
             measuring: Semaphore::new(1),
             git_writes: Queues::default(),
             environments: Mutex::default(),

@@ -87,7 +87,10 @@ pub fn land(caller: &Caller, mutation: &Mutation, params: Land) -> Result<Operat
             _ => {
                 let change = in_review(operation, "land")?;
                 verdict_seen(change, params.checkpoint.as_ref())?;
-                clearance(change).map(|_| vec![status(Status::Landing)])
+                let verdict = clearance(change)?;
+                // Naming the checkpoint asks for that one to land, and no later one.
+                let binds = params.checkpoint.is_some() && change.consent.is_none();
+                Ok(if binds { consent(caller, operation, verdict, None, true) } else { vec![status(Status::Landing)] })
             }
         }
     })

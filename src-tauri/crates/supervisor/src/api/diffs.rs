@@ -34,7 +34,7 @@ struct Sides {
 async fn sides(supervisor: &Supervisor, repo: &Repo, operation: &Operation) -> Result<Sides> {
     let change = operation.change().ok_or_else(|| ApiError::new(ErrorCode::NotFound, "The run has no change"))?;
     if let Some(verdict) = &operation.verdict {
-        let fork = repo.merge_base(&verdict.onto, &verdict.checkpoint).await?.unwrap_or_else(|| change.base.clone());
+        let fork = repo.fork_point(&verdict.onto, &verdict.checkpoint, &change.base).await?;
         let checkpoint = Some(verdict.checkpoint.clone());
         return Ok(if verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT) {
             Sides { from: fork, to: verdict.checkpoint.clone(), checkpoint, own: None }
@@ -73,7 +73,10 @@ pub async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
     let repo = supervisor.repo_of(&operation).await?;
     let Sides { mut from, to, checkpoint, own } = sides(supervisor, &repo, &operation).await?;
     // A policy that cannot be read must not keep anyone from reading the change.
-    let rules = async { Rules::new(&supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default()) };
+    let rules = async {
+        let (policy, hooks) = tokio::join!(supervisor.target_policy(&repo, &operation.target), repo.hooks());
+        Rules::new(&policy.unwrap_or_default(), &hooks?.sources)
+    };
     let (mut changes, rules) = tokio::try_join!(repo.changes(&from, &to, true), rules)?;
 
     let mut fingerprints: HashMap<_, _> =
@@ -86,7 +89,7 @@ pub async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
     if let Some(since) = params.since {
         require_checkpoint(&operation, &since)?;
         // With the same commit of the target under both sides, only the agent's doing is left.
-        from = repo.merge(&from, &since).await?.tree;
+        from = repo.merge(&from, &since, operation.change().map_or(&from, |change| &change.base)).await?.tree;
         changes = repo.changes(&from, &to, true).await?;
     }
 

@@ -26,11 +26,12 @@ pub fn change(
     decide: impl FnOnce(&mut Tx, &Operation) -> Result<Vec<Event>>,
 ) -> Result<Operation> {
     let supervisor = &caller.supervisor;
-    let mut said = Vec::new();
+    let (mut said, mut had_stopped) = (Vec::new(), false);
     let operation = supervisor.store.mutate(mutation, |tx| {
         let operation = tx.operation(id)?;
         mutation.expect_revision(operation.revision, &format!("Run {}", operation.id))?;
         let events = decide(tx, &operation)?;
+        had_stopped = matches!(operation.status, Status::Failed | Status::Cancelled | Status::Interrupted);
         said.extend(events.iter().filter_map(|event| match event {
             Event::MessageQueued { message } => Some(message.clone()),
             _ => None,
@@ -39,7 +40,13 @@ pub fn change(
         tx.apply(operation, events)
     })?;
     said.iter().for_each(|message| prompt::record_message(supervisor, &operation.id, message));
-    caller.env.iter().for_each(|env| supervisor.hold_env(&operation.id, env.clone()));
+    if let Some(env) = &caller.env {
+        // What made it stop, such as a wrong key, may have been mended in this shell.
+        if had_stopped {
+            supervisor.forget_env(&operation.id);
+        }
+        supervisor.hold_env(&operation.id, env.clone());
+    }
     engine::wake(supervisor, &operation.id);
     Ok(operation)
 }

@@ -49,7 +49,7 @@ pub async fn operation(
         require_ready(&profile, &repo).await?;
     }
     let started = caller.supervisor.store.mutate(mutation, |tx| admit(tx, record))?;
-    launch(caller, &started);
+    launch(caller, &started, &repo);
     Ok(started)
 }
 
@@ -75,7 +75,7 @@ pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
         let start = |(record, profile)| tx.save_profile(profile).and_then(|_| admit(tx, record));
         Ok(Demo { workspace, operations: planned.into_iter().map(start).collect::<Result<_>>()? })
     })?;
-    demo.operations.iter().for_each(|operation| launch(caller, operation));
+    demo.operations.iter().for_each(|operation| launch(caller, operation, &repo));
     Ok(demo)
 }
 
@@ -171,8 +171,8 @@ fn admit(tx: &mut Tx, record: Operation) -> Result<Operation> {
     tx.start_operation(record)
 }
 
-fn launch(caller: &Caller, operation: &Operation) {
+fn launch(caller: &Caller, operation: &Operation, repo: &Repo) {
     operation.outbox.iter().for_each(|objective| prompt::record_message(&caller.supervisor, &operation.id, objective));
-    caller.env.iter().for_each(|env| caller.supervisor.hold_env(&operation.id, env.clone()));
+    caller.supervisor.hold_env(&operation.id, repo.env.clone());
     engine::wake(&caller.supervisor, &operation.id);
 }

@@ -92,11 +92,21 @@ impl Draft<'_> {
             name.ends_with("_test.py") || (name.starts_with("test") && name.ends_with(".py"))
         };
         let Some(test) = self.files.iter().filter(is_test).min().cloned() else { return };
-        let installable = self.has("setup.py") || self.text("pyproject.toml").await.contains("[project]");
+        let project: toml::Table = self.text("pyproject.toml").await.parse().unwrap_or_default();
+        let for_tests = |lists: Option<&toml::Value>| {
+            ["test", "tests", "testing", "dev"]
+                .into_iter()
+                .find(|name| lists.is_some_and(|all| all.get(name).is_some()))
+        };
+        let extra = for_tests(project.get("project").and_then(|keys| keys.get("optional-dependencies")));
+        let group = for_tests(project.get("dependency-groups")).filter(|_| extra.is_none());
         let requirements = ["requirements.txt", "requirements-dev.txt", "requirements-test.txt"];
         let mut needs: String =
             requirements.iter().filter(|file| self.has(file)).map(|file| format!(" -r {file}")).collect();
-        needs += if installable { " -e ." } else { "" };
+        if self.has("setup.py") || project.contains_key("project") {
+            needs += &extra.map_or(" -e .".into(), |extra| format!(" -e '.[{extra}]'"));
+        }
+        needs.extend(group.map(|group| format!(" --group {group}")));
         let (setup, run) = if self.has("uv.lock") {
             (vec!["uv sync --frozen".into()], "uv run --frozen pytest".into())
         } else if self.has("poetry.lock") {
@@ -113,7 +123,10 @@ impl Draft<'_> {
             )
         } else {
             let make = "python3 -m venv .venv && echo '*' > .venv/.gitignore".into();
-            (vec![make, format!(".venv/bin/pip install --quiet pytest{needs}")], ".venv/bin/python -m pytest".into())
+            // Only a recent pip reads dependency groups.
+            let upgrade = group.map(|_| ".venv/bin/pip install --quiet --upgrade pip".into());
+            let install = format!(".venv/bin/pip install --quiet pytest{needs}");
+            ([make].into_iter().chain(upgrade).chain([install]).collect(), ".venv/bin/python -m pytest".into())
         };
         self.setup.extend(setup);
         self.check("python", "test", run);

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use reeve_contracts::{
-    Change, Checkpoint, DiffStat, Effect, EntryBody, Event, Level, Oid, Operation, OperationId, Result,
+    Change, Checkpoint, DiffStat, Effect, EntryBody, Event, Oid, Operation, OperationId, Result, Status,
 };
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
@@ -21,7 +21,9 @@ const MEASURE_AT_LATEST: Duration = Duration::from_secs(30);
 pub async fn source<'a>(supervisor: &Supervisor, repo: &'a Repo, operation: &Operation) -> Result<Source<'a>> {
     let (sandbox, git_dir) =
         (supervisor.worktree_sandbox(repo, operation).await?, repo.admin_dir(Path::new(&operation.worktree))?);
-    Ok(Source { repo, sandbox, git_dir, temp: supervisor.folders.temp(), untracked: true })
+    // An agent may drop a file from its change by ignoring it. Between turns, no file leaves unnoticed.
+    let keep_known = !matches!(operation.status, Status::Queued | Status::Running | Status::Blocked);
+    Ok(Source { repo, sandbox, git_dir, temp: supervisor.folders.temp(), untracked: true, keep_known })
 }
 
 /// The worktree as it is now, without what `setup` and `copy` put there.
@@ -38,35 +40,40 @@ pub async fn snapshot(
     Ok(Captured { tree, skipped })
 }
 
-/// Where the change's own work begins: its base, unless a person has merged the target in since.
 pub async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, commit: &Oid) -> Result<Oid> {
     let Some(tip) = repo.branch_tip(&operation.target).await? else { return Ok(change.base.clone()) };
-    Ok(repo.merge_base(&tip, commit).await?.unwrap_or_else(|| change.base.clone()))
+    repo.fork_point(&tip, commit, &change.base).await
 }
 
-/// Saves the worktree to a private ref if it differs from the last checkpoint, and returns the record after that.
-pub async fn take(supervisor: &Supervisor, repo: &Repo, id: &OperationId) -> Result<Operation> {
+/// Saves the worktree to a private ref if it differs from the last checkpoint. Returns what git could not
+/// take in, in its words.
+pub async fn take(supervisor: &Supervisor, repo: &Repo, id: &OperationId) -> Result<Option<String>> {
     let operation = supervisor.store.operation(id)?;
-    let Some(change) = operation.change() else { return Ok(operation) };
+    let Some(change) = operation.change() else { return Ok(None) };
+    let mut left_out = None;
+    let work = async {
+        let Captured { tree, skipped } = snapshot(supervisor, repo, &operation, change).await?;
+        left_out = skipped;
+        save(repo, &operation, change, tree).await
+    };
     let taken = |saved: &Option<(Checkpoint, DiffStat)>| {
         saved.iter().cloned().map(|(checkpoint, stat)| Event::CheckpointTaken { checkpoint, stat }).collect()
     };
-    let saved =
-        supervisor.store.effect(id, Effect::Checkpoint, save(supervisor, repo, &operation, change), taken).await?;
-    if let Some((Checkpoint { number, commit, .. }, stat)) = saved {
+    if let Some((Checkpoint { number, commit, .. }, stat)) =
+        supervisor.store.effect(id, Effect::Checkpoint, work, taken).await?
+    {
         supervisor.transcripts.append(id, EntryBody::Checkpoint { number, commit });
         supervisor.activities.set_stat(id, stat);
     }
-    supervisor.store.operation(id)
+    Ok(left_out)
 }
 
 async fn save(
-    supervisor: &Supervisor,
     repo: &Repo,
     operation: &Operation,
     change: &Change,
+    tree: Oid,
 ) -> Result<Option<(Checkpoint, DiffStat)>> {
-    let Captured { tree, skipped } = snapshot(supervisor, repo, operation, change).await?;
     // A person may have committed or merged in the worktree, and the merge with the target must know.
     let head = repo.worktree_head(Path::new(&operation.worktree)).await?;
     let fork = fork_point(repo, operation, change, &head).await?;
@@ -74,15 +81,12 @@ async fn save(
         Some(last) => last.tree == tree && fork_point(repo, operation, change, &last.commit).await? == fork,
         None => repo.tree_of(&fork).await? == tree,
     };
-    if let Some(said) = skipped.filter(|_| !unchanged || change.checkpoints.is_empty()) {
-        supervisor.transcripts.notice(&operation.id, Level::Warning, format!("Git could not save everything:\n{said}"));
-    }
+
     if unchanged {
         return Ok(None);
     }
     let number = change.checkpoints.len() as u32 + 1;
-    let commit =
-        repo.private_commit(&tree, Some(&head), &format!("Checkpoint {number} of run {}", operation.id)).await?;
+    let commit = repo.private_commit(&tree, &[&head], &format!("Checkpoint {number} of run {}", operation.id)).await?;
     repo.pin(&operation.id, &format!("checkpoints/{number}"), &commit).await?;
     let stat = diff::stat(&repo.changes(&fork, &tree, true).await?);
     Ok(Some((Checkpoint { number, commit, tree, at: now() }, stat)))
@@ -100,7 +104,8 @@ pub async fn keep_measuring(
         let _ = timeout(pause, edited.notified()).await;
         let _permit = supervisor.measuring.acquire().await;
         let started = Instant::now();
-        let stat = measure(supervisor, repo, operation).await.ok().flatten();
+        let stat =
+            timeout(MEASURE_AT_LATEST, measure(supervisor, repo, operation)).await.ok().and_then(Result::ok).flatten();
         stat.inspect(|stat| supervisor.activities.set_stat(&operation.id, *stat));
         pause =
             if std::mem::replace(&mut last, stat) == stat { (pause * 2).min(MEASURE_AT_LATEST) } else { MEASURE_SOON };

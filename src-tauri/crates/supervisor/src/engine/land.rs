@@ -24,7 +24,12 @@ impl Run<'_> {
             if self.is_overtaken(&latest) {
                 return Ok(());
             }
-            if latest.change().is_none_or(|change| clearance(change).ok() != Some(&judged.verdict)) {
+            // Consent to one change is no wish to land another, even one that would need no consent.
+            let lapsed = !latest.land
+                && self.operation.change().is_some_and(|change| {
+                    change.consent.as_ref().is_some_and(|consent| consent.checkpoint != judged.verdict.checkpoint)
+                });
+            if lapsed || latest.change().is_none_or(|change| clearance(change).ok() != Some(&judged.verdict)) {
                 // A person who asked to land the change that they read has not asked for a repaired one.
                 return self.hold_back(&judged, latest.land || judged.policy.auto_land);
             }
@@ -57,7 +62,7 @@ impl Run<'_> {
             .store
             .effect(self.id(), effect, advance, |()| vec![Event::Landed { commit: commit.clone() }])
             .await?;
-        self.supervisor.forget_env(self.id());
+
         Ok(())
     }
 }

@@ -62,7 +62,14 @@ async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Recei
             let mut drivers = lock(&supervisor.drivers);
             match supervisor.store.operation(&id) {
                 Ok(operation) if has_work(&operation) => operation,
-                _ => return drop((supervisor.activities.clear(&id), drivers.remove(&id))),
+                idle => {
+                    if idle.is_ok_and(|operation| matches!(operation.status, Status::Landed | Status::Cancelled)) {
+                        supervisor.forget_env(&id);
+                    }
+                    supervisor.activities.clear(&id);
+                    drivers.remove(&id);
+                    return;
+                }
             }
         };
         // A task of its own, so that even a panic ends with the run marked as stopped.

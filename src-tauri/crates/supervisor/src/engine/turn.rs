@@ -1,10 +1,12 @@
 //! One instance of an agent, from its launch to the checkpoint after it.
 
 use std::collections::{HashMap, HashSet};
+use std::time::Duration;
 
 use reeve_contracts::{
-    Answer, Approval, ApprovalId, Effect, EntryBody, Event, Halt, Instance, InstanceId, InstanceStatus, MessageId,
-    Operation, Permissions, Profile, ProfileSpec, Result, Status, Subject, ToolKind, ToolStatus, Usage, Verify,
+    Answer, ApiError, Approval, ApprovalId, Effect, EntryBody, ErrorCode, Event, Halt, Instance, InstanceId,
+    InstanceStatus, MessageId, Operation, Permissions, Profile, ProfileSpec, Result, Status, Subject, ToolKind,
+    ToolStatus, Usage, Verify,
 };
 use reeve_core::operation::grant;
 use tokio::sync::{Notify, mpsc};
@@ -12,6 +14,8 @@ use tokio::sync::{Notify, mpsc};
 use super::{Run, checkpoint, prompt, status};
 use crate::basics::{new_id, now};
 use crate::runtime::{self, Control, Launch, Report};
+
+const SAVE_AFTER_KILL: Duration = Duration::from_secs(10);
 
 /// What passes between the record and a running driver.
 struct Relay<'a> {
@@ -85,12 +89,29 @@ impl Run<'_> {
             events
         })?;
         // However the turn ended, what it wrote is saved.
-        let saved = checkpoint::take(self.supervisor, &self.repo, self.id()).await;
+        let saved = self.save_unless_killed().await;
         if halted {
             return saved.map(drop);
         }
-        ended.and(saved)?;
-        self.after_turn().await
+        match ended.and(saved)? {
+            None => self.after_turn().await,
+            Some(left_out) => Err(ApiError::new(ErrorCode::GitFailed, format!("Git cannot save part of the agent's work:\n{left_out}"))
+                .hint("It is still in the worktree. Tell the agent with `reeve say`, or go on without it with `reeve verify`.")),
+        }
+    }
+
+    /// An agent can leave something that git never finishes reading, and a kill must work even then.
+    async fn save_unless_killed(&self) -> Result<Option<String>> {
+        let mut woken = self.woken.clone();
+        let killed = async {
+            while self.latest()?.halting != Some(Halt::Kill) && woken.changed().await.is_ok() {}
+            tokio::time::sleep(SAVE_AFTER_KILL).await;
+            Err(ApiError::new(ErrorCode::GitFailed, "No checkpoint was taken in time; the worktree is left as it is"))
+        };
+        tokio::select! {
+            saved = checkpoint::take(self.supervisor, &self.repo, self.id()) => saved,
+            gave_up = killed => gave_up,
+        }
     }
 
     fn profile(&self) -> Result<Profile> {

@@ -36,7 +36,12 @@ impl Run<'_> {
     /// `None` if there turns out to be nothing to land, which completes the operation.
     pub(super) async fn judge(&self) -> Result<Option<Judged>> {
         // A person's own edits in the worktree are part of the change.
-        let operation = checkpoint::take(self.supervisor, &self.repo, self.id()).await?;
+        match checkpoint::take(self.supervisor, &self.repo, self.id()).await {
+            // What was saved can land without the worktree.
+            Err(error) if error.code != ErrorCode::WorktreeMissing => return Err(error),
+            _ => {}
+        }
+        let operation = self.latest()?;
         let changed = operation.change().is_some_and(|change| !change.checkpoints.is_empty());
         let case = if changed { Some(Case::gather(self.supervisor, &self.repo, &operation).await?) } else { None };
         let case = match case {

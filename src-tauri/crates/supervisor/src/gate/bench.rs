@@ -68,6 +68,7 @@ pub struct Bench<'a> {
     pub sandbox: Sandbox,
     /// The same walls with no scratch folder, for git.
     bare: Sandbox,
+    tree: Oid,
     folder: TempFolder,
 }
 
@@ -88,7 +89,14 @@ impl<'a> Bench<'a> {
         repo.copy_untracked(&policy.copy, &work).await?;
         // As a mount of its own, the git directory cannot be swapped for a link.
         let bare = bare.writable(&work.join(".git"));
-        Ok(Self { supervisor, repo, sandbox: bare.clone().scratch(folder.join("scratch")), bare, folder })
+        Ok(Self {
+            supervisor,
+            repo,
+            sandbox: bare.clone().scratch(folder.join("scratch")),
+            bare,
+            tree: tree.clone(),
+            folder,
+        })
     }
 
     /// Whether it passed.
@@ -113,10 +121,15 @@ impl<'a> Bench<'a> {
 
     /// Stops at the first command that fails.
     pub async fn set_up(&self, runs: &mut Runs<'_>) -> Result<bool> {
-        for index in runs.of(CheckKind::Setup) {
-            if !self.run(runs, index).await? {
+        let commands = runs.of(CheckKind::Setup);
+        for index in &commands {
+            if !self.run(runs, *index).await? {
                 return Ok(false);
             }
+        }
+        if !commands.is_empty() {
+            // Set-up may have written a lock file or generated code anew. The checks must see what would land.
+            self.repo.reset_to(&self.bare, &self.tree).await?;
         }
         Ok(true)
     }
@@ -130,13 +143,16 @@ impl<'a> Bench<'a> {
     }
 
     /// The files that git tracks there, as they are now.
-    pub async fn tree(&self, like: &Oid) -> Result<Oid> {
+    pub async fn tree(&self) -> Result<Oid> {
         let (sandbox, git_dir) = (self.bare.clone(), self.bare.work().join(".git"));
-        let source = Source { repo: self.repo, sandbox, git_dir, temp: self.temp(), untracked: false };
-        Ok(source.capture(like).await?.tree)
-    }
-
-    pub fn temp(&self) -> std::path::PathBuf {
-        self.folder.to_path_buf()
+        let source = Source {
+            repo: self.repo,
+            sandbox,
+            git_dir,
+            temp: self.folder.to_path_buf(),
+            untracked: false,
+            keep_known: false,
+        };
+        Ok(source.capture(&self.tree).await?.tree)
     }
 }

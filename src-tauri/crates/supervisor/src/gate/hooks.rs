@@ -44,15 +44,14 @@ pub async fn run(
         process::output(Spec::shell(&script, &sandbox, &bench.repo.env), input.into(), TIMEOUT)
     };
 
-    let prepared = bench.tree(merged).await?;
-    let mut tree = prepared.clone();
+    let mut tree = merged.clone();
     for (index, name) in runs.of(CheckKind::Hook).into_iter().zip(hooks.names.iter().copied()) {
         if name == "pre-commit" {
             // Some formatters stage their edits and pass; others leave them and fail. Both mean "again".
             for pass in 1..=MAX_PASSES {
                 let stage = if pass == 1 { "" } else { "git add --update && " };
                 bench.run_as(runs, index, &format!("{stage}{}", command(name, "")), &sandbox).await?;
-                let after = bench.tree(merged).await?;
+                let after = bench.tree().await?;
                 if std::mem::replace(&mut tree, after) == tree || runs.list[index].status == CheckStatus::TimedOut {
                     break;
                 }
@@ -67,8 +66,8 @@ pub async fn run(
                 let edited = String::from_utf8_lossy(&read.stdout).trim().replace('\0', "");
                 message = if edited.is_empty() { message } else { edited };
             }
-            tree = bench.tree(merged).await?;
+            tree = bench.tree().await?;
         }
     }
-    Ok((bench.repo.without_preparation(tree, (merged, &prepared), &[], &bench.temp()).await?, message))
+    Ok((tree, message))
 }

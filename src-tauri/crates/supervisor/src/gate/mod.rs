@@ -1,6 +1,7 @@
 //! The gate: merges a checkpoint with the target away from the user's checkout, runs the hooks and checks
 //! on the result, and has `core` decide.
 
+pub mod baseline;
 mod bench;
 mod hooks;
 
@@ -11,13 +12,11 @@ use reeve_contracts::{
 use reeve_core::gate::{Evidence, decide};
 use reeve_core::risk::Rules;
 
-use crate::basics::{digest_json, lock, now};
+use crate::basics::{digest_json, now};
 use crate::config::policy::DEFAULT_TIMEOUT;
 use crate::git::Repo;
 use crate::git::checkout::Hooks;
 use crate::supervisor::Supervisor;
-
-const MAX_REMEMBERED: usize = 1000;
 
 /// Everything that a verdict depends on.
 pub struct Case<'a> {
@@ -26,6 +25,7 @@ pub struct Case<'a> {
     operation: &'a Operation,
     pub policy: Policy,
     pub onto: Oid,
+    base: Oid,
     checkpoint: Oid,
     message: String,
     hooks: Hooks,
@@ -42,9 +42,20 @@ impl<'a> Case<'a> {
         let (policy, hooks) = (supervisor.policy(repo, &onto).await?, repo.hooks().await?);
         // With no hook to read it, a new commit message needs no new verdict.
         let message_seen = hooks.names.iter().any(|name| name.ends_with("-msg")).then_some(&change.message);
-        let inputs = digest_json(&(&policy, &hooks.names, message_seen))?;
+        let inputs = digest_json(&(&policy, &hooks.names, &hooks.sources, message_seen))?;
         let (checkpoint, message) = (checkpoint.commit.clone(), change.message.clone());
-        Ok(Self { supervisor, repo, operation, policy, onto, checkpoint, message, hooks, inputs })
+        Ok(Self {
+            supervisor,
+            repo,
+            operation,
+            policy,
+            onto,
+            base: change.base.clone(),
+            checkpoint,
+            message,
+            hooks,
+            inputs,
+        })
     }
 
     /// The verdict that the change has, unless something that went into it has changed.
@@ -61,7 +72,7 @@ impl<'a> Case<'a> {
 
     /// Whether the target would be the same with the change as without it.
     pub async fn is_empty(&self) -> Result<bool> {
-        let merge = self.repo.merge(&self.onto, &self.checkpoint).await?;
+        let merge = self.repo.merge(&self.onto, &self.checkpoint, &self.base).await?;
         Ok(merge.conflicts.is_empty() && merge.tree == self.repo.tree_of(&self.onto).await?)
     }
 
@@ -79,25 +90,25 @@ impl<'a> Case<'a> {
         report(&runs.list);
 
         supervisor.activities.set(&operation.id, "Merging with", &operation.target);
-        let merge = repo.merge(onto, &self.checkpoint).await?;
+        let merge = repo.merge(onto, &self.checkpoint, &self.base).await?;
         let (mut tree, mut message) = (merge.tree, self.message.clone());
         if merge.conflicts.is_empty() && !runs.list.is_empty() {
             let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), &tree).await?;
             if bench.set_up(&mut runs).await? {
                 (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &tree, &message).await?;
                 bench.check(&mut runs).await?;
-                drop(bench);
-                self.compare_with_target(&mut runs).await?;
             }
+            drop(bench);
+            baseline::compare(self, &mut runs).await?;
         }
-        let pinned = repo.private_commit(&tree, Some(onto), "The tree that the gate judged").await?;
+        let pinned = repo.private_commit(&tree, &[onto], "The tree that the gate judged").await?;
         repo.pin(&operation.id, "judged", &pinned).await?;
 
         let checks = runs.finish();
         let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
         let evidence =
             Evidence { target: &operation.target, conflicts: &merge.conflicts, files: &files, checks: &checks };
-        let judged = decide(&evidence, &Rules::new(policy)?, policy.max_risk);
+        let judged = decide(&evidence, &Rules::new(policy, &self.hooks.sources)?, policy.max_risk);
         Ok(Verdict {
             decision: judged.decision,
             risk: judged.risk,
@@ -124,46 +135,6 @@ impl<'a> Case<'a> {
         {
             tracing::warn!(operation = %id, "could not record the progress of checks: {error}");
         }
-    }
-
-    /// Tells the failures that the change brings from those that the target has already.
-    async fn compare_with_target(&self, runs: &mut Runs<'_>) -> Result<()> {
-        let Self { supervisor, repo, operation, policy, onto, .. } = self;
-        let mut bench = None;
-        for index in runs.of(CheckKind::Check) {
-            let failed = runs.list[index].clone();
-            if failed.status != CheckStatus::Failed || failed.required {
-                continue;
-            }
-            let key = digest_json(&(&repo.workspace, onto, &policy.setup, &failed.run))?;
-            if lock(&supervisor.green_targets).contains(&key) {
-                continue;
-            }
-            supervisor.activities.set(&operation.id, &format!("Trying on {}", operation.target), &failed.name);
-            let mut on_target = Runs::new(&|_| {});
-            on_target.plan(CheckKind::Check, &failed.name, &failed.run, false, runs.timeouts[index]);
-            let ready = match &mut bench {
-                Some(ready) => ready,
-                None => {
-                    let fresh = Bench::new(supervisor, repo, policy, (&operation.target, onto), onto).await?;
-                    on_target.plan_setup(policy);
-                    if !fresh.set_up(&mut on_target).await? {
-                        return Ok(());
-                    }
-                    bench.insert(fresh)
-                }
-            };
-            if ready.run(&mut on_target, 0).await? {
-                let mut green = lock(&supervisor.green_targets);
-                if green.len() >= MAX_REMEMBERED {
-                    green.clear();
-                }
-                green.insert(key);
-            } else if on_target.list[0].status == CheckStatus::Failed {
-                runs.set(index, CheckStatus::FailingOnTarget);
-            }
-        }
-        Ok(())
     }
 }
 

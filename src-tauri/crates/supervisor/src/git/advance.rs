@@ -4,6 +4,7 @@
 //! before the first file is touched. `merge --ff-only` would accept a rewound branch, or another one that
 //! the user had just switched to.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
@@ -119,7 +120,15 @@ impl Repo {
         let occupied: Vec<&Path> = occupied.collect();
         for paths in occupied.chunks(500) {
             let untracked = git(&["ls-files", "-z", "--others", "--"]).args(paths).bytes().await?;
-            let names: Vec<_> = fields(&untracked).map(String::from_utf8_lossy).collect();
+            // Git lists nothing that is inside a nested repository, so what it does not know counts too.
+            let tracked = git(&["ls-files", "-z", "--cached", "--"]).args(paths).bytes().await?;
+            let is_empty = |path: &Path| checkout.join(path).read_dir().is_ok_and(|mut inside| inside.next().is_none());
+            let unknown = paths
+                .iter()
+                .copied()
+                .filter(|path| !is_empty(path) && !fields(&tracked).any(|file| os_path(file).starts_with(path)));
+            let names: BTreeSet<_> =
+                fields(&untracked).map(os_path).chain(unknown).map(Path::to_string_lossy).collect();
             if !names.is_empty() {
                 let names = some_of(names.iter().map(AsRef::as_ref));
                 let message =

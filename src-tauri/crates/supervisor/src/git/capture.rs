@@ -19,8 +19,15 @@ use crate::sandbox::Sandbox;
 /// `add` exits with 1 when it skipped what it could not read, and says what.
 const STAGE: &str = r#"git() { command git $QUIET -c core.splitIndex=false -c core.safecrlf=false \
     -c advice.addEmbeddedRepo=false -c advice.updateSparsePath=false "$@"; }
-git add "$WHICH" --ignore-errors; [ $? -le 1 ] || exit 1"#;
-const PACK: &str = r#"tree=$(git write-tree) && echo "$tree" && known=$(git rev-parse "$KNOWN^{tree}") &&
+git add "$WHICH" --ignore-errors; [ $? -le 1 ] || exit 1
+[ -z "$KEEP" ] || git diff-index --cached -z --name-only --diff-filter=D "$KNOWN" |
+    git update-index -z --add --remove --stdin 2>/dev/null"#;
+/// Git passes in silence over files in the empty folder of a submodule.
+const PACK: &str = r#"[ ! -f .gitmodules ] || git -c core.quotePath=false ls-files -s | sed -n 's/^160000 [^\t]*\t//p' |
+while IFS= read -r folder; do
+    [ -e "$folder/.git" ] || [ -z "$(ls -A -- "$folder")" ] || echo "error: $folder is a submodule, and has files in it" >&2
+done
+tree=$(git write-tree) && echo "$tree" && known=$(git rev-parse "$KNOWN^{tree}") &&
 printf '%s\n^%s\n' "$tree" "$known" | git pack-objects --quiet --revs "$OUT/new" >/dev/null"#;
 const COUNT: &str = r#"git diff-index --cached --raw --numstat -z -M "$KNOWN""#;
 
@@ -32,6 +39,8 @@ pub struct Source<'a> {
     pub temp: PathBuf,
     /// New files count too, unless git ignores them.
     pub untracked: bool,
+    /// Files of the known tree count even if git has come to ignore them.
+    pub keep_known: bool,
 }
 
 pub struct Captured {
@@ -57,7 +66,10 @@ impl Source<'_> {
             }
         }
         let said = tail(&output.stderr, 2000);
-        Ok(Captured { tree, skipped: Some(said).filter(|said| said.contains("error:") || said.contains("warning:")) })
+        Ok(Captured {
+            tree,
+            skipped: Some(said).filter(|said| said.contains("error:") || said.contains("could not open")),
+        })
     }
 
     /// How the folder differs from `known`. Nothing is kept.
@@ -87,6 +99,7 @@ impl Source<'_> {
             ("OUT", path(folder)),
             ("QUIET", QUIET.join(" ")),
             ("KNOWN", known.0.clone()),
+            ("KEEP", if self.keep_known { "yes" } else { "" }.into()),
             ("WHICH", if self.untracked { "--all" } else { "--update" }.into()),
         ];
         let env = variables.into_iter().fold(self.repo.env.clone(), |env, (name, value)| env.with(name, value));

@@ -21,6 +21,8 @@ pub struct Hooks {
     pub names: Vec<&'static str>,
     /// What they need to see of the user's checkout.
     pub visible: Vec<PathBuf>,
+    /// Paths of the checkout from which git runs any hook, so that a change to them would run as the user.
+    pub sources: Vec<String>,
 }
 
 impl Repo {
@@ -53,6 +55,11 @@ impl Repo {
             own(&["config", "--add", "--", key, value]).run().await?;
         }
         own(&["update-ref", "HEAD", &onto.0]).run().await?;
+        self.reset_to(sandbox, tree).await
+    }
+
+    /// Makes the tracked files of such a checkout those of `tree`, and leaves the others alone.
+    pub async fn reset_to(&self, sandbox: &Sandbox, tree: &Oid) -> Result<()> {
         let lfs = format!("lfs.storage={}", self.git_dir.join("lfs").display());
         let confined =
             Spec::confined("git", &self.with_large_files(sandbox.clone()), &self.env).args(QUIET).args(["-c", &lfs]);
@@ -74,6 +81,11 @@ impl Repo {
             top.map_or_else(|| place.clone(), |top| self.path.join(top))
         });
         let visible = visible.filter(|place| *place != self.path).collect();
-        Ok(Hooks { folder, names, visible })
+        let linked = std::fs::read_dir(&folder).into_iter().flatten().flatten().map(|entry| entry.path());
+        let real = linked.filter(|hook| hook.is_symlink()).chain([folder.clone()]);
+        let real = real.map(|place| std::fs::canonicalize(&place).unwrap_or(place));
+        let sources = real.filter_map(|place| Some(place.strip_prefix(&self.path).ok()?.to_str()?.to_owned()));
+        let sources = sources.filter(|source| !source.is_empty()).collect();
+        Ok(Hooks { folder, names, visible, sources })
     }
 }

@@ -24,7 +24,16 @@ impl RawChange {
     pub fn touched(&self) -> Touched {
         let (added, removed) = self.lines.unwrap_or_default();
         let old_path = self.old_path.as_ref().map(|path| String::from_utf8_lossy(path).into());
-        Touched { path: self.path_text(), old_path, deleted: self.new.is_none(), added, removed }
+        let is_repository = |blob: &Option<Blob>| blob.as_ref().is_some_and(|blob| blob.mode == "160000");
+        Touched {
+            path: self.path_text(),
+            old_path,
+            deleted: self.new.is_none(),
+            rewritten: self.old.is_some() && (removed > 0 || self.lines.is_none()),
+            new_repository: is_repository(&self.new) && !is_repository(&self.old),
+            added,
+            removed,
+        }
     }
 }
 

@@ -189,8 +189,10 @@ impl Repo {
         Ok(self.git(&["merge-base", "--is-ancestor", &commit.0, &descendant.0]).optional().await?.is_some())
     }
 
-    pub async fn merge_base(&self, one: &Oid, other: &Oid) -> Result<Option<Oid>> {
-        Ok(self.git(&["merge-base", &one.0, &other.0]).optional().await?.map(Oid))
+    /// Where a change's own work begins: at its base, unless a person has merged the target into it since.
+    pub async fn fork_point(&self, target: &Oid, change: &Oid, base: &Oid) -> Result<Oid> {
+        let found = self.git(&["merge-base", &change.0, &target.0, &base.0]).optional().await?;
+        Ok(found.map_or_else(|| base.clone(), Oid))
     }
 
     pub async fn files(&self, tree: &Oid) -> Result<Vec<String>> {
@@ -212,8 +214,15 @@ impl Repo {
         Ok(if size > limit { Err(size) } else { Ok(self.git(&["cat-file", "blob", &blob.0]).bytes().await?) })
     }
 
-    /// Touches no checkout.
-    pub async fn merge(&self, target: &Oid, change: &Oid) -> Result<Merge> {
+    /// Brings what `change` did since `base` to the target, and touches no checkout.
+    pub async fn merge(&self, target: &Oid, change: &Oid, base: &Oid) -> Result<Merge> {
+        // Counting the base as merged already keeps commits that were dropped from the target from coming back.
+        let target = match self.contains(target, base).await? {
+            true => target.clone(),
+            false => {
+                self.private_commit(&self.tree_of(target).await?, &[target, base], "The target, past the base").await?
+            }
+        };
         let merge =
             self.git(&["merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", &target.0, &change.0]);
         let output = merge.output().await?;
@@ -228,13 +237,13 @@ impl Repo {
     }
 
     /// A commit of Reeve's own, which needs no identity or key from the user.
-    pub async fn private_commit(&self, tree: &Oid, parent: Option<&Oid>, message: &str) -> Result<Oid> {
+    pub async fn private_commit(&self, tree: &Oid, parents: &[&Oid], message: &str) -> Result<Oid> {
         let mut commit = self.git(&["commit-tree", "--no-gpg-sign", &tree.0, "-m", message]);
         for role in ["AUTHOR", "COMMITTER"] {
             commit =
                 commit.env(&format!("GIT_{role}_NAME"), "Reeve").env(&format!("GIT_{role}_EMAIL"), "reeve@localhost");
         }
-        commit.args(parent.into_iter().flat_map(|parent| ["-p", &parent.0])).text().await.map(Oid)
+        commit.args(parents.iter().flat_map(|parent| ["-p", &parent.0])).text().await.map(Oid)
     }
 
     /// Keeps a commit from git's garbage collection, under a private ref.

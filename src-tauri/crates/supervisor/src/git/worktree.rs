@@ -11,7 +11,7 @@ use super::{Repo, fields, os_path};
 const MAX_COPIED_FILES: usize = 1000;
 
 impl Repo {
-    /// Safe to repeat after being cut short, as long as no agent has worked there.
+    /// Safe to repeat.
     pub async fn add_worktree(&self, path: &Path, branch: &str, base: &Oid) -> Result<()> {
         if self.admin_dir(path).is_err() {
             let _turn = self.write_turn().await;
@@ -28,10 +28,13 @@ impl Repo {
                 return Err(error);
             }
         }
+        // The index is written last. Once it is there, the files may hold a person's edits.
+        let admin = self.admin_dir(path)?;
+        if admin.join("index").exists() {
+            return Ok(());
+        }
         // Outside the queue: this is the slow part, and it touches nothing shared.
-        self.git_at(&self.admin_dir(path)?, path, &["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"])
-            .run()
-            .await
+        self.git_at(&admin, path, &["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]).run().await
     }
 
     /// The worktree's own git directory, once it is proven that the two belong together.
