@@ -37,7 +37,7 @@ pub fn row(out: &mut String, grid: &Grid<Cell>, line: Line, continued: bool) -> 
         let gap = cells.last().is_some_and(|cell| cell.flags.contains(Flags::LEADING_WIDE_CHAR_SPACER));
         cells.len() - usize::from(gap && begins_wide(&grid[line + 1i32][..]))
     } else {
-        let used = cells.iter().rposition(|cell| cell.c != ' ' || !alike(cell, &blank) || cell.extra.is_some());
+        let used = cells.iter().rposition(|cell| cell.c != ' ' || !is_bare(cell, LAYOUT));
         used.map_or(usize::from(continued), |last| last + 1)
     };
 
@@ -46,6 +46,13 @@ pub fn row(out: &mut String, grid: &Grid<Cell>, line: Line, continued: bool) -> 
         restyle(out, pen, cell);
         pen = cell;
         column += glyph(out, &cells[column..]);
+        // Most text has no style, and this is where a flood spends its time.
+        if is_bare(pen, Flags::empty()) {
+            for cell in cells[column.min(length)..length].iter().take_while(|cell| is_bare(cell, Flags::empty())) {
+                out.push(cell.c.max(' '));
+                column += 1;
+            }
+        }
     }
     restyle(out, pen, &blank);
     if continued && !wraps && column < cells.len() {
@@ -112,6 +119,13 @@ fn glyph(out: &mut String, cells: &[Cell]) -> usize {
         out.extend(marks);
     }
     1 + usize::from(wide)
+}
+
+/// Whether it has nothing but a character, and perhaps some of these flags.
+fn is_bare(cell: &Cell, flags: Flags) -> bool {
+    matches!((cell.fg, cell.bg), (Color::Named(NamedColor::Foreground), Color::Named(NamedColor::Background)))
+        && flags.contains(cell.flags)
+        && cell.extra.is_none()
 }
 
 fn alike(one: &Cell, other: &Cell) -> bool {

@@ -17,7 +17,7 @@ use super::scrollback::{LIVE_ROWS, MAX_ROWS, Scrollback, compact};
 use super::sequences::{Kind, Splitter};
 use super::{Size, draw};
 
-const MAX_QUEUED: usize = 2 << 20;
+const MAX_QUEUED: usize = 4 << 20;
 /// Emulated between two looks at what has scrolled away; few enough that it fits in the spare rows.
 const STEP: usize = 96;
 const MAX_COMBINING_MARKS: usize = 16;
