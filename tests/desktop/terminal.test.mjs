@@ -72,7 +72,7 @@ scenario("a full-screen program is as it was after every window has closed", asy
   assert.deepEqual(await again.violations(), []);
   const sizeFollows = async (window, file) => {
     await again.switchTo(window);
-    await again.click(".xterm-screen");
+    await again.click(".terminal-box");
     await again.write(`stty size > ${file}\n`);
     const rows = Number.parseInt(await contentOf(workspace.path, file), 10);
     assert.equal(rows, (await again.all(`${ROWS} > div`)).length);
@@ -111,7 +111,7 @@ scenario("the dock splits, searches, copies, pastes and takes CJK input", async 
   await app.see("1 of 1");
   await app.see("needle", ROWS);
   assert.deepEqual(await app.violations(), []);
-  await app.click(".xterm-screen");
+  await app.click(".terminal-box");
   await app.click(button("Earlier match"));
   await app.run(() => document.querySelector(".xterm textarea").focus());
   await app.press("Control+Shift+c");
