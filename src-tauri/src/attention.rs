@@ -57,7 +57,7 @@ impl Attention {
                     let mut queue: Vec<_> = self.runs.values().flat_map(|(_, waits)| waits.clone()).collect();
                     queue.sort_by(|a, b| (a.since, &a.key).cmp(&(b.since, &b.key)));
                     if shown.as_ref() != Some(&queue) {
-                        tray::show(&self.app, Some(queue.clone()));
+                        tray::show(&self.app, Some(queue.iter().filter(|wait| wait.counted).cloned().collect()));
                         self.notifications.update(&queue, self.notify);
                         shown = Some(queue);
                     }

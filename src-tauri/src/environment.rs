@@ -3,6 +3,7 @@
 use std::env;
 use std::fs::Permissions;
 use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
 
 use reeve_contracts::{ApiError, ErrorCode, Result};
 use tempfile::TempDir;
@@ -30,7 +31,7 @@ impl Environment {
                 .hint("The `reeve` command works in any terminal: try `reeve demo`."));
         }
         let mut ours = vec![SANDBOX];
-        if safe_graphics {
+        if safe_graphics || lacks_gpu() {
             // A value of the user's own stands.
             ours.extend(NO_GPU.into_iter().filter(|name| env::var_os(name).is_none()));
         }
@@ -64,4 +65,13 @@ impl Environment {
             let _ = std::fs::remove_dir_all(runtime);
         }
     }
+}
+
+/// With no GPU, WebKit still composites through OpenGL, emulated at several times the cost of plain drawing.
+fn lacks_gpu() -> bool {
+    // Render nodes, NVIDIA's own driver, and WSL.
+    let mut nodes = std::fs::read_dir("/dev/dri").into_iter().flatten().flatten();
+    cfg!(target_os = "linux")
+        && !nodes.any(|node| node.file_name().as_encoded_bytes().starts_with(b"renderD"))
+        && !["/dev/nvidiactl", "/dev/dxg"].iter().any(|device| Path::new(device).exists())
 }

@@ -14,16 +14,21 @@ pub struct Waiting {
     /// Reeve's own words.
     pub need: &'static str,
     pub view: View,
+    /// A failure is announced, but the tray leaves it out: only the window knows when it has been dismissed.
+    pub counted: bool,
 }
 
 /// The operation's entries in the command center's queue.
 pub fn of(operation: &Operation) -> Vec<Waiting> {
     let run = View::Run { operation: operation.id.clone() };
-    let entry = |key: String, since, need, view| Waiting { key, since, title: plain(&operation.title), need, view };
+    let counted = operation.status != Status::Failed;
+    let entry =
+        |key: String, since, need, view| Waiting { key, since, title: plain(&operation.title), need, view, counted };
     let whole =
         |need, view| vec![entry(format!("{} {}", operation.id, operation.status_at), operation.status_at, need, view)];
     match operation.status {
         Status::Review => whole("Ready for review", View::Review { operation: operation.id.clone() }),
+        Status::Failed => whole("Failed", run),
         Status::Interrupted => whole("Interrupted", run),
         _ => (operation.approvals.iter())
             .filter_map(|approval| {

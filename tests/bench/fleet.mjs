@@ -54,7 +54,7 @@ export async function controls(world, { report, quick }) {
     await app.type(field("Message"), `Note ${round}`);
     await time("type a character", "x", { selector: "textarea", text: `Note ${round}x` });
     await time("send a message, through the supervisor", "ctrl+Return", { selector: ".run-foot p", text: "Note" });
-    await time("go to the fleet of 100", "ctrl+1", { selector: "table", text: "Task 99 of" });
+    await time("go to the fleet of 100", "ctrl+1", { selector: "table", text: "of the fleet" });
     await time("open the palette", "ctrl+k", { selector: "dialog [role=option]" });
     await time("close the palette", "Escape", { selector: "dialog", present: false });
   }

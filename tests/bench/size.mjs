@@ -12,6 +12,11 @@ const TERMINALS = 16;
 /** Time for a process that has just been busy to give back what it no longer needs. */
 const REST_MS = 10_000;
 
+const REEVE = ["reeve-desktop"];
+const EMPTY = ["empty-window"];
+/** Where there is no GPU Reeve draws like this by itself, which makes an empty window lighter too. */
+const EMPTY_SAFE = ["empty-window", { WEBKIT_DISABLE_DMABUF_RENDERER: "1", WEBKIT_DISABLE_COMPOSITING_MODE: "1" }];
+
 async function fillTerminals(world, workspace) {
   const log = join(world.write("logs", { log: `${logLines(5000)}The end\n` }), "log");
   for (let count = 0; count < TERMINALS; count++) {
@@ -21,9 +26,9 @@ async function fillTerminals(world, workspace) {
 }
 
 /** Runs a program, with no driver, for as long as `measure` takes. */
-async function during(world, program, measure) {
+async function during(world, [program, env], measure) {
   const started = now();
-  const child = spawn(join(world.bin, program), { env: world.env, stdio: "ignore" });
+  const child = spawn(join(world.bin, program), { env: { ...world.env, ...env }, stdio: "ignore" });
   world.helpers.push(child);
   const result = await measure(child.pid, started);
   child.kill();
@@ -32,10 +37,9 @@ async function during(world, program, measure) {
 }
 
 export async function footprint(world, { report }) {
-  const empty = await during(world, "empty-window", async (pid) => {
-    await sleep(REST_MS);
-    return pss([pid, ...descendants(pid)]);
-  });
+  const weigh = (program) =>
+    during(world, program, (pid) => sleep(REST_MS).then(() => pss([pid, ...descendants(pid)])));
+  const [empty, safe] = [await weigh(EMPTY), await weigh(EMPTY_SAFE)];
   await fillTerminals(world, await world.workspace());
   const app = await world.launch();
   for (let count = 0; count < TERMINALS; count++) {
@@ -46,9 +50,11 @@ export async function footprint(world, { report }) {
   const { pid } = await world.call("status");
   const [windows, supervisor] = [app.pid, pid].map((root) => pss([root, ...descendants(root)]));
   report("an empty Tauri window", empty, "MiB");
+  report("the same with safe graphics", safe, "MiB");
   report("the shell and its webview", windows, "MiB");
   report("the supervisor and the 16 shells", supervisor, "MiB");
   report("Reeve against the empty window", (windows + supervisor) / empty, "×", { atMost: 1.6 });
+  report("Reeve against the empty window with safe graphics", (windows + supervisor) / safe, "×");
 }
 
 export async function startup(world, { report, quick }) {
@@ -60,11 +66,14 @@ export async function startup(world, { report, quick }) {
 
   const timer = async (program, box) => {
     const pixels = new Pixels(world.display, box);
-    const nothing = pixels.read();
-    const finished = await during(world, program, () => sleep(4000).then(() => pixels.read()));
-    if (new Set(finished).size < 10) throw new Error(`${program} drew no text where it was expected.`);
+    const steadyText = async () => {
+      const shown = pixels.read();
+      await sleep(3000);
+      return new Set(shown).size > 10 && shown.equals(pixels.read()) && shown;
+    };
+    const finished = await during(world, program, () => until(`${program[0]} to draw its text`, steadyText));
     return async () => {
-      await until("the last window to go", () => pixels.read().equals(nothing));
+      await until("the last window to go", () => new Set(pixels.read()).size <= 2);
       await sleep(500);
       return during(
         world,
@@ -73,19 +82,23 @@ export async function startup(world, { report, quick }) {
       );
     };
   };
-  const timeEmpty = await timer("empty-window", { x: 0, y: 10, width: 200, height: 30 });
-  const timeReeve = await timer("reeve-desktop", { ...composer, x: composer.x + 8, width: 200 });
+  const line = { x: 0, y: 10, width: 200, height: 30 };
+  const [timeEmpty, timeSafe] = [await timer(EMPTY, line), await timer(EMPTY_SAFE, line)];
+  const timeReeve = await timer(REEVE, { ...composer, x: composer.x + 8, width: 200 });
 
   const compare = async (name, prepare) => {
-    const [empty, reeve] = [[], []];
-    for (let round = 0; round < (quick ? 3 : 9); round++) {
+    const [empty, safe, reeve] = [[], [], []];
+    for (let round = 0; round < (quick ? 2 : 7); round++) {
       await prepare();
       empty.push(await timeEmpty());
+      safe.push(await timeSafe());
       reeve.push(await timeReeve());
     }
     report("an empty Tauri window's first paint", median(empty), "ms");
+    report("the same with safe graphics", median(safe), "ms");
     report(`usable, ${name}`, median(reeve), "ms");
     report("Reeve against the empty window", median(reeve) / median(empty), "×", { atMost: 1.5 });
+    report("Reeve against the empty window with safe graphics", median(reeve) / median(safe), "×");
   };
   await compare("starting the supervisor too", () => world.killSupervisor());
   await fillTerminals(world, workspace);

@@ -23,13 +23,16 @@ scenario("the tray counts what waits, and a notification says when something beg
   tell(`choose ${entries[1].id}`);
   await app.see("From before", "h1");
 
+  await world.start(workspace, "Doomed", { command: "exit 1" });
+  await until("word of the failure", () => shown()[1]?.body === "Failed");
+
   await world.settings({ notifications: false });
   await finish("In silence");
   await menu("3 need you");
   await world.call("operation.halt", { operation: fresh, halt: "cancel" });
   await menu("2 need you");
   await until("the notification to be taken back", () => facts.some((fact) => fact.closed === 1));
-  assert.equal(shown().length, 1);
+  assert.equal(shown().length, 2);
 
   await world.keepSupervisorAway();
   await menu("The supervisor is not running");

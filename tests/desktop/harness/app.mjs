@@ -104,8 +104,10 @@ export class App {
     const enabled = `(target) => (${matching})(target).find((each) => !each.matches(":disabled, [aria-disabled=true]"))`;
     return until(`an enabled ${toTarget(target).label}`, async () => {
       const element = await this.run(enabled, toTarget(target));
-      if (element) await action(`/element/${element[ELEMENT]}`);
-      return element;
+      if (!element) return false;
+      await this.run((found) => found.scrollIntoView({ block: "nearest", inline: "nearest" }), element);
+      await action(`/element/${element[ELEMENT]}`);
+      return true;
     });
   }
 
@@ -191,6 +193,7 @@ export class App {
       const [wide, high] = await this.run(size);
       return Math.abs(wide - width) < 3 && Math.abs(high - height) < 3;
     });
+    await this.#settle();
   }
 
   /** Waits for fonts to load and transitions to end. */
