@@ -103,7 +103,9 @@ impl Viewer {
         let now = Instant::now();
         if self.due().is_some_and(|due| due <= now) {
             if let Some(missed) = self.missed {
-                let whole = exit.is_some() || screen.scrollback_size() < FLOOD;
+                // A client pays by the line, so in a flood even the few bytes of `yes` are too much scrollback.
+                let flooding = missed >= FLOOD || self.abridged.is_some();
+                let whole = exit.is_some() || (!flooding && screen.scrollback_size() < FLOOD);
                 self.send_screen(screen, whole);
                 self.missed = (missed >= FLOOD && exit.is_none()).then_some(0);
             } else if self.abridged.is_some_and(|since| since + CALM <= now) {
