@@ -11,7 +11,7 @@ pub fn installed() -> bool {
     assert!(found || std::env::var_os("CI").is_none(), "{missing}");
     if !found {
         // Not `eprintln!`, which the test runner would swallow.
-        writeln!(std::io::stderr(), "SKIPPED {}: {missing}", std::thread::current().name().unwrap()).unwrap();
+        let _ = writeln!(std::io::stderr(), "SKIPPED {}: {missing}", std::thread::current().name().unwrap());
     }
     found
 }
