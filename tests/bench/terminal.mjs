@@ -77,31 +77,40 @@ export async function interrupt(world, { report, quick }) {
   report("Ctrl-C to the prompt, slowest", Math.max(...samples), "ms", { atMost: 200 });
 }
 
+/** Frames of a full-screen program: each row is addressed, coloured and cleared to its end. */
+function redraws(count) {
+  const row = (text, at) => `\x1b[${(at % 24) + 1};1H\x1b[3${at % 8}m${text.slice(0, 60)}\x1b[m\x1b[K`;
+  return logLines(count).split("\n").map(row).join("");
+}
+
 export async function intake(world, { report, quick }) {
   const workspace = await world.workspace();
-  const text = logLines(quick ? 250_000 : 1_250_000);
   const folder = world.write("logs", {
-    log: text,
     "tmux.conf": "set -g history-limit 5000\nset -g status off\n",
     timed: '#!/bin/sh\ncd "$(dirname "$0")"; a=$(date +%s%N); cat log; echo $(($(date +%s%N) - a)) >took\n',
   });
-  const speed = async () => {
-    const nanoseconds = await until("cat to end", () => Number(readFileSync(join(folder, "took"), "utf8")));
-    rmSync(join(folder, "took"));
-    return (text.length * 1000) / nanoseconds;
-  };
-  const [ours, theirs] = [[], []];
-  for (let round = 0; round < (quick ? 1 : 5); round++) {
-    const { id: terminal } = await world.call("terminal.open", { workspace: workspace.id, cols: 80, rows: 24 });
-    await type(world, terminal, `${folder}/timed\n`);
-    ours.push(await speed());
-    await world.call("terminal.close", { terminal });
+  let servers = 0;
+  for (const [name, make] of Object.entries({ "scrolling text": logLines, "full-screen redraws": redraws })) {
+    const text = make(quick ? 125_000 : 625_000);
+    world.write(folder, { log: text });
+    const speed = async () => {
+      const nanoseconds = await until("cat to end", () => Number(readFileSync(join(folder, "took"), "utf8")));
+      rmSync(join(folder, "took"));
+      return (text.length * 1000) / nanoseconds;
+    };
+    const [ours, theirs] = [[], []];
+    for (let round = 0; round < (quick ? 1 : 3); round++) {
+      const { id: terminal } = await world.call("terminal.open", { workspace: workspace.id, cols: 80, rows: 24 });
+      await type(world, terminal, `${folder}/timed\n`);
+      ours.push(await speed());
+      await world.call("terminal.close", { terminal });
 
-    const server = ["-S", join(folder, `tmux-${round}`), "-f", join(folder, "tmux.conf")];
-    await output("tmux", [...server, "new-session", "-d", "-x", "80", "-y", "24", `${folder}/timed`]);
-    theirs.push(await speed());
+      const server = ["-S", join(folder, `tmux-${servers++}`), "-f", join(folder, "tmux.conf")];
+      await output("tmux", [...server, "new-session", "-d", "-x", "80", "-y", "24", `${folder}/timed`]);
+      theirs.push(await speed());
+    }
+    report(`${name}: Reeve, with no client attached`, median(ours), "MB/s");
+    report(`${name}: ${await output("tmux", ["-V"])}, detached`, median(theirs), "MB/s");
+    report(`${name}: Reeve against tmux`, median(ours) / median(theirs), "×", { atLeast: 1.5 });
   }
-  report("Reeve, with no client attached", median(ours), "MB/s");
-  report(`${await output("tmux", ["-V"])}, detached`, median(theirs), "MB/s");
-  report("Reeve against tmux", median(ours) / median(theirs), "×", { atLeast: 1.5 });
 }
