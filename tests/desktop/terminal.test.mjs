@@ -35,9 +35,9 @@ const ready = (app, count) =>
   );
 
 /** The size and place of what is magenta on the screen. */
-async function magenta(world, app) {
+async function magenta(world) {
   const file = join(world.scratch, "screen.png");
-  await app.screenshot(file);
+  await world.display.screenshot(file);
   const box = await output("convert", [file, "-fill", "black", "+opaque", "#ff00ff", "-format", "%@", "info:"]);
   return Number.parseInt(box, 10) > 200 && box;
 }
@@ -50,7 +50,7 @@ scenario("a full-screen program is as it was after every window has closed", asy
   await app.write("echo before-$((6*7)); ./full.sh\n");
   await app.see("full 界 screen", ROWS);
   const text = await app.text(ROWS);
-  const pixels = await until("magenta pixels", () => magenta(world, app));
+  const pixels = await until("magenta pixels", () => magenta(world));
   // The web view writes its storage a moment later, as it would before a person could quit.
   await until("the layout to be stored", () =>
     output("grep", ["-rlaP", 'o.?p.?e.?n.?".?:.?t.?r.?u.?e', world.scratch]),
@@ -60,7 +60,7 @@ scenario("a full-screen program is as it was after every window has closed", asy
   const again = await world.launch();
   await again.see("full 界 screen", ROWS);
   assert.equal(await again.text(ROWS), text);
-  await until("the same pixels", async () => (await magenta(world, again)) === pixels);
+  await until("the same pixels", async () => (await magenta(world)) === pixels);
 
   await again.click(button("Open the terminal in a new window"));
   await until("the dock to let go of it", async () => (await again.all(".xterm")).length === 0);
