@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
 import { matching, toTarget } from "./locate.mjs";
@@ -111,6 +111,11 @@ export class App {
     });
   }
 
+  /** Waits until a control can be used. */
+  enabled(target) {
+    return this.#act(target, () => {});
+  }
+
   click(target) {
     return this.#act(target, (path) => this.send("POST", `${path}/click`));
   }
@@ -184,15 +189,13 @@ export class App {
     return this.switchTo(await until("a new window", fresh));
   }
 
-  /** Resizes the window that has the focus, so that its page has this size at a scale of 100%. */
+  /** Resizes the window that has the focus, which must be at a scale of 100%. */
   async resize(width, height, [x, y] = [0, 0]) {
     await until("the focus", () => this.run(() => document.hasFocus()));
     await this.display.xdotool("getactivewindow", "windowmove", x, y, "windowsize", width, height);
-    const size = () => [innerWidth, innerHeight].map((length) => length * devicePixelRatio);
-    await until("the new size", async () => {
-      const [wide, high] = await this.run(size);
-      return Math.abs(wide - width) < 3 && Math.abs(high - height) < 3;
-    });
+    await until("the new size", () =>
+      this.run((...size) => `${[innerWidth, innerHeight]}` === `${size}`, width, height),
+    );
     await this.#settle();
   }
 
@@ -200,7 +203,7 @@ export class App {
   #settle() {
     return this.run(async () => {
       await document.fonts.ready;
-      // The driver copies the last frame that was composited, which lags under load.
+      // The screen lags the page by a few frames.
       for (let frame = 0; frame < 4; frame++) await new Promise(requestAnimationFrame);
       const ending = document.getAnimations().filter((each) => each.effect.getComputedTiming().endTime < Infinity);
       await Promise.allSettled(ending.map((each) => each.finished));
@@ -209,7 +212,8 @@ export class App {
 
   async screenshot(file) {
     await this.#settle();
-    writeFileSync(file, await this.send("GET", "/screenshot"), "base64");
+    // From the X server: without compositing, the driver's own waits for a repaint that may never come.
+    await this.display.screenshot(file, await this.display.xdotool("getactivewindow"));
   }
 
   /** What axe-core finds serious or critical on the page, a line for each element. */

@@ -55,8 +55,8 @@ export class Display {
     await this.xdotool("windowactivate", "--sync", id, "key", "super+F4");
   }
 
-  screenshot(file) {
-    return output("import", ["-window", "root", file], { env: this.env });
+  screenshot(file, window = "root") {
+    return output("import", ["-silent", "-window", window, file], { env: this.env });
   }
 
   async end() {
