@@ -113,4 +113,8 @@ fn preview_serves_the_worktree_on_a_port_of_its_own() {
     assert_eq!(page.stdout().trim(), "from-the-agent");
     repo.reeve(&["preview", id(&run), "--stop"]).json(0);
     eventually("the preview to end", || world.processes().is_empty().then_some(()));
+
+    repo.reeve(&["preview", id(&run)]).json(0);
+    repo.reeve(&["cancel", id(&run)]).json(0);
+    eventually("the preview to end with its run", || world.processes().is_empty().then_some(()));
 }

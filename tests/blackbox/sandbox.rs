@@ -95,3 +95,17 @@ fn capturing_a_worktree_runs_none_of_the_agents_code_unconfined() {
     repo.reeve(&["diff", id(&run)]).exits(0);
     assert!(!marker.exists());
 }
+
+#[test]
+fn an_agent_cannot_reach_an_abstract_socket_unless_doctor_says_so() {
+    use std::os::linux::net::SocketAddrExt;
+    use std::os::unix::net::{SocketAddr, UnixListener};
+    let name = format!("reeve-test-{}", std::process::id());
+    let _display = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&name).unwrap()).unwrap();
+    let world = World::new();
+    let repo = world.repo("app");
+    let connect = format!("import socket; socket.socket(socket.AF_UNIX).connect(chr(0) + '{name}')");
+    let run = repo.run(&format!("python3 -c \"{connect}\" && touch reached; touch tried"), &[]).json(3);
+    let warned = repo.reeve(&["doctor"]).json(0).to_string().contains("cannot keep agents");
+    assert_eq!(std::path::Path::new(text(&run["worktree"])).join("reached").exists(), warned);
+}

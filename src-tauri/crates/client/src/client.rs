@@ -47,7 +47,7 @@ impl Client {
             "This is Reeve {ours} (protocol {PROTOCOL}), but the running supervisor is Reeve {version} (protocol {protocol})."
         );
         Err(ApiError::new(ErrorCode::UnsupportedVersion, message).hint(if *protocol < PROTOCOL {
-            "Run `reeve stop` and try again. Runs that it interrupts can be resumed."
+            "Quit the app, run `reeve stop` and try again. Runs that it interrupts can be resumed."
         } else {
             "Use the newer Reeve: restart the app, or update the `reeve` on your PATH."
         }))

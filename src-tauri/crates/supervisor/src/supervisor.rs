@@ -4,7 +4,9 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::sync::Mutex;
 
-use reeve_contracts::{Millis, Oid, Operation, OperationId, Policy, Result, Settings, Workspace};
+use reeve_contracts::{
+    Millis, Oid, Operation, OperationId, Policy, Result, Settings, Terminal, TerminalKind, Workspace,
+};
 use tokio::sync::{OnceCell, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
 
@@ -93,6 +95,13 @@ impl Supervisor {
 
     pub fn forget_env(&self, operation: &OperationId) {
         lock(&self.environments).remove(operation);
+    }
+
+    pub fn preview(&self, operation: &OperationId) -> Option<Terminal> {
+        let is_its = |terminal: &&Terminal| {
+            terminal.kind == TerminalKind::Preview && terminal.operation.as_ref() == Some(operation)
+        };
+        self.terminals.watch().borrow().iter().find(is_its).cloned()
     }
 
     pub fn repo(&self, workspace: &Workspace, env: Env) -> Repo {

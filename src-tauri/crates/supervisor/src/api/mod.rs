@@ -76,7 +76,7 @@ fn admit(caller: &Caller, request: Request) -> Result<Admitted> {
         let message =
             format!("The request is for protocol {version}, and supervisor {} speaks {PROTOCOL}", crate::VERSION);
         return Err(ApiError::new(ErrorCode::UnsupportedVersion, message)
-            .hint("Run `reeve stop`; the next command starts a supervisor of its own version."));
+            .hint("Quit the app and run `reeve stop`; the next command starts a supervisor of its own version."));
     }
     let schema = "contracts/generated/schema.json describes every command.";
     let unknown = || ApiError::new(ErrorCode::UnknownCommand, format!("There is no command {command:?}")).hint(schema);

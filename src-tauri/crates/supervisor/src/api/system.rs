@@ -28,6 +28,10 @@ pub async fn doctor(caller: &Caller) -> Diagnosis {
     let runtimes = join_all(runtime::all().iter().map(|runtime| runtime.discover(&env)));
     let (git, sandbox, runtimes) = tokio::join!(git::version(&env), sandbox::probe(&env, &temp), runtimes);
     let settings = caller.supervisor.reload_settings().map(|()| folders.settings().to_string_lossy().into());
+    let caveat = match sandbox::scope::can_hide_abstract_sockets() {
+        true => "",
+        false => "; this kernel cannot keep agents from an X11 display (see docs/security.md)",
+    };
     let probe = |name: &str, found: Result<String>| Probe {
         name: name.into(),
         problem: found.clone().err(),
@@ -38,7 +42,7 @@ pub async fn doctor(caller: &Caller) -> Diagnosis {
         log: folders.logs().to_string_lossy().into(),
         probes: vec![
             probe("git", git),
-            probe("sandbox", sandbox.map(|support| support.version)),
+            probe("sandbox", sandbox.map(|support| support.version + caveat)),
             probe("settings", settings),
         ],
         runtimes,

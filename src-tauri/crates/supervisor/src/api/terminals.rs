@@ -74,11 +74,7 @@ pub async fn open(caller: &Caller, params: OpenTerminal) -> Result<Terminal> {
 pub async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result<Terminal> {
     let operation = supervisor.store.operation(id)?;
     let _turn = supervisor.previews.turn(operation.id.as_str()).await;
-    let is_its_preview = |terminal: &&Terminal| {
-        terminal.kind == TerminalKind::Preview && terminal.operation.as_ref() == Some(&operation.id)
-    };
-    let earlier = supervisor.terminals.watch().borrow().iter().find(is_its_preview).cloned();
-    match earlier {
+    match supervisor.preview(&operation.id) {
         Some(running) if running.exit_code.is_none() => return Ok(running),
         Some(ended) => supervisor.terminals.close(&ended.id).await?,
         None => {}

@@ -25,7 +25,18 @@ fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
     let text = str::from_utf8(bytes).map_err(|error| {
         invalid(error.valid_up_to(), "the file is not UTF-8").hint("Save it as UTF-8, as TOML requires.")
     })?;
-    toml::from_str(text).map_err(|error| invalid(error.span().map_or(0, |span| span.start), error.message()).hint(HINT))
+    toml::from_str(text).map_err(|error| {
+        let at = error.span().map_or(0, |span| span.start);
+        let start = text.get(..at).and_then(|before| before.rfind('\n')).map_or(0, |end| end + 1);
+        // Escaped, so that a character that looks like a space or a quote and is none shows.
+        let line: String = text[start..].lines().next().unwrap_or_default().chars().take(120).collect();
+        let line = line.escape_debug().to_string().replace("\\\"", "\"").replace("\\'", "'");
+        let cause = error
+            .message()
+            .replace("expected u8", "expected a number up to 255")
+            .replace("expected u16", "expected a number");
+        invalid(at, &cause).hint(format!("The line reads `{line}`. {HINT}"))
+    })
 }
 
 /// Empty if there is no such file.

@@ -58,6 +58,12 @@ struct GateKeys {
     forbidden: Option<Vec<String>>,
 }
 
+impl CheckKeys {
+    fn name(&self) -> &str {
+        self.name.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.run)
+    }
+}
+
 impl Layer {
     pub fn parse(name: &str, bytes: &[u8]) -> Result<Self> {
         let layer: Self = parse(name, bytes)?;
@@ -67,7 +73,7 @@ impl Layer {
             return Err(invalid(format!("there are more than {MAX_CHECKS} checks")).hint("Join some in one script."));
         }
         let mut names = std::collections::HashSet::new();
-        match checks.iter().map(|check| check.name.as_ref().unwrap_or(&check.run)).find(|name| !names.insert(*name)) {
+        match checks.iter().map(CheckKeys::name).find(|name| !names.insert(*name)) {
             Some(twice) => Err(invalid(format!("two checks are named {twice:?}")).hint("Give each a name of its own.")),
             None => Ok(layer),
         }
@@ -75,7 +81,7 @@ impl Layer {
 
     pub fn over(self, below: Policy) -> Policy {
         let check = |keys: CheckKeys| Check {
-            name: keys.name.unwrap_or_else(|| keys.run.clone()),
+            name: keys.name().into(),
             run: keys.run,
             timeout_ms: keys.timeout.unwrap_or(DEFAULT_TIMEOUT).as_millis() as u64,
         };

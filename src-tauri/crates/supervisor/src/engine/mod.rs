@@ -65,6 +65,7 @@ async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Recei
                 idle => {
                     if idle.is_ok_and(|operation| matches!(operation.status, Status::Landed | Status::Cancelled)) {
                         supervisor.forget_env(&id);
+                        tokio::spawn(close_preview(supervisor.clone(), id.clone()));
                     }
                     supervisor.activities.clear(&id);
                     drivers.remove(&id);
@@ -83,6 +84,12 @@ async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Recei
             tracing::error!(operation = %id, "could not record a failure: {error}");
             return drop(lock(&supervisor.drivers).remove(&id));
         }
+    }
+}
+
+async fn close_preview(supervisor: Arc<Supervisor>, id: OperationId) {
+    if let Some(preview) = supervisor.preview(&id) {
+        let _ = supervisor.terminals.close(&preview.id).await;
     }
 }
 

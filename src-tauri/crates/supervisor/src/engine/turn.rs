@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reeve_contracts::{
     Answer, ApiError, Approval, ApprovalId, Effect, EntryBody, ErrorCode, Event, Halt, Instance, InstanceId,
-    InstanceStatus, MessageId, Operation, Permissions, Profile, ProfileSpec, Result, Status, Subject, ToolKind,
+    InstanceStatus, Level, MessageId, Operation, Permissions, Profile, ProfileSpec, Result, Status, Subject, ToolKind,
     ToolStatus, Usage, Verify,
 };
 use reeve_core::operation::grant;
@@ -132,7 +132,15 @@ impl Run<'_> {
     async fn launch(&self, profile: &Profile) -> Result<Launch> {
         let Self { supervisor, operation, repo, .. } = self;
         let last = operation.instances.last().filter(|last| last.runtime == profile.spec.runtime);
-        let session = last.and_then(|last| last.session.clone());
+        let mut session = last.and_then(|last| last.session.clone());
+        let never_came_up =
+            |instance: &&Instance| instance.status == InstanceStatus::Failed && instance.runtime_version.is_none();
+        if session.is_some() && operation.instances.iter().rev().take_while(never_came_up).count() >= 2 {
+            let text =
+                "The conversation could not be resumed twice, so the agent starts a new one in the same worktree.";
+            supervisor.transcripts.notice(self.id(), Level::Warning, text);
+            session = None;
+        }
         let state = supervisor.folders.run(self.id()).join("state").join(&profile.spec.runtime);
         std::fs::create_dir_all(&state)?;
         Ok(Launch {

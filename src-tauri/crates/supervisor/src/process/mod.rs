@@ -21,7 +21,7 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, scope};
 
 /// How long a process gets between being asked to end and being made to.
 pub const GRACE: Duration = Duration::from_secs(3);
@@ -72,16 +72,25 @@ impl Spec {
 
 /// Runs `start` on a thread that lives as long as the supervisor. The kernel ends a sandbox when the
 /// *thread* that started it exits, and a pool's threads come and go.
-pub async fn on_spawning_thread<T: Send + 'static>(start: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+pub async fn on_spawning_thread<T: Send + 'static>(
+    confined: bool,
+    start: impl FnOnce() -> T + Send + 'static,
+) -> Result<T> {
     type Job = Box<dyn FnOnce() + Send>;
-    static JOBS: LazyLock<mpsc::Sender<Job>> = LazyLock::new(|| {
+    fn thread(prepare: fn()) -> mpsc::Sender<Job> {
         let (sender, jobs) = mpsc::channel::<Job>();
-        std::thread::spawn(move || jobs.into_iter().for_each(|job| job()));
+        std::thread::spawn(move || {
+            prepare();
+            jobs.into_iter().for_each(|job| job());
+        });
         sender
-    });
+    }
+    static PLAIN: LazyLock<mpsc::Sender<Job>> = LazyLock::new(|| thread(|| {}));
+    static CONFINED: LazyLock<mpsc::Sender<Job>> = LazyLock::new(|| thread(scope::hide_abstract_sockets));
+    let jobs = if confined { &CONFINED } else { &PLAIN };
     let (done, result) = tokio::sync::oneshot::channel();
     let runtime = tokio::runtime::Handle::current();
-    let _ = JOBS.send(Box::new(move || {
+    let _ = jobs.send(Box::new(move || {
         let _entered = runtime.enter();
         let _ = done.send(start());
     }));
@@ -112,7 +121,7 @@ pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
     let mut command = tokio::process::Command::new(program);
     command.args(&spec.args).current_dir(&spec.cwd).env_clear().envs(spec.env.iter()).process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let started = on_spawning_thread(move || command.spawn().map(|inner| Child { inner, confined })).await?;
+    let started = on_spawning_thread(confined, move || command.spawn().map(|inner| Child { inner, confined })).await?;
     let mut child = started.map_err(|error| cannot_start(&error))?;
     match (child.inner.stdin.take(), child.inner.stdout.take(), child.inner.stderr.take()) {
         (Some(stdin), Some(mut stdout), Some(stderr)) => {

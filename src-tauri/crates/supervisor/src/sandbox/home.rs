@@ -9,6 +9,7 @@ use crate::basics::digest;
 use crate::process::Env;
 
 const CREDENTIALS: &[&str] = &[
+    ".Xauthority",
     ".aws",
     ".azure",
     ".config/gcloud",

@@ -5,6 +5,7 @@
 
 mod home;
 mod probe;
+pub mod scope;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;

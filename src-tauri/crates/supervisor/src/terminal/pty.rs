@@ -46,7 +46,7 @@ pub async fn start(spec: Spec, size: Size) -> Result<(Pty, File)> {
         let pid = pair.slave.spawn_command(command)?.process_id().ok_or("it has no process id")?;
         Ok((Pty { master: pair.master, pid, confined }, file))
     };
-    process::on_spawning_thread(start).await?.map_err(|error| cannot_start(error.to_string()))
+    process::on_spawning_thread(confined, start).await?.map_err(|error| cannot_start(error.to_string()))
 }
 
 impl Pty {
