@@ -78,7 +78,7 @@ scenario("the whole job can be done with the keyboard alone", async (world) => {
   await focusOn("Objective");
   await app.write(`Count every price\n${scriptFix("by-keyboard")}`);
   await app.press("Control+Enter");
-  await app.find(button("Allow once", NEEDS));
+  await app.enabled(button("Allow once", NEEDS));
   await app.press("Escape", "y");
 
   await app.find(button(/^Review/, NEEDS));

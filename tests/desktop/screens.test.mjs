@@ -40,6 +40,7 @@ scenario("requests from two workspaces are answered in one queue, by key", async
   assert.deepEqual(await app.violations(), []);
   await app.press("2", "y");
   await app.see("+the text of a.txt", "aside[aria-label=Permission]");
+  await app.enabled(button("Allow for this run"));
   await app.press("Shift+Y");
 
   assert.equal((await world.reaches(edits, "review")).changes[0].stat.files, 2);

@@ -17,14 +17,14 @@ scenario("two windows answering one request give one outcome, and both show it",
   const torn = await app.switchTo("run");
 
   // Each page presses its button on a signal that reaches both at once.
-  const arm = async (name) =>
-    app.run(
-      (control) => {
-        window.signal = new BroadcastChannel("answer");
-        window.signal.onmessage = () => control.click();
-      },
-      await app.find(button(name)),
-    );
+  const arm = async (name) => {
+    await app.enabled(button(name));
+    const listen = (control) => {
+      window.signal = new BroadcastChannel("answer");
+      window.signal.onmessage = () => control.click();
+    };
+    await app.run(listen, await app.find(button(name)));
+  };
   await arm(/^Deny$/);
   await app.switchTo(center);
   await arm("Allow once");

@@ -13,6 +13,9 @@ export function Request({ subject, worktree }: { subject: Subject; worktree: str
           <pre className="block exact">
             <Visible text={subject.command} />
           </pre>
+          {subject.command.includes("\n") && (
+            <p className="sm t2">{subject.command.split("\n").length} lines, all of which will run.</p>
+          )}
           {subject.cwd && subject.cwd !== worktree && (
             <p className="sm t2 prose">
               In{" "}

@@ -6,6 +6,7 @@ import { answer, grantOf, wish } from "./answer";
 import { Note } from "./Note";
 import { Questions } from "./Questions";
 import { Request } from "./Request";
+import { useSeen } from "./seen";
 
 type Props = {
   approval: Approval;
@@ -21,6 +22,7 @@ export function RequestCard({ approval, operation, others, keyed }: Props) {
   const [noting, setNoting] = useState(false);
   const { run, busy, error } = useAction();
   const give = (given: Answer) => () => run(() => answer(approval, given));
+  const unready = !useSeen(approval.id) || busy;
   const key = (chord: string) => (keyed ? chord : undefined);
   return (
     <section className="asking v" aria-label={subject.kind === "question" ? "Question" : "Permission request"}>
@@ -66,12 +68,12 @@ export function RequestCard({ approval, operation, others, keyed }: Props) {
             keys={key("shift+y")}
             title={grantOf(subject)}
             needs="decide"
-            disabled={busy}
+            disabled={unready}
             onClick={give({ kind: "allow_for_run" })}
           >
             Allow for this run
           </Button>
-          <Button variant="primary" keys={key("y")} needs="decide" disabled={busy} onClick={give({ kind: "allow" })}>
+          <Button variant="primary" keys={key("y")} needs="decide" disabled={unready} onClick={give({ kind: "allow" })}>
             Allow once
           </Button>
         </div>

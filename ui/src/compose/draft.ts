@@ -14,6 +14,9 @@ const MAX_BYTES = 10 * 1024 * 1024;
 /** Unsent words outlast a change of screen and the closing of the window. The latest is last. */
 const useDrafts = create(persist<{ drafts: [string, Draft][] }>(() => ({ drafts: [] }), { name: "drafts" }));
 
+// Each window writes them all, so it must first know what the others wrote.
+window.addEventListener("storage", ({ key }) => key === "drafts" && useDrafts.persist.rehydrate());
+
 const find = (drafts: [string, Draft][], key: string) => drafts.find(([name]) => name === key)?.[1] ?? BLANK;
 
 export const useDraft = (key: string) => useDrafts(({ drafts }) => find(drafts, key));
@@ -30,7 +33,7 @@ export function clearSent(key: string, sent: Draft) {
   const { text, attachments } = find(useDrafts.getState().drafts, key);
   editDraft(key, {
     text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
-    attachments: attachments.filter((each) => !sent.attachments.includes(each)),
+    attachments: attachments.filter((each) => !sent.attachments.some(({ artifact }) => artifact === each.artifact)),
   });
 }
 

@@ -58,7 +58,8 @@ export function Composer({ workspace, details }: Props) {
           objective: draft.text,
           attachments: draft.attachments,
           profile: profile?.name,
-          base: details?.branch ? base : branch,
+          // The one that is shown, even if the checkout has since been switched to another.
+          base: branch,
           permissions,
           land: landing === "land",
         },

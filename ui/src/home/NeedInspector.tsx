@@ -1,5 +1,6 @@
 import { answer, grantOf, wish } from "../approval/answer";
 import { Request } from "../approval/Request";
+import { useSeen } from "../approval/seen";
 import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId, Words } from "../kit";
 import { Changes, Checks, Spend } from "../runs/facts";
 import { go, type Need, report } from "../state";
@@ -72,6 +73,7 @@ type Props = { need: Need; onAnswer: () => void; onNote: () => void };
 
 /** The answers that do not fit in the item's row, which is where their keys are bound. */
 export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onNote }: Props) {
+  const seen = useSeen(approval?.id ?? null);
   const allow = () => {
     onAnswer();
     if (approval) answer(approval, { kind: "allow_for_run" }).catch(report);
@@ -80,7 +82,7 @@ export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onN
     <div className="choices v">
       {kind === "permission" && (
         <>
-          <Button hint="shift+y" needs="decide" onClick={allow}>
+          <Button hint="shift+y" needs="decide" disabled={!seen} onClick={allow}>
             Allow for this run
           </Button>
           <Button hint="shift+n" needs="decide" onClick={onNote}>

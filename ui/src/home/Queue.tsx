@@ -4,6 +4,7 @@ import { answer, gist } from "../approval/answer";
 import { Note } from "../approval/Note";
 import { Questions } from "../approval/Questions";
 import { Request } from "../approval/Request";
+import { useSeen } from "../approval/seen";
 import { call } from "../host";
 import {
   Button,
@@ -96,10 +97,12 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const resume = act(() => call("operation.resume", { operation: operation.id }));
   const following = on && followup.key === need.key;
   const keyed = on && !following;
+  const unseen = !useSeen(on ? need.key : null) && on && kind === "permission";
   const choices: Record<Need["kind"], [string, () => void][]> = {
+    // Only the selected request is shown in full, so only it can be allowed.
     permission: [
       ["Deny", give({ kind: "deny", reason: null })],
-      ["Allow once", give({ kind: "allow" })],
+      on ? ["Allow once", give({ kind: "allow" })] : ["Show", select],
     ],
     question: on ? [] : [["Answer", select]],
     review: [
@@ -116,7 +119,10 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
     ],
   };
   const answers = choices[kind];
-  useKeys({ "shift+y": give({ kind: "allow_for_run" }), "shift+n": more }, useLive() && keyed && kind === "permission");
+  useKeys(
+    { "shift+y": !unseen && give({ kind: "allow_for_run" }), "shift+n": more },
+    useLive() && keyed && kind === "permission",
+  );
 
   const look = KINDS[kind];
   return (
@@ -152,7 +158,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
                 variant={keyed && right ? "primary" : undefined}
                 keys={keyed ? (right ? "y" : "n") : undefined}
                 needs="decide"
-                disabled={busy}
+                disabled={busy || (right && unseen)}
                 onClick={press}
               >
                 {words}
@@ -171,7 +177,13 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             <Button variant="quiet" hint="shift+n" needs="decide" onClick={more}>
               Deny with a note
             </Button>
-            <Button variant="quiet" hint="shift+y" needs="decide" onClick={give({ kind: "allow_for_run" })}>
+            <Button
+              variant="quiet"
+              hint="shift+y"
+              needs="decide"
+              disabled={unseen}
+              onClick={give({ kind: "allow_for_run" })}
+            >
               Allow for this run
             </Button>
           </div>

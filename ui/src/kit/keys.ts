@@ -11,11 +11,25 @@ const REPEATS = /^([jkhl]|arrow\w+)$/;
 const TYPING = "input:not([type=checkbox], [type=radio]), textarea, select, [contenteditable]";
 const PRESSABLE = "button, a, summary, input";
 
+const PAUSE_MS = 1000;
+
+let typed: { into: Element; at: number } | null = null;
+
+/** A field or terminal can go while a person types in it. The rest of their sentence is no row of shortcuts. */
+function noteTyping(event: KeyboardEvent) {
+  const { target, key, timeStamp: at } = event;
+  const inTerminal = target instanceof Element && !!target.closest(".xterm");
+  const finishes = event.ctrlKey || event.metaKey || key === "Escape" || key === "Enter";
+  if (finishes && !inTerminal) typed = null;
+  else if (target instanceof Element && target.matches(TYPING)) typed = { into: target, at };
+  else typed = typed && !typed.into.isConnected && at - typed.at < PAUSE_MS ? { ...typed, at } : null;
+}
+
 function press(event: KeyboardEvent) {
   const chord = chordOf(event);
   if (!chord || event.defaultPrevented || event.isComposing || !(event.target instanceof Element)) return;
   const target = event.target;
-  if (document.querySelector("dialog[open]")) return;
+  if (document.querySelector("dialog[open]") || (typed && !typed.into.isConnected)) return;
   if (target.closest(".xterm") && chord !== DOCK_CHORD) return;
   if (!chord.startsWith("mod+") && target.matches(TYPING)) {
     if (chord === "escape" && target instanceof HTMLElement) target.blur();
@@ -36,7 +50,9 @@ export function useKeys(bindings: Bindings, enabled = true) {
   });
   useEffect(() => {
     if (!enabled) return;
-    window.addEventListener("keydown", press); // Adding it again changes nothing.
+    // Adding them again changes nothing. A terminal stops its keys from bubbling, so typing is noted on the way down.
+    window.addEventListener("keydown", noteTyping, true);
+    window.addEventListener("keydown", press);
     layers.unshift(layer);
     return () => void layers.splice(layers.indexOf(layer), 1);
   }, [enabled]);

@@ -20,9 +20,9 @@ export const visible = (text: string) =>
 /** A program's output without its escape sequences, and with only the last drawing of a redrawn line. */
 export const plainOutput = (text: string) =>
   stripAnsi(text)
-    .replace(/\r+(?=\n|$)/g, "")
+
     .split("\n")
-    .map((line) => line.slice(line.lastIndexOf("\r") + 1))
+    .map((line) => line.split("\r").findLast((drawing) => drawing !== "") ?? "")
     .join("\n");
 
 /** All terminal output comes through here, and a loop is many times faster than `Uint8Array.from`. */

@@ -1,7 +1,7 @@
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
-import { Button, ErrorPanel } from "../kit";
+import { Button, ErrorBoundary, ErrorPanel } from "../kit";
 import { useLive } from "../state";
 import type { Row } from "./fold";
 import { RowView } from "./RowView";
@@ -97,7 +97,9 @@ export function Transcript({ operation, agent }: { operation: string; agent: str
             return (
               row && (
                 <div key={row.key} ref={list.measureElement} data-index={index} style={{ top: start }}>
-                  <RowView row={row} agent={agent} toggled={toggled} toggle={toggle} />
+                  <ErrorBoundary name="This entry">
+                    <RowView row={row} agent={agent} toggled={toggled} toggle={toggle} />
+                  </ErrorBoundary>
                 </div>
               )
             );
