@@ -61,11 +61,8 @@ export async function controls(world, { report, quick }) {
   report("transcript entries", await rateSince(world, runs, since), "/s", { atLeast: 1000 });
   for (const [name, times] of Object.entries(samples)) {
     report(`${name}, median`, median(times), "ms");
-    report(`${name}, p95`, percentile(times, 0.95), "ms");
+    report(`${name}, p95`, percentile(times, 0.95), "ms", { under: 100 });
   }
-  report("key to painted answer, all controls, p95", percentile(Object.values(samples).flat(), 0.95), "ms", {
-    under: 100,
-  });
 }
 
 export async function endurance(world, { report, quick }) {
