@@ -395,6 +395,12 @@ export type Halt = "interrupt" | "cancel" | "kill";
  */
 export type HaltOperation = { operation: OperationId, halt: Halt, };
 
+export type Handoff = { id: HandoffId, status: HandoffStatus, };
+
+export type HandoffId = string;
+
+export type HandoffStatus = "accepted" | "rejected" | "blocked";
+
 export type Hunk = { header: string, lines: Array<DiffLine>, };
 
 export type InspectWorkspace = { workspace: WorkspaceId, };
@@ -556,6 +562,10 @@ land: boolean, steps: Array<Step>,
  * Oldest first.
  */
 instances: Array<Instance>, 
+/**
+ * What its instances handed on to others. A run of one agent has none.
+ */
+handoffs: Array<Handoff>, 
 /**
  * The first is the selected one.
  */

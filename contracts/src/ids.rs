@@ -34,6 +34,7 @@ ids! {
     InstanceId,
     /// In a request, a unique prefix will do.
     ApprovalId,
+    HandoffId,
     MessageId,
     CommentId,
     EffectId,

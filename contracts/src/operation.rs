@@ -1,6 +1,6 @@
 use crate::{
-    ApiError, Approval, ArtifactId, ChangeId, CheckRun, InstanceId, MessageId, Millis, Oid, OperationId, Permissions,
-    Verdict, WorkspaceId,
+    ApiError, Approval, ArtifactId, ChangeId, CheckRun, HandoffId, InstanceId, MessageId, Millis, Oid, OperationId,
+    Permissions, Verdict, WorkspaceId,
 };
 
 words! {
@@ -25,6 +25,8 @@ words! {
     }
 
     pub enum InstanceStatus { Starting, Running, Blocked, Completed, Failed, Cancelled, Lost }
+
+    pub enum HandoffStatus { Accepted, Rejected, Blocked }
 
     pub enum StepKind { Agent, Gate, Land }
 
@@ -98,6 +100,8 @@ wire! {
         pub steps: Vec<Step>,
         /// Oldest first.
         pub instances: Vec<Instance>,
+        /// What its instances handed on to others. A run of one agent has none.
+        pub handoffs: Vec<Handoff>,
         /// The first is the selected one.
         pub changes: Vec<Change>,
         /// The open ones, oldest first.
@@ -115,6 +119,11 @@ wire! {
         pub created_at: Millis,
         /// When `status` last changed.
         pub status_at: Millis,
+    }
+
+    pub struct Handoff {
+        pub id: HandoffId,
+        pub status: HandoffStatus,
     }
 
     pub struct Step {

@@ -2,7 +2,6 @@
 //!
 //! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
 
-mod harness;
 mod agents;
 mod agents_setup;
 mod bad_input;
@@ -11,6 +10,7 @@ mod console;
 mod demo;
 mod exactness;
 mod gate;
+mod harness;
 mod landing;
 mod lifecycle;
 mod protocol;

@@ -23,12 +23,19 @@ import { DESTINATIONS } from "./destinations";
 type Entry = { label: string; icon: IconName; tone?: Tone; note?: string; chord?: string; act: () => unknown };
 
 const RUNS_SHOWN = 12;
+const RECENT_SHOWN = 5;
 
 export function Palette() {
   const [search, setSearch] = useState("");
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
-  const found = useQuery("operation.list", { search: search.trim() || null, limit: RUNS_SHOWN }).latest ?? [];
+  // The latest runs are mirrored already, so opening it waits for nothing and is drawn once.
+  const [recent] = useState(() =>
+    [...useStore.getState().operations.values()].sort((a, b) => b.created_at - a.created_at).slice(0, RECENT_SHOWN),
+  );
+  const wanted = search.trim();
+  const searched = useQuery("operation.list", wanted ? { search: wanted, limit: RUNS_SHOWN } : null).latest;
+  const found = wanted ? (searched ?? []) : recent;
   const terminals = () => import("../terminal");
   const commands: Entry[] = [
     { label: "New run", icon: "plus", chord: "mod+n", act: newRun },
@@ -77,7 +84,7 @@ export function Palette() {
       <Group heading="Commands" entries={matching(commands, search)} />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
-      <Group heading="Appearance" entries={matching(themes, search)} />
+      <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />
     </Menu>
   );
 }

@@ -1,4 +1,4 @@
-import { Suspense, useDeferredValue, useEffect } from "react";
+import { Suspense, useEffect } from "react";
 import { Home } from "../home/Home";
 import { setTitle } from "../host";
 import { ErrorBoundary } from "../kit";
@@ -26,8 +26,8 @@ export function Screen() {
     const timer = setTimeout(preload, SETTLED_MS);
     return () => clearTimeout(timer);
   }, []);
-  // The screen that is showing stays until the next one has loaded.
-  const route = useDeferredValue(useNavigation((navigation) => navigation.route));
+  // Not deferred: keys must never reach a screen that has been left, and live updates would keep restarting the render.
+  const route = useNavigation((navigation) => navigation.route);
   const title = useStore(({ view, operations }) => {
     const name = view.kind !== "main" && "operation" in route && operations.get(route.operation)?.title;
     return name ? `${route.screen === "review" ? "Review" : "Run"}: ${name}` : null;

@@ -5,7 +5,7 @@ export const ROW_PX = 30;
 /** Enough beyond each edge that Tab, J and K always find a next row. */
 const SPARE = 4;
 /** A list no longer than this is drawn whole. */
-const SHORT = 24;
+const SHORT = 16;
 
 /** Which of a list's rows, all of one height, to draw: those near the visible part of the `.scroll` around it. */
 export function useRowsInView(list: RefObject<HTMLElement | null>, count: number): [number, number] {

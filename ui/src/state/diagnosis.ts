@@ -6,6 +6,9 @@ import { useLive } from "./store";
 
 type Known = { diagnosis: Diagnosis | null; error: ApiError | null; looking: boolean };
 
+/** The programs that it starts would compete with the window for the processor. */
+const AFTER_FIRST_PAINT_MS = 300;
+
 const useKnown = create<Known>(() => ({ diagnosis: null, error: null, looking: false }));
 
 /** It starts every agent's CLI, so a window asks once and shares the answer. */
@@ -22,7 +25,9 @@ export async function diagnose() {
 export function useDiagnosis(): Known {
   const live = useLive();
   useEffect(() => {
-    if (live && !useKnown.getState().diagnosis) void diagnose();
+    if (!live) return;
+    const timer = setTimeout(() => useKnown.getState().diagnosis || diagnose(), AFTER_FIRST_PAINT_MS);
+    return () => clearTimeout(timer);
   }, [live]);
   return useKnown();
 }

@@ -13,6 +13,8 @@ export type Sink = {
 const SLICE = 4096;
 /** After a key press in one terminal, the others hold their output this long, so that its echo is drawn first. */
 const COURTESY_MS = 60;
+/** A flood's screens cost a whole repaint each, so while someone types elsewhere one is drawn only this often. */
+const FLOOD_WHILE_TYPING_MS = 1000;
 
 /** A full reset, which leaves the cursor as it was; then nothing is painted until `PAINT`. */
 const RESET = "\x1bc\x1b[?25h\x1b[?2026h";
@@ -23,7 +25,7 @@ const slices = (text: string) =>
 
 type Item = { attachment: number; size?: [cols: number, rows: number]; slices: string[] };
 
-let typing: { feed: Feed; until: number } | undefined;
+let typing: { feed: Feed; at: number } | undefined;
 
 export class Feed {
   #queue: Item[] = [];
@@ -31,6 +33,7 @@ export class Feed {
   #decoder = new TextDecoder();
   #attachment = 0;
   #busy = false;
+  #screenAt = -Infinity;
   #stopped = false;
   #owed = new Map<number, number>();
   #acknowledging = false;
@@ -58,7 +61,7 @@ export class Feed {
   }
 
   typed() {
-    typing = { feed: this, until: performance.now() + COURTESY_MS };
+    typing = { feed: this, at: performance.now() };
   }
 
   stop() {
@@ -70,9 +73,16 @@ export class Feed {
     const item = this.#queue[0];
     this.#busy = !!item;
     if (!item || this.#stopped) return;
-    const wait = typing && typing.feed !== this && !waited ? typing.until - performance.now() : 0;
-    if (wait > 0) return void setTimeout(this.#play, wait, true);
-    if (item.size) this.sink.resize(...item.size);
+    const now = performance.now();
+    const sinceKey = typing && typing.feed !== this ? now - typing.at : Infinity;
+    if (item.size && Math.max(sinceKey, now - this.#screenAt) < FLOOD_WHILE_TYPING_MS) {
+      return void setTimeout(this.#play, COURTESY_MS);
+    }
+    if (sinceKey < COURTESY_MS && !waited) return void setTimeout(this.#play, COURTESY_MS - sinceKey, true);
+    if (item.size) {
+      this.#screenAt = now;
+      this.sink.resize(...item.size);
+    }
     item.size = undefined;
     this.sink.write(item.slices.shift() ?? "", () => {
       if (item.slices.length === 0 && this.#queue[0] === item) this.#drawn(this.#queue.shift() ?? item);

@@ -33,7 +33,10 @@ fn main() {
 
 fn run(cli: Cli) -> Result<Exit> {
     let runtime = match cli.command {
-        args::Command::Serve => tokio::runtime::Builder::new_multi_thread(),
+        args::Command::Serve => {
+            use_one_heap();
+            tokio::runtime::Builder::new_multi_thread()
+        }
         _ => tokio::runtime::Builder::new_current_thread(),
     }
     .enable_all()
@@ -42,6 +45,16 @@ fn run(cli: Cli) -> Result<Exit> {
     // Dropping it would wait for threads that read a terminal.
     runtime.shutdown_background();
     outcome
+}
+
+/// With a heap for each thread, glibc keeps the peak of every one: a third of the supervisor's memory.
+#[allow(unsafe_code)]
+fn use_one_heap() {
+    // SAFETY: it only sets a number, and the process has one thread.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
 }
 
 fn usage(error: &clap::Error) -> Exit {

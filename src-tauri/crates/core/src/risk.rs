@@ -1,5 +1,7 @@
 //! Risk classes, by what a change touches.
 
+use std::sync::LazyLock;
+
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use reeve_contracts::{ApiError, ErrorCode, Policy, Result, Risk};
 
@@ -68,26 +70,36 @@ const BY_PATH: &[(Class, &str)] = &[
 const TESTS: &str = "test tests __tests__ spec __snapshots__ test_*.* *_test.* *.test.* *.spec.* *_spec.* *Test.java";
 const PROSE: &str = "*.md *.rst *.adoc /README /LICENSE* /docs/**/*.txt";
 
-pub struct Rules {
+struct BuiltIn {
     by_path: Vec<(Class, GlobSet)>,
-    forbidden: GlobSet,
     tests: GlobSet,
     prose: GlobSet,
+}
+
+/// Compiling them takes longer than classing a thousand files.
+static BUILT_IN: LazyLock<Result<BuiltIn>> = LazyLock::new(|| {
+    let by_path = BY_PATH.iter().map(|(class, patterns)| Ok((*class, matcher(patterns.split_whitespace())?)));
+    Ok(BuiltIn {
+        by_path: by_path.collect::<Result<_>>()?,
+        tests: matcher(TESTS.split(' '))?,
+        prose: matcher(PROSE.split(' '))?,
+    })
+});
+
+pub struct Rules {
+    built_in: &'static BuiltIn,
+    by_path: [(Class, GlobSet); 2],
+    forbidden: GlobSet,
 }
 
 impl Rules {
     /// `hooks` are the paths that git runs this repository's hooks from.
     pub fn new(policy: &Policy, hooks: &[String]) -> Result<Self> {
-        let built_in = BY_PATH.iter().map(|(class, patterns)| Ok((*class, matcher(patterns.split_whitespace())?)));
-        let mut by_path = built_in.collect::<Result<Vec<_>>>()?;
-        by_path.push((class(Risk::L3, "protected_path", "a protected path"), matcher(&policy.protected)?));
-        by_path.push((GIT_HOOKS, matcher(hooks.iter().map(|path| format!("/{}", globset::escape(path))))?));
-        Ok(Self {
-            by_path,
-            forbidden: matcher(&policy.forbidden)?,
-            tests: matcher(TESTS.split(' '))?,
-            prose: matcher(PROSE.split(' '))?,
-        })
+        let by_path = [
+            (class(Risk::L3, "protected_path", "a protected path"), matcher(&policy.protected)?),
+            (GIT_HOOKS, matcher(hooks.iter().map(|path| format!("/{}", globset::escape(path))))?),
+        ];
+        Ok(Self { built_in: BUILT_IN.as_ref().map_err(Clone::clone)?, by_path, forbidden: matcher(&policy.forbidden)? })
     }
 
     pub fn forbids(&self, path: &str) -> bool {
@@ -95,13 +107,15 @@ impl Rules {
     }
 
     pub fn classify(&self, file: &Touched) -> Class {
-        let matching = self.by_path.iter().filter(|(_, set)| file.paths().any(|path| set.is_match(path)));
-        let was_test = self.tests.is_match(file.old_path.as_ref().unwrap_or(&file.path));
-        let by_content = if was_test && (file.deleted || !self.tests.is_match(&file.path)) {
+        let BuiltIn { by_path, tests, prose } = self.built_in;
+        let matching =
+            by_path.iter().chain(&self.by_path).filter(|(_, set)| file.paths().any(|path| set.is_match(path)));
+        let was_test = tests.is_match(file.old_path.as_ref().unwrap_or(&file.path));
+        let by_content = if was_test && (file.deleted || !tests.is_match(&file.path)) {
             class(Risk::L3, "test_removed", "what is tested, by removing a test file")
         } else if was_test && (file.rewritten || file.old_path.is_some()) {
             class(Risk::L2, "test_changed", "an existing test")
-        } else if file.paths().all(|path| self.prose.is_match(path)) {
+        } else if file.paths().all(|path| prose.is_match(path)) {
             class(Risk::L0, "prose", "prose")
         } else {
             class(Risk::L1, "source", "source")

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::Path;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 
 use reeve_contracts::{
     Millis, Oid, Operation, OperationId, Policy, Result, Settings, Terminal, TerminalKind, Workspace,
@@ -16,7 +16,7 @@ use crate::basics::{lock, now};
 use crate::config::{policy, settings};
 use crate::folders::Folders;
 use crate::gate::baseline::KnownGood;
-use crate::git::Repo;
+use crate::git::{self, Repo};
 use crate::process::Env;
 use crate::queues::Queues;
 use crate::sandbox::{self, Sandbox, Support};
@@ -45,7 +45,7 @@ pub struct Supervisor {
     pub known_good: KnownGood,
     /// One live worktree is measured at a time.
     pub measuring: Semaphore,
-    git_writes: Queues,
+    git: Arc<git::Shared>,
     /// The shell environments that runs were started from.
     environments: Mutex<HashMap<OperationId, Env>>,
     own_environment: OnceCell<Env>,
@@ -69,7 +69,7 @@ impl Supervisor {
             requests: Queues::default(),
             known_good: KnownGood::default(),
             measuring: Semaphore::new(1),
-            git_writes: Queues::default(),
+            git: Arc::default(),
             environments: Mutex::default(),
             own_environment: OnceCell::new(),
             sandbox_support: OnceCell::new(),
@@ -105,7 +105,7 @@ impl Supervisor {
     }
 
     pub fn repo(&self, workspace: &Workspace, env: Env) -> Repo {
-        Repo::new(workspace, env, &self.git_writes)
+        Repo::new(workspace, env, &self.git)
     }
 
     /// With the environment of the operation.

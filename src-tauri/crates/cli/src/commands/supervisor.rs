@@ -18,7 +18,8 @@ const STOP_LIMIT: Duration = Duration::from_secs(60);
 pub async fn serve(home: Home, json: bool) -> Result<Exit> {
     let Some((lock, listener)) = home.listen()? else {
         let message = format!("A supervisor is already running in {}.", home.path().display());
-        return Err(ApiError::new(ErrorCode::AlreadyExists, message).hint("`reeve stop` ends it, and an open window starts it again."));
+        return Err(ApiError::new(ErrorCode::AlreadyExists, message)
+            .hint("`reeve stop` ends it, and an open window starts it again."));
     };
     // Held until the process has gone, so that no successor overlaps with its last moments.
     std::mem::forget(lock);

@@ -1,12 +1,17 @@
 //! What differs between two trees. Git's plumbing lists the files, and git2 compares two contents in
 //! process; neither heeds the user's diff preferences.
 
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
 use git2::{DiffOptions, Patch};
 use reeve_contracts::{ApiError, Blob, DiffLine, DiffStat, ErrorCode, Hunk, LineKind, Oid, Result};
 use reeve_core::risk::Touched;
 
 use super::{Repo, fields};
+use crate::basics::lock;
 
+#[derive(Clone)]
 pub struct RawChange {
     pub path: Vec<u8>,
     pub old_path: Option<Vec<u8>>,
@@ -37,12 +42,36 @@ impl RawChange {
     }
 }
 
+/// The latest detailed comparisons. Counting lines reads every changed blob, and a review asks for just what
+/// the gate did before it. Ids name content, so an entry never goes stale.
+#[derive(Default)]
+pub struct Recent(Mutex<VecDeque<Comparison>>);
+
+type Comparison = ((Oid, Oid), Vec<RawChange>);
+
+const MAX_RECENT_FILES: usize = 20_000;
+const MAX_RECENT: usize = 64;
+
 impl Repo {
     /// With `detail`, renames are found and lines are counted.
     pub async fn changes(&self, from: &Oid, to: &Oid, detail: bool) -> Result<Vec<RawChange>> {
-        let options: &[&str] = if detail { &["--numstat", "-M", "-l2000"] } else { &[] };
-        let diff = self.git(&["diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"]).args(options);
-        Ok(parse(&diff.args([&from.0, &to.0]).bytes().await?))
+        let diff = self.git(&["diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"]);
+        if !detail {
+            return Ok(parse(&diff.args([&from.0, &to.0]).bytes().await?));
+        }
+        let (recent, key) = (&self.shared.recent.0, (from.clone(), to.clone()));
+        if let Some((_, changes)) = lock(recent).iter().find(|(known, _)| *known == key) {
+            return Ok(changes.clone());
+        }
+        let changes = parse(&diff.args(["--numstat", "-M", "-l2000", &from.0, &to.0]).bytes().await?);
+        let mut recent = lock(recent);
+        recent.push_back((key, changes.clone()));
+        while recent.len() > MAX_RECENT
+            || recent.iter().map(|(_, changes)| changes.len()).sum::<usize>() > MAX_RECENT_FILES
+        {
+            recent.pop_front();
+        }
+        Ok(changes)
     }
 
     pub async fn patch(&self, from: &Oid, to: &Oid) -> Result<Vec<u8>> {

@@ -12,6 +12,7 @@ mod worktree;
 
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use reeve_contracts::{ApiError, ErrorCode, Oid, OperationId, Result, Workspace, WorkspaceId};
@@ -118,6 +119,14 @@ pub struct Merge {
     pub conflicts: Vec<String>,
 }
 
+/// What all uses of repositories have in common.
+#[derive(Default)]
+pub struct Shared {
+    /// By repository.
+    writes: Queues,
+    recent: diff::Recent,
+}
+
 #[derive(Clone)]
 pub struct Repo {
     pub workspace: WorkspaceId,
@@ -125,17 +134,17 @@ pub struct Repo {
     /// The main checkout; `git_dir` again if there is none.
     pub path: PathBuf,
     pub env: Env,
-    writes: Queues,
+    shared: Arc<Shared>,
 }
 
 impl Repo {
-    pub fn new(workspace: &Workspace, env: Env, writes: &Queues) -> Self {
+    pub fn new(workspace: &Workspace, env: Env, shared: &Arc<Shared>) -> Self {
         Self {
             workspace: workspace.id.clone(),
             git_dir: (&workspace.git_dir).into(),
             path: (&workspace.path).into(),
             env,
-            writes: writes.clone(),
+            shared: shared.clone(),
         }
     }
 
@@ -152,7 +161,7 @@ impl Repo {
     }
 
     async fn write_turn(&self) -> impl Drop + use<> {
-        self.writes.turn(&self.git_dir.to_string_lossy()).await
+        self.shared.writes.turn(&self.git_dir.to_string_lossy()).await
     }
 
     pub async fn resolve(&self, revision: &str) -> Result<Option<Oid>> {

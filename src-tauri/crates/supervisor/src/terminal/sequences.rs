@@ -46,7 +46,16 @@ impl Splitter {
                 let text;
                 (text, output) =
                     output.split_at(memchr::memchr2(ESC, C1_LEAD, output.as_bytes()).unwrap_or(output.len()));
-                emit(Kind::Plain, text);
+                if !text.is_empty() {
+                    emit(Kind::Plain, text);
+                }
+                // Nearly every sequence is of this kind, and arrives whole.
+                if let Some(length) = whole_csi(output.as_bytes()) {
+                    let sequence;
+                    (sequence, output) = output.split_at(length);
+                    control_sequence(sequence, &mut emit);
+                    continue;
+                }
             }
             let mut rest = output.chars();
             if let Some(next) = rest.next() {
@@ -102,6 +111,12 @@ impl Splitter {
     }
 }
 
+fn whole_csi(bytes: &[u8]) -> Option<usize> {
+    let rest = bytes.strip_prefix(b"\x1b[")?;
+    let parameters = rest.iter().take(64).position(|byte| !matches!(byte, b' '..=b'?'))?;
+    matches!(rest[parameters], b'@'..=b'~').then_some(parameters + 3)
+}
+
 fn control_sequence(sequence: &str, emit: &mut impl FnMut(Kind, &str)) {
     let (parameters, action) = sequence[2..].split_at(sequence.len() - 3);
     let numeric = parameters.bytes().all(|byte| matches!(byte, b'0'..=b';'));
@@ -119,7 +134,9 @@ fn control_sequence(sequence: &str, emit: &mut impl FnMut(Kind, &str)) {
         }
         "h" | "l" if matches!(parameters, "4" | "20") => emit(Kind::Control, sequence),
         "q" if matches!(parameters.as_bytes(), [b' '] | [b'0'..=b'6', b' ']) => emit(Kind::Control, sequence),
-        _ if numeric && "@ABCDEFGHIJLMPSTXZ`abdefgrsu".contains(action) => emit(Kind::Control, sequence),
+        _ if numeric && action.bytes().all(|byte| b"@ABCDEFGHIJLMPSTXZ`abdefgrsu".contains(&byte)) => {
+            emit(Kind::Control, sequence)
+        }
         "c" | "n" | "p" | "t" => emit(Kind::Query, sequence),
         _ => {}
     }
