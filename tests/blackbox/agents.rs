@@ -79,6 +79,9 @@ fn stuck(repo: &Repo, agent: &str) -> Value {
     let objective = scripted("Remember the heron", json!([write("first.txt", "1\n"), command]));
     let run = repo.reeve(&["run", &objective, "--agent", agent, "--detach"]).json(0);
     eventually("the command", || repo.world.processes().contains(&"sleep 9871".into()).then_some(()));
+    // A CLI may start a command before it says so.
+    let is_the_command = |tool: &Value| text(&tool["summary"]).contains("sleep 9871");
+    eventually("its report", || entries(repo.world, &run, "tool").iter().any(is_the_command).then_some(()));
     run
 }
 

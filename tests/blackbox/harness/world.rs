@@ -144,6 +144,8 @@ impl World {
         let pid = self.supervisor();
         kill(pid);
         eventually("the supervisor to die", || self.all_processes().iter().all(|it| it.0 != pid).then_some(()));
+        // Its command line goes before its descriptors do.
+        eventually("its socket to close", || Socket::connect(&self.data).is_err().then_some(()));
     }
 
     /// The command lines of what runs in this world, apart from its supervisor.

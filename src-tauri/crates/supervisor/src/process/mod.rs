@@ -124,9 +124,13 @@ pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
     let started = on_spawning_thread(confined, move || command.spawn().map(|inner| Child { inner, confined })).await?;
     let mut child = started.map_err(|error| cannot_start(&error))?;
     match (child.inner.stdin.take(), child.inner.stdout.take(), child.inner.stderr.take()) {
-        (Some(stdin), Some(mut stdout), Some(stderr)) => {
-            // A sandbox writes one byte when it is up. If it fails instead, its exit code and stderr say why.
-            if confined && timeout(SANDBOX_START, stdout.read_u8()).await.is_err() {
+        (Some(mut stdin), Some(mut stdout), Some(stderr)) => {
+            // A sandbox writes one byte when it is up, and waits for a line. If it fails instead, its stderr says why.
+            let greet = async {
+                stdout.read_u8().await?;
+                stdin.write_all(b"\n").await
+            };
+            if confined && timeout(SANDBOX_START, greet).await.is_err() {
                 return Err(cannot_start(&"the sandbox was not ready within a minute"));
             }
             Ok((child, Pipes { stdin, stdout, stderr }))
@@ -144,7 +148,7 @@ impl Child {
     /// Asks the whole tree to end, and after [`GRACE`] makes it.
     pub async fn terminate(&mut self) {
         if let Some(pid) = self.inner.id() {
-            // bubblewrap's own two processes would end at once, and skip their child's handler.
+            // Not bubblewrap or the sandbox's first process, whose end would skip the program's handler.
             tree::signal(pid, if self.confined { 2 } else { 0 }, Signal::TERM);
             if timeout(GRACE, self.inner.wait()).await.is_err() {
                 self.kill().await;

@@ -134,12 +134,14 @@ impl Sandbox {
                 ["--ignore-signal=INT,QUIT".into(), std::mem::replace(&mut program, "/usr/bin/env".into())],
             );
             args.extend(words(&["--", "/usr/bin/env", "--default-signal=INT,QUIT"]));
+            // bubblewrap misses a parent that dies while it is still mounting. This write fails if one has.
+            args.extend(words(&["/bin/sh", "-c", r#"printf '\0' && exec "$@""#, "sh"]));
         } else {
-            args.extend(words(&["--new-session", "--"]));
+            // bubblewrap's own first process asks to die with its parent only after it has started the program.
+            // As that process, the shell has asked already, and goes on only once `process::spawn` has answered.
+            let first = r#"printf '\0' && read -r _ && "$@"; exit $?"#;
+            args.extend(words(&["--new-session", "--as-pid-1", "--", "/bin/sh", "-c", first, "sh"]));
         }
-        // bubblewrap misses a parent that dies while it is still mounting. So the program starts only if one
-        // byte can be written to the supervisor, which `process::spawn` reads and a terminal ignores.
-        args.extend(words(&["/bin/sh", "-c", r#"printf '\0' && exec "$@""#, "sh"]));
         args.push(spec.program);
         args.extend(spec.args);
         Ok(Spec { program, args, cwd: spec.cwd, env: spec.env.without(DROPPED_VARIABLES), sandbox: None })
