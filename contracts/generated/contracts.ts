@@ -1,6 +1,36 @@
 // Generated from the Rust contracts by `scripts/contracts`. Do not edit.
 
 /**
+ * What a confined process gets beyond, or short of, the usual.
+ */
+export type Access = { 
+/**
+ * Absolute paths, or ones that start with `~/`.
+ */
+read: Array<string>, write: Array<string>, 
+/**
+ * No network. An agent still reaches its model.
+ */
+offline: boolean, 
+/**
+ * Secrets, of the keyring or the environment, that it gets as variables.
+ */
+secrets: Array<string>, };
+
+/**
+ * A login or key that agents have used.
+ */
+export type Account = { id: string, runtime: string, label: string, subscription: boolean, 
+/**
+ * Empty unless its runtime reports one.
+ */
+quota: Array<Quota>, 
+/**
+ * Its runs wait until then, because the provider refused them.
+ */
+parked_until: number | null, seen_at: number, };
+
+/**
  * Says that this many more items of an attachment have been drawn. Output waits while too many have not.
  */
 export type AckTerminal = { terminal: TerminalId, attachment: number, items: number, };
@@ -20,14 +50,18 @@ object: string,
 /**
  * Of the live worktree, once measured.
  */
-stat: DiffStat | null, };
+stat: DiffStat | null, 
+/**
+ * Of its agent's processes, to the nearest 16 MiB.
+ */
+memory_bytes: number | null, processes: number | null, };
 
 /**
  * Any folder inside the repository will do. Adding a known repository returns it.
  */
 export type AddWorkspace = { path: string, };
 
-export type Answer = { "kind": "allow" } | { "kind": "allow_for_run" } | { "kind": "deny", reason: string | null, } | { "kind": "reply", answers: Array<string>, };
+export type Answer = { "kind": "allow" } | { "kind": "allow_for_run" } | { "kind": "deny", reason: string | null, } | { "kind": "reply", answers: Array<string>, } | { "kind": "raise", limit: number, };
 
 /**
  * Takes an approval's id, or an operation's if it has just one open. The first answer stands.
@@ -44,7 +78,7 @@ export type ApiError = { code: ErrorCode, message: string, hint: string | null, 
  */
 export type Approval = { id: ApprovalId, operation: OperationId, 
 /**
- * The instance that waits, unless this is about a landing.
+ * The instance that waits, unless this is about a landing or a budget.
  */
 instance: InstanceId | null, subject: Subject, 
 /**
@@ -79,6 +113,20 @@ promote?: boolean | null,
 land?: boolean | null, };
 
 /**
+ * The worktree is gone, and what existed only there is saved.
+ */
+export type Archive = { at: number, saved_files: number, saved_bytes: number, 
+/**
+ * Ignored folders of dependencies and caches, which `setup` and the build make again.
+ */
+dropped: Array<string>, };
+
+/**
+ * Stops its processes, saves what exists only in its worktree, and removes that. Replies when it is done.
+ */
+export type ArchiveOperation = { operation: OperationId, };
+
+/**
  * The SHA-256 of an artifact's content, in hex.
  */
 export type ArtifactId = string;
@@ -103,9 +151,32 @@ export type Blob = { id: Oid,
 mode: string, };
 
 /**
+ * Null is no limit. Memory and processes are limits of an instance alone.
+ */
+export type Budget = { usd?: number | null, tokens?: number | null, time_ms?: number | null, memory_bytes?: number | null, processes?: number | null, };
+
+/**
+ * Their money limits leave out what a subscription covers.
+ */
+export type Budgets = { 
+/**
+ * Where the profile sets none.
+ */
+instance: Budget, 
+/**
+ * Where the run sets none.
+ */
+run: Budget, day: Budget, };
+
+/**
  * Ends one of this connection's streams, by its request's id. Any connection may.
  */
 export type CancelStream = { stream: number, };
+
+/**
+ * One limit, in the unit of its measure.
+ */
+export type Cap = { scope: Scope, measure: Measure, limit: number, };
 
 /**
  * Screens read these rather than a runtime's name.
@@ -126,7 +197,7 @@ permissions: boolean,
 /**
  * A profile can choose its model.
  */
-model: boolean, reports_cost: boolean, 
+model: boolean, reports_cost: boolean, reports_tokens: boolean, 
 /**
  * Its profile needs a command line.
  */
@@ -153,7 +224,7 @@ prepared: Oid | null,
  */
 copied: Array<string>, 
 /**
- * Oldest first.
+ * Oldest first. The oldest expire, so the first need not be number 1.
  */
 checkpoints: Array<Checkpoint>, 
 /**
@@ -189,7 +260,7 @@ old_path: string | null, status: FileStatus, old: Blob | null, new: Blob | null,
  */
 fingerprint: string, };
 
-export type Check = { name: string, run: string, timeout_ms: number, };
+export type Check = { name: string, run: string, timeout_ms: number, access: Access, };
 
 export type CheckKind = "setup" | "hook" | "check";
 
@@ -204,7 +275,11 @@ required: boolean, status: CheckStatus, exit_code: number | null, duration_ms: n
 /**
  * Its output, once it has ended.
  */
-log: ArtifactId | null, };
+log: ArtifactId | null, 
+/**
+ * What to grant, if it looks as if the sandbox made it fail.
+ */
+hint: string | null, };
 
 export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run";
 
@@ -212,7 +287,31 @@ export type Checkpoint = {
 /**
  * Counts from 1.
  */
-number: number, commit: Oid, tree: Oid, at: number, };
+number: number, commit: Oid, tree: Oid, at: number, 
+/**
+ * New files over the size limit. They are in the worktree alone, and would not land.
+ */
+left_out: Array<string>, 
+/**
+ * It came of a rewind to the checkpoint with this number.
+ */
+rewound_to: number | null, };
+
+/**
+ * Work on an operation's worktree that was asked for and is not done yet. It outlasts a crash.
+ */
+export type Chore = { "kind": "save" } | { "kind": "rewind", checkpoint: number, } | { "kind": "archive" } | { "kind": "restore" };
+
+/**
+ * Archives every landed or completed run now, and drops what has expired.
+ */
+export type CleanDisk = Record<symbol, never>;
+
+export type Cleanup = { archived: Array<OperationId>, 
+/**
+ * Why others were left as they are.
+ */
+kept: Array<string>, };
 
 /**
  * Ends its program and forgets it.
@@ -262,6 +361,8 @@ by: string, at: number, };
  */
 export type Content = { data: string, };
 
+export type Damage = "edited" | "removed" | "reordered" | "cut_tail" | "no_head" | "corrupt";
+
 /**
  * The strictest first.
  */
@@ -271,7 +372,7 @@ export type Demo = { workspace: Workspace, operations: Array<Operation>, };
 
 export type Diagnosis = { home: string, log: string, 
 /**
- * Git, the sandbox and the settings file.
+ * Git, the sandbox, the settings file and the keyring.
  */
 probes: Array<Probe>, runtimes: Array<RuntimeInfo>, };
 
@@ -314,6 +415,27 @@ no_newline: boolean, };
 export type DiffStat = { files: number, added: number, removed: number, };
 
 /**
+ * In bytes on disk.
+ */
+export type DiskReport = { total: number, 
+/**
+ * Left on the data folder's file system.
+ */
+free: number, database: number, backups: number, artifacts: number, logs: number, 
+/**
+ * Spare worktrees, and the gate's checkouts.
+ */
+temporary: number, 
+/**
+ * All runs together.
+ */
+runs_total: number, 
+/**
+ * The largest first; at most 200.
+ */
+runs: Array<RunDisk>, };
+
+/**
  * Looks afresh at git, the sandbox and each runtime.
  */
 export type Doctor = Record<symbol, never>;
@@ -321,7 +443,7 @@ export type Doctor = Record<symbol, never>;
 /**
  * Something done to the world outside the database.
  */
-export type Effect = { "kind": "worktree" } | { "kind": "setup" } | { "kind": "spawn", instance: InstanceId, } | { "kind": "checkpoint" } | { "kind": "gate" } | { "kind": "landing", onto: Oid, commit: Oid, };
+export type Effect = { "kind": "worktree" } | { "kind": "setup" } | { "kind": "spawn", instance: InstanceId, } | { "kind": "checkpoint" } | { "kind": "gate" } | { "kind": "landing", onto: Oid, commit: Oid, } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" };
 
 export type EffectId = string;
 
@@ -331,12 +453,12 @@ export type Entry = { at: number, } & ({ "kind": "message", id: string, from: Se
  */
 summary: string, status: ToolStatus, edits: Array<FileEdit>, output: string | null, exit_code: number | null, } | { "kind": "answered", approval: ApprovalId, subject: Subject, answer: Answer, } | { "kind": "checkpoint", number: number, commit: Oid, } | { "kind": "verdict", decision: Decision, risk: Risk, summary: string, } | { "kind": "notice", level: Level, text: string, });
 
-export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
+export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
 /**
  * A state change.
  */
-export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "review_changed", revision: number, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, };
+export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "recovery_noted", recovered: Recovered, };
 
 export type FileDiff = { "kind": "text", hunks: Array<Hunk>, } | { "kind": "binary", old_bytes: number, new_bytes: number, } | { "kind": "too_large", old_bytes: number, new_bytes: number, limit: number, };
 
@@ -367,12 +489,26 @@ export type FollowState = Record<symbol, never>;
  */
 export type FollowTranscript = { operation: OperationId, from: number, };
 
+/**
+ * A limit, and how much of it is used.
+ */
+export type Gauge = { used: number, scope: Scope, measure: Measure, limit: number, };
+
 export type GetArtifact = { artifact: ArtifactId, };
 
 /**
  * A blob of up to 10 MiB, such as an image.
  */
 export type GetBlob = { operation: OperationId, blob: Oid, };
+
+/**
+ * Every limit that applies to it now.
+ */
+export type GetBudget = { operation: OperationId, };
+
+export type GetDisk = Record<symbol, never>;
+
+export type GetLimits = Record<symbol, never>;
 
 export type GetOperation = { operation: OperationId, };
 
@@ -381,9 +517,21 @@ export type GetOperation = { operation: OperationId, };
  */
 export type GetPatch = { operation: OperationId, };
 
+export type GetRecovery = Record<symbol, never>;
+
 export type GetReview = { operation: OperationId, };
 
+/**
+ * The last 30 days unless given; at most 366.
+ */
+export type GetSpend = { days?: number | null, };
+
 export type GetStatus = Record<symbol, never>;
+
+/**
+ * The `warnings` that such a run would start with. Starts nothing.
+ */
+export type GetWarnings = { workspace: WorkspaceId, profile?: string | null, budget?: Budget | null, };
 
 /**
  * Ways to stop an operation, the mildest first.
@@ -420,11 +568,23 @@ usage: Usage,
 /**
  * What its runtime needs to continue the conversation. Opaque to clients.
  */
-session: string | null, started_at: number, ended_at: number | null, };
+session: string | null, started_at: number, ended_at: number | null, model: string | null, 
+/**
+ * A subscription covers it, so its cost is what it would have been.
+ */
+subscription: boolean, 
+/**
+ * Time that it worked, up to `counted_at`. Waiting for a person, or paused, does not count.
+ */
+worked_ms: number, counted_at: number | null, 
+/**
+ * The provider's rate or usage limit ended it.
+ */
+parked: boolean, };
 
 export type InstanceId = string;
 
-export type InstanceStatus = "starting" | "running" | "blocked" | "completed" | "failed" | "cancelled" | "lost";
+export type InstanceStatus = "starting" | "running" | "blocked" | "completed" | "failed" | "cancelled" | "lost" | "paused";
 
 export type JournalEntry = { 
 /**
@@ -440,6 +600,22 @@ digest: string,
  */
 hash: string, event: Event, };
 
+export type JournalProblem = { kind: Damage, 
+/**
+ * The first event that it concerns.
+ */
+seq: number, message: string, };
+
+export type JournalReport = { intact: boolean, events: number, 
+/**
+ * The last entry's hash.
+ */
+head: string, 
+/**
+ * The first 100.
+ */
+problems: Array<JournalProblem>, };
+
 /**
  * Asks for the landing and replies at once. An operation that is still moving lands when its verdict allows.
  */
@@ -450,6 +626,15 @@ export type Land = { operation: OperationId,
 checkpoint?: Oid | null, };
 
 export type Level = "info" | "warning" | "error";
+
+/**
+ * The tables of `config.toml` in the data folder, with defaults filled in.
+ */
+export type Limits = { budget: Budgets, scheduler: Scheduling, storage: Storage, 
+/**
+ * By model.
+ */
+prices: { [key in string]: Price }, };
 
 export type LineKind = "context" | "added" | "removed";
 
@@ -482,9 +667,15 @@ before?: OperationId | null,
 /**
  * 100 unless given; at most 1,000.
  */
-limit?: number | null, };
+limit?: number | null, 
+/**
+ * Only those that are archived, or only those that are not.
+ */
+archived?: boolean | null, };
 
 export type ListProfiles = Record<symbol, never>;
+
+export type ListSecrets = Record<symbol, never>;
 
 /**
  * Only its own, on a connection that is confined to one.
@@ -499,6 +690,8 @@ export type Look = { checkpoint: Oid, at: number, };
  * With no fingerprint, takes the mark off.
  */
 export type MarkViewed = { operation: OperationId, path: string, fingerprint?: string | null, };
+
+export type Measure = "usd" | "tokens" | "time" | "memory" | "processes";
 
 export type Message = { id: MessageId, from: Sender, text: string, attachments: Array<Attachment>, 
 /**
@@ -597,7 +790,55 @@ failure: ApiError | null, created_at: number,
 /**
  * When `status` last changed.
  */
-status_at: number, };
+status_at: number, 
+/**
+ * Limits that it was started with. They replace those of the settings.
+ */
+budget: Budget, 
+/**
+ * Limits of this run and its instances that a person has raised.
+ */
+raised: Array<Cap>, 
+/**
+ * Limits of which it has used 80%, as they stood then.
+ */
+nearing: Array<Gauge>, 
+/**
+ * What a person should know before it starts, such as a limit that cannot be measured.
+ */
+warnings: Array<string>, 
+/**
+ * It was started with no sandbox.
+ */
+unconfined: boolean, 
+/**
+ * Higher starts sooner.
+ */
+priority: number, 
+/**
+ * It starts once this one has landed or completed.
+ */
+after: OperationId | null, 
+/**
+ * Why it is queued and not starting.
+ */
+waiting: Wait | null, 
+/**
+ * Its agent has shown no sign of work since then.
+ */
+silent_since: number | null, chore: Chore | null, 
+/**
+ * Why the last chore could not be done.
+ */
+chore_failure: ApiError | null, 
+/**
+ * Whatever puts it back to work restores it first.
+ */
+archived: Archive | null, 
+/**
+ * Set by a start after a crash, until it goes on, ends or is archived.
+ */
+recovered: Recovered | null, };
 
 /**
  * In a request, a unique prefix will do.
@@ -606,18 +847,38 @@ export type OperationId = string;
 
 export type Outcome = { "kind": "done" } | { "kind": "failed", error: ApiError, } | { "kind": "abandoned" };
 
+/**
+ * Replies when its agent's processes are frozen. Set-up or checks that are under way start over on resume.
+ */
+export type Pause = { operation: OperationId, };
+
 export type Permissions = "ask" | "auto";
 
 /**
  * A workspace's settings, with defaults filled in.
  */
-export type Policy = { setup: Array<string>, copy: Array<string>, preview: string | null, checks: Array<Check>, auto_land: boolean, max_risk: Risk, max_rounds: number, verify: Verify, protected: Array<string>, forbidden: Array<string>, };
+export type Policy = { setup: Array<string>, copy: Array<string>, preview: string | null, checks: Array<Check>, auto_land: boolean, max_risk: Risk, max_rounds: number, verify: Verify, protected: Array<string>, forbidden: Array<string>, 
+/**
+ * For all of the workspace's runs in one day.
+ */
+budget: Budget, 
+/**
+ * For `setup` and `preview`.
+ */
+setup_access: Access, };
+
+export type Pool = "all" | "workspace" | "runtime";
+
+/**
+ * US dollars for a million tokens.
+ */
+export type Price = { input: number, cached: number, output: number, };
 
 export type Privacy = "shareable" | "local";
 
 export type Probe = { 
 /**
- * `git`, `sandbox` or `settings`.
+ * `git`, `sandbox`, `settings` or `keyring`.
  */
 name: string, 
 /**
@@ -648,7 +909,11 @@ instructions: string, permissions: Permissions,
 /**
  * A shell command line, for runtimes whose capabilities ask for one.
  */
-command: string | null, };
+command: string | null, 
+/**
+ * For each of its instances.
+ */
+budget: Budget, access: Access, };
 
 /**
  * Settings suggested by what a repository contains.
@@ -672,6 +937,17 @@ export type Question = { text: string,
  */
 options: Array<string>, multiple: boolean, };
 
+export type Quota = { 
+/**
+ * Such as "5 hours".
+ */
+window: string, used_percent: number, resets_at: number | null, };
+
+/**
+ * Sets one limit anew, before or after it is reached. That of a workspace or the day holds until midnight.
+ */
+export type RaiseBudget = { operation: OperationId, cap: Cap, };
+
 /**
  * The entries before an offset, or else the last ones: about 256 KiB of them.
  */
@@ -694,9 +970,34 @@ decision: Decision, title: string, detail: string, };
  */
 export type RecordLook = { operation: OperationId, checkpoint: Oid, };
 
+/**
+ * What a start after a crash found of one operation.
+ */
+export type Recovered = { at: number, 
+/**
+ * Its status when the supervisor ended.
+ */
+was: Status, 
+/**
+ * In words, one fact each.
+ */
+found: Array<string>, };
+
+export type RecoveryReport = { 
+/**
+ * Those that were cut off and that nobody has dealt with, newest first.
+ */
+operations: Array<Operation>, 
+/**
+ * What this start found and did besides, in words.
+ */
+notes: Array<string>, };
+
 export type RemoveComment = { operation: OperationId, comment: CommentId, };
 
 export type RemoveProfile = { name: string, };
+
+export type RemoveSecret = { name: string, };
 
 /**
  * Takes it off the list and deletes nothing. Adding it again brings its runs back.
@@ -705,10 +1006,16 @@ export type RemoveWorkspace = { workspace: WorkspaceId, };
 
 export type ResizeTerminal = { terminal: TerminalId, cols: number, rows: number, };
 
+export type RestoreOperation = { operation: OperationId, };
+
 /**
- * Continues an interrupted, failed or cancelled operation in its worktree.
+ * Continues a paused, interrupted, failed or cancelled operation in its worktree.
  */
-export type Resume = { operation: OperationId, };
+export type Resume = { operation: OperationId, 
+/**
+ * Give the objective to a new conversation.
+ */
+fresh?: boolean | null, };
 
 /**
  * Where a person has got to in reading an operation's change.
@@ -723,7 +1030,18 @@ viewed: { [key in string]: string }, last_look: Look | null,
  */
 comments: Array<Comment>, };
 
+/**
+ * Stops its agent, takes a checkpoint, and makes the worktree that of an earlier one; 0 is the start.
+ */
+export type Rewind = { operation: OperationId, checkpoint: number, };
+
 export type Risk = "L0" | "L1" | "L2" | "L3" | "L4";
+
+export type RunDisk = { operation: OperationId, workspace: WorkspaceId, title: string, status: Status, archived: boolean, worktree: number, 
+/**
+ * Its transcript, conversation, caches and archive.
+ */
+other: number, };
 
 /**
  * How to start an operation.
@@ -748,7 +1066,19 @@ permissions?: Permissions | null,
 /**
  * Land on a `commit` verdict. Needs `decide`.
  */
-land?: boolean | null, attachments?: Array<Attachment> | null, };
+land?: boolean | null, attachments?: Array<Attachment> | null, 
+/**
+ * Money, tokens and time for the whole run.
+ */
+budget?: Budget | null, 
+/**
+ * Higher starts sooner; 0 unless given.
+ */
+priority?: number | null, 
+/**
+ * Start once this run has landed or completed, from the target as it is then.
+ */
+after?: OperationId | null, };
 
 /**
  * A way of running agents, and whether it can be used on this machine.
@@ -761,14 +1091,22 @@ account: string | null,
 /**
  * What to do, unless it is ready.
  */
-fix: string | null, };
+fix: string | null, subscription: boolean, 
+/**
+ * The one that it uses unless a profile chooses, if it says.
+ */
+model: string | null, };
 
 export type SaveComment = { operation: OperationId, comment: Comment, };
 
 /**
  * Creates or replaces a profile. With an expected revision of 0, it only creates.
  */
-export type SaveProfile = { name: string, runtime: string, role?: string | null, model?: string | null, instructions?: string | null, permissions?: Permissions | null, command?: string | null, };
+export type SaveProfile = { name: string, runtime: string, role?: string | null, model?: string | null, instructions?: string | null, permissions?: Permissions | null, command?: string | null, 
+/**
+ * These two stay as they are unless given.
+ */
+budget?: Budget | null, access?: Access | null, };
 
 /**
  * Steers a working agent, or puts it back to work.
@@ -779,6 +1117,44 @@ export type Say = { operation: OperationId, text: string, attachments?: Array<At
  */
 interrupt?: boolean | null, };
 
+export type Schedule = { operation: OperationId, priority?: number | null, 
+/**
+ * Stop waiting for the run that it follows, or for its account's limit to reset.
+ */
+now?: boolean | null, };
+
+export type Scheduling = { 
+/**
+ * Agents that work at once.
+ */
+max_agents: number, max_per_workspace: number | null, 
+/**
+ * By runtime.
+ */
+max_per_runtime: { [key in string]: number }, 
+/**
+ * While the machine has less, no further agent starts.
+ */
+min_free_memory_bytes: number, 
+/**
+ * An agent that shows no sign of work for this long is flagged.
+ */
+silent_after_ms: number, };
+
+/**
+ * What a budget is counted over.
+ */
+export type Scope = "instance" | "run" | "workspace" | "day";
+
+/**
+ * Its value is in the system's keyring, and no command returns it.
+ */
+export type Secret = { 
+/**
+ * The variable that it becomes.
+ */
+name: string, saved_at: number, };
+
 /**
  * Sends the note and all pending comments to the agent as one message.
  */
@@ -788,10 +1164,17 @@ export type Sender = "person" | "agent" | "reeve";
 
 export type SetCommitMessage = { operation: OperationId, message: string, };
 
+export type SetLimits = { limits: Limits, };
+
+/**
+ * Saves it in the system's keyring. With no key, so that not even a digest of the value is stored.
+ */
+export type SetSecret = { name: string, value: string, };
+
 export type SetSettings = { settings: Settings, };
 
 /**
- * The contents of `config.toml` in the data folder.
+ * The top-level keys of `config.toml` in the data folder.
  */
 export type Settings = { theme: Theme, 
 /**
@@ -807,9 +1190,44 @@ export type Side = "old" | "new";
 
 export type Snapshot = { seq: number, workspaces: Array<Workspace>, profiles: Array<Profile>, 
 /**
- * Every one that has not ended and the latest 50 that have, newest first.
+ * Every one that has neither ended nor been archived, and the latest 50 others, newest first.
  */
 operations: Array<Operation>, activity: Array<Activity>, terminals: Array<Terminal>, settings: Settings, };
+
+/**
+ * What the agents of one profile spent in one workspace on one day.
+ */
+export type Spend = { 
+/**
+ * In the machine's time zone, as YYYY-MM-DD.
+ */
+day: string, workspace: WorkspaceId, profile: string, 
+/**
+ * As runtimes reported it.
+ */
+usd: number, 
+/**
+ * From the price table, for runtimes that report only tokens. Not part of `usd`.
+ */
+estimated_usd: number, 
+/**
+ * What the use of a subscription would have cost. Part of neither.
+ */
+subscription_usd: number, tokens: number, time_ms: number, 
+/**
+ * Instances whose cost is unknown, and so is in none of the sums.
+ */
+unpriced: number, };
+
+export type SpendReport = { 
+/**
+ * Every day of the period, oldest first; the last is today.
+ */
+days: Array<string>, spend: Array<Spend>, 
+/**
+ * Today's limits over all runs.
+ */
+gauges: Array<Gauge>, accounts: Array<Account>, };
 
 /**
  * As `operation.start`, with a program of the caller's as the agent, or further checks.
@@ -828,11 +1246,11 @@ export type StartOperation = { run: RunSpec, };
  */
 export type StartPreview = { operation: OperationId, };
 
-export type Status = "queued" | "running" | "blocked" | "verifying" | "review" | "landing" | "landed" | "completed" | "failed" | "cancelled" | "interrupted";
+export type Status = "queued" | "running" | "blocked" | "verifying" | "review" | "landing" | "landed" | "completed" | "failed" | "cancelled" | "interrupted" | "paused";
 
 export type StatusReport = { pid: number, version: string, protocol: number, home: string, started_at: number, 
 /**
- * Operations that are moving or blocked.
+ * Operations that are moving, blocked or paused.
  */
 active: number, 
 /**
@@ -851,7 +1269,29 @@ export type StepStatus = "pending" | "active" | "waiting" | "done" | "failed";
  */
 export type Stop = Record<symbol, never>;
 
-export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, };
+export type Storage = { 
+/**
+ * Keep a checkout of each large repository ready for its next run.
+ */
+spare_worktrees: boolean, 
+/**
+ * When landed and completed runs are archived. Null for never.
+ */
+archive_after_ms: number | null, 
+/**
+ * A checkpoint leaves out a new file that is larger.
+ */
+max_file_bytes: number, 
+/**
+ * Of one run. Older ones expire.
+ */
+max_checkpoints: number, 
+/**
+ * The output of checks, and attachments, together. The oldest expire.
+ */
+max_artifacts_bytes: number, };
+
+export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, };
 
 /**
  * A program in a PTY whose screen the supervisor keeps. It lasts until it is closed or the supervisor ends.
@@ -903,6 +1343,8 @@ end: number, };
  */
 export type Trial = { checks: Array<CheckRun>, };
 
+export type TrustWorkspace = { workspace: WorkspaceId, trusted: boolean, };
+
 /**
  * Runs the set-up and checks of this TOML on the checked-out branch, as the gate would. Saves nothing.
  */
@@ -921,7 +1363,11 @@ input_tokens: number, cached_tokens: number, output_tokens: number,
 /**
  * Null when unknown, which is not zero.
  */
-cost_usd: number | null, };
+cost_usd: number | null, 
+/**
+ * Where `cost_usd` is unknown: the cost by the price table.
+ */
+estimated_usd: number | null, };
 
 /**
  * The gate's decision on one tree.
@@ -955,9 +1401,16 @@ reasons: Array<Reason>, findings: Array<Finding>, checks: Array<CheckRun>, at: n
 export type Verify = "auto" | "manual";
 
 /**
+ * Recomputes every hash, and compares the end with the head that is kept outside the database.
+ */
+export type VerifyJournal = Record<symbol, never>;
+
+/**
  * Judges the worktree as it is now. A terminal agent is ended first.
  */
 export type VerifyOperation = { operation: OperationId, };
+
+export type Wait = { "kind": "after", operation: OperationId, } | { "kind": "slot", limit: number, of: Pool, } | { "kind": "memory" } | { "kind": "account", until: number, };
 
 /**
  * A repository, identified by its common git directory.
@@ -970,7 +1423,11 @@ path: string, git_dir: string,
 /**
  * The sample repository of `reeve demo`.
  */
-demo: boolean, created_at: number, };
+demo: boolean, created_at: number, 
+/**
+ * Its own agent hooks and MCP servers may run, and its policy may grant access.
+ */
+trusted: boolean, };
 
 /**
  * What a workspace looks like on disk right now.
@@ -995,7 +1452,11 @@ private_text: string,
 /**
  * Why no run can start here, such as a read-only or missing repository or a malformed config.
  */
-problem: ApiError | null, };
+problem: ApiError | null, 
+/**
+ * Files of the repository that would take effect if it were trusted.
+ */
+needs_trust: Array<string>, };
 
 export type WorkspaceId = string;
 
@@ -1012,12 +1473,23 @@ export interface Commands {
   "doctor": { params: Doctor; reply: Diagnosis };
   "stream.cancel": { params: CancelStream; reply: null };
   "journal.list": { params: ListJournal; reply: Array<JournalEntry> };
+  "journal.verify": { params: VerifyJournal; reply: JournalReport };
+  "recovery.get": { params: GetRecovery; reply: RecoveryReport };
+  "limits.get": { params: GetLimits; reply: Limits };
+  "limits.set": { params: SetLimits; reply: Limits };
+  "spend.get": { params: GetSpend; reply: SpendReport };
+  "disk.get": { params: GetDisk; reply: DiskReport };
+  "disk.clean": { params: CleanDisk; reply: Cleanup };
+  "secret.list": { params: ListSecrets; reply: Array<Secret> };
+  "secret.set": { params: SetSecret; reply: Secret };
+  "secret.remove": { params: RemoveSecret; reply: null };
   "settings.set": { params: SetSettings; reply: Settings };
   "demo.start": { params: StartDemo; reply: Demo };
   "workspace.add": { params: AddWorkspace; reply: Workspace };
   "workspace.find": { params: FindWorkspace; reply: Workspace | null };
   "workspace.list": { params: ListWorkspaces; reply: Array<Workspace> };
   "workspace.remove": { params: RemoveWorkspace; reply: null };
+  "workspace.trust": { params: TrustWorkspace; reply: Workspace };
   "workspace.inspect": { params: InspectWorkspace; reply: WorkspaceDetails };
   "workspace.files": { params: FindFiles; reply: Array<string> };
   "workspace.propose": { params: ProposeSettings; reply: Proposal };
@@ -1027,11 +1499,19 @@ export interface Commands {
   "profile.remove": { params: RemoveProfile; reply: null };
   "operation.start": { params: StartOperation; reply: Operation };
   "operation.start_custom": { params: StartCustomOperation; reply: Operation };
+  "operation.warnings": { params: GetWarnings; reply: Array<string> };
   "operation.get": { params: GetOperation; reply: Operation };
   "operation.list": { params: ListOperations; reply: Array<Operation> };
   "operation.say": { params: Say; reply: Operation };
   "operation.halt": { params: HaltOperation; reply: Operation };
+  "operation.pause": { params: Pause; reply: Operation };
   "operation.resume": { params: Resume; reply: Operation };
+  "operation.schedule": { params: Schedule; reply: Operation };
+  "operation.budget": { params: GetBudget; reply: Array<Gauge> };
+  "operation.raise": { params: RaiseBudget; reply: Operation };
+  "operation.rewind": { params: Rewind; reply: Operation };
+  "operation.archive": { params: ArchiveOperation; reply: Operation };
+  "operation.restore": { params: RestoreOperation; reply: Operation };
   "operation.verify": { params: VerifyOperation; reply: Operation };
   "operation.set_message": { params: SetCommitMessage; reply: Operation };
   "operation.approve": { params: ApproveOperation; reply: Operation };

@@ -1,11 +1,11 @@
-use crate::{ApprovalId, InstanceId, Millis, Oid, OperationId};
+use crate::{ApprovalId, Gauge, InstanceId, Millis, Oid, OperationId};
 
 wire! {
     /// A question for a person.
     pub struct Approval {
         pub id: ApprovalId,
         pub operation: OperationId,
-        /// The instance that waits, unless this is about a landing.
+        /// The instance that waits, unless this is about a landing or a budget.
         pub instance: Option<InstanceId>,
         pub subject: Subject,
         /// The agent's own words on why. Not verified.
@@ -22,6 +22,8 @@ wire! {
         Question { questions: Vec<Question> },
         /// Open while a `needs_approval` or `needs_more_info` verdict on this checkpoint has no consent.
         Landing { checkpoint: Oid },
+        /// The agent was stopped at this limit. Allowing raises it to `proposed`; denying cancels the run.
+        Budget { gauge: Gauge, proposed: f64 },
     }
 
     pub struct FileEdit {
@@ -47,5 +49,7 @@ wire! {
         Deny { reason: Option<String> },
         /// One answer for each question, in order.
         Reply { answers: Vec<String> },
+        /// For a budget: the new limit, in the unit of its measure.
+        Raise { limit: f64 },
     }
 }

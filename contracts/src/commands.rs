@@ -88,6 +88,12 @@ wire! {
         /// Land on a `commit` verdict. Needs `decide`.
         pub land: Option<bool>,
         pub attachments: Option<Vec<Attachment>>,
+        /// Money, tokens and time for the whole run.
+        pub budget: Option<Budget>,
+        /// Higher starts sooner; 0 unless given.
+        pub priority: Option<i32>,
+        /// Start once this run has landed or completed, from the target as it is then.
+        pub after: Option<OperationId>,
     }
 
     /// A file's content, in base64.
@@ -115,6 +121,20 @@ commands! {
         pub after: Option<u64>,
         pub operation: Option<OperationId>,
     } -> Vec<JournalEntry>;
+    /// Recomputes every hash, and compares the end with the head that is kept outside the database.
+    "journal.verify", Read Query, VerifyJournal {} -> JournalReport;
+    "recovery.get", Read Query, GetRecovery {} -> RecoveryReport;
+    "limits.get", Read Query, GetLimits {} -> Limits;
+    "limits.set", Admin Query, SetLimits { pub limits: Limits } -> Limits;
+    /// The last 30 days unless given; at most 366.
+    "spend.get", Read Query, GetSpend { pub days: Option<u32> } -> SpendReport;
+    "disk.get", Read Query, GetDisk {} -> DiskReport;
+    /// Archives every landed or completed run now, and drops what has expired.
+    "disk.clean", Control Query, CleanDisk {} -> Cleanup;
+    "secret.list", Admin Query, ListSecrets {} -> Vec<Secret>;
+    /// Saves it in the system's keyring. With no key, so that not even a digest of the value is stored.
+    "secret.set", Admin Query, SetSecret { pub name: String, pub value: String } -> Secret;
+    "secret.remove", Admin Query, RemoveSecret { pub name: String } -> ();
     "settings.set", Admin Query, SetSettings { pub settings: Settings } -> Settings;
     /// Makes a fresh sample repository, and starts scripted agents in it.
     "demo.start", Admin Mutation, StartDemo {} -> Demo;
@@ -126,6 +146,7 @@ commands! {
     "workspace.list", Read Query, ListWorkspaces {} -> Vec<Workspace>;
     /// Takes it off the list and deletes nothing. Adding it again brings its runs back.
     "workspace.remove", Admin Mutation, RemoveWorkspace { pub workspace: WorkspaceId } -> ();
+    "workspace.trust", Admin Mutation, TrustWorkspace { pub workspace: WorkspaceId, pub trusted: bool } -> Workspace;
     "workspace.inspect", Read Query, InspectWorkspace { pub workspace: WorkspaceId } -> WorkspaceDetails;
     /// Up to 50 tracked paths that match, best first: from the operation's change, or else the checked-out branch.
     "workspace.files", Read Query, FindFiles {
@@ -152,6 +173,9 @@ commands! {
         pub instructions: Option<String>,
         pub permissions: Option<Permissions>,
         pub command: Option<String>,
+        /// These two stay as they are unless given.
+        pub budget: Option<Budget>,
+        pub access: Option<Access>,
     } -> Profile;
     "profile.remove", Admin Mutation, RemoveProfile { pub name: String } -> ();
 
@@ -162,6 +186,12 @@ commands! {
         pub command: Option<String>,
         pub checks: Option<Vec<String>>,
     } -> Operation;
+    /// The `warnings` that such a run would start with. Starts nothing.
+    "operation.warnings", Read Query, GetWarnings {
+        pub workspace: WorkspaceId,
+        pub profile: Option<String>,
+        pub budget: Option<Budget>,
+    } -> Vec<String>;
     "operation.get", Read Query, GetOperation { pub operation: OperationId } -> Operation;
     /// Newest first.
     #[derive(Default)]
@@ -175,6 +205,8 @@ commands! {
         pub before: Option<OperationId>,
         /// 100 unless given; at most 1,000.
         pub limit: Option<u32>,
+        /// Only those that are archived, or only those that are not.
+        pub archived: Option<bool>,
     } -> Vec<Operation>;
     /// Steers a working agent, or puts it back to work.
     "operation.say", Control Mutation, Say {
@@ -186,8 +218,29 @@ commands! {
     } -> Operation;
     /// Replies when its processes have gone and its work is saved.
     "operation.halt", Control Mutation, HaltOperation { pub operation: OperationId, pub halt: Halt } -> Operation;
-    /// Continues an interrupted, failed or cancelled operation in its worktree.
-    "operation.resume", Control Mutation, Resume { pub operation: OperationId } -> Operation;
+    /// Replies when its agent's processes are frozen. Set-up or checks that are under way start over on resume.
+    "operation.pause", Control Mutation, Pause { pub operation: OperationId } -> Operation;
+    /// Continues a paused, interrupted, failed or cancelled operation in its worktree.
+    "operation.resume", Control Mutation, Resume {
+        pub operation: OperationId,
+        /// Give the objective to a new conversation.
+        pub fresh: Option<bool>,
+    } -> Operation;
+    "operation.schedule", Control Mutation, Schedule {
+        pub operation: OperationId,
+        pub priority: Option<i32>,
+        /// Stop waiting for the run that it follows, or for its account's limit to reset.
+        pub now: Option<bool>,
+    } -> Operation;
+    /// Every limit that applies to it now.
+    "operation.budget", Read Query, GetBudget { pub operation: OperationId } -> Vec<Gauge>;
+    /// Sets one limit anew, before or after it is reached. That of a workspace or the day holds until midnight.
+    "operation.raise", Decide Mutation, RaiseBudget { pub operation: OperationId, pub cap: Cap } -> Operation;
+    /// Stops its agent, takes a checkpoint, and makes the worktree that of an earlier one; 0 is the start.
+    "operation.rewind", Control Mutation, Rewind { pub operation: OperationId, pub checkpoint: u32 } -> Operation;
+    /// Stops its processes, saves what exists only in its worktree, and removes that. Replies when it is done.
+    "operation.archive", Control Mutation, ArchiveOperation { pub operation: OperationId } -> Operation;
+    "operation.restore", Control Mutation, RestoreOperation { pub operation: OperationId } -> Operation;
     /// Judges the worktree as it is now. A terminal agent is ended first.
     "operation.verify", Control Mutation, VerifyOperation { pub operation: OperationId } -> Operation;
     "operation.set_message", Decide Mutation, SetCommitMessage {

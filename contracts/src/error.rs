@@ -38,6 +38,8 @@ words! {
         /// The target or the user's checkout is in the way.
         LandingBlocked,
         CorruptArtifact,
+        /// The system's keyring is missing, locked or refused.
+        KeyringUnavailable,
         MigrationFailed,
         Storage,
         /// No supervisor answers. Clients raise this one themselves.

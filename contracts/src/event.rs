@@ -1,5 +1,5 @@
 use crate::{
-    Answer, ApiError, Approval, ApprovalId, CheckRun, Checkpoint, Consent, DiffStat, EffectId, Halt, Instance,
+    Account, Archive, Cap, Chore, Gauge, Recovered, Wait, Answer, ApiError, Approval, ApprovalId, CheckRun, Checkpoint, Consent, DiffStat, EffectId, Halt, Instance,
     InstanceId, InstanceStatus, Message, MessageId, Millis, Oid, Operation, OperationId, Profile, Status, Usage,
     Verdict, Workspace, WorkspaceId,
 };
@@ -36,6 +36,12 @@ wire! {
         ProfileSaved { profile: Profile },
         ProfileRemoved { name: String },
         ReviewChanged { revision: u64 },
+        WorkspaceTrusted { workspace: WorkspaceId, trusted: bool },
+        SecretSaved { name: String },
+        SecretRemoved { name: String },
+        AccountChanged { account: Account },
+        /// The journal no longer reached this entry, which the head outside the database named.
+        TailLost { seq: u64, hash: String },
         EffectIntended { id: EffectId, effect: Effect },
         EffectEnded { id: EffectId, outcome: Outcome },
 
@@ -46,7 +52,15 @@ wire! {
         MessageDelivered { message: MessageId },
         HaltRequested { halt: Halt },
         InstanceStarted { instance: Instance },
-        InstanceReady { instance: InstanceId, version: Option<String>, account: Option<String> },
+        InstanceReady {
+            instance: InstanceId,
+            version: Option<String>,
+            account: Option<String>,
+            #[serde(default)]
+            model: Option<String>,
+            #[serde(default)]
+            subscription: bool,
+        },
         /// Totals for the instance so far, so that a repeat counts once.
         InstanceProgressed { instance: InstanceId, usage: Usage, session: Option<String> },
         InstanceEnded { instance: InstanceId, status: InstanceStatus },
@@ -60,6 +74,23 @@ wire! {
         CommitMessageSet { message: String },
         LandingWanted { land: bool },
         Landed { commit: Oid },
+        BudgetNeared { gauge: Gauge },
+        BudgetRaised { cap: Cap },
+        Scheduled { priority: i32, after: Option<OperationId> },
+        WaitChanged { waiting: Option<Wait> },
+        /// The run that it waited for has landed, so it starts from the target as that left it.
+        BaseMoved { base: Oid },
+        InstanceParked { instance: InstanceId },
+        SilenceChanged { since: Option<Millis> },
+        /// The next instance begins a new conversation.
+        ConversationDropped,
+        /// Those with a lower number.
+        CheckpointsExpired { before: u32 },
+        ChoreWanted { chore: Chore },
+        ChoreEnded { failure: Option<ApiError> },
+        Archived { archive: Archive },
+        Restored,
+        RecoveryNoted { recovered: Recovered },
     }
 
     /// Something done to the world outside the database.
@@ -71,6 +102,10 @@ wire! {
         Checkpoint,
         Gate,
         Landing { onto: Oid, commit: Oid },
+        Rewind,
+        /// Saving a worktree and removing it.
+        Removal,
+        Restore,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -94,9 +129,23 @@ impl Event {
             | Self::MessageDelivered { .. }
             | Self::HaltRequested { .. }
             | Self::InstanceEnded { .. }
-            | Self::CheckpointTaken { .. }
+            | Self::WorkspaceTrusted { .. }
+            | Self::TailLost { .. }
+            | Self::BudgetNeared { .. }
+            | Self::BudgetRaised { .. }
+            | Self::Scheduled { .. }
+            | Self::WaitChanged { .. }
+            | Self::BaseMoved { .. }
+            | Self::InstanceParked { .. }
+            | Self::SilenceChanged { .. }
+            | Self::ConversationDropped
+            | Self::CheckpointsExpired { .. }
+            | Self::ChoreWanted { .. }
+            | Self::ChoreEnded { failure: None }
+            | Self::Restored
             | Self::LandingWanted { .. }
             | Self::Landed { .. } => Privacy::Shareable,
+ Self::CheckpointTaken { checkpoint, .. } if checkpoint.left_out.is_empty() => Privacy::Shareable,
             _ => Privacy::Local,
         }
     }

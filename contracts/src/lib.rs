@@ -31,32 +31,38 @@ macro_rules! words {
 }
 
 mod approval;
+mod budget;
 pub mod commands;
 mod error;
 mod event;
 pub mod export;
 mod frame;
 mod ids;
+mod limits;
 mod operation;
 mod profile;
 mod review;
 mod state;
 mod terminal;
 mod transcript;
+mod upkeep;
 mod verdict;
 mod workspace;
 
 pub use approval::*;
+pub use budget::*;
 pub use error::*;
 pub use event::*;
 pub use frame::*;
 pub use ids::*;
+pub use limits::*;
 pub use operation::*;
 pub use profile::*;
 pub use review::*;
 pub use state::*;
 pub use terminal::*;
 pub use transcript::*;
+pub use upkeep::*;
 pub use verdict::*;
 pub use workspace::*;
 

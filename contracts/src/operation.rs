@@ -1,16 +1,16 @@
 use crate::{
-    ApiError, Approval, ArtifactId, ChangeId, CheckRun, HandoffId, InstanceId, MessageId, Millis, Oid, OperationId,
+    ApiError, Approval, Archive, Budget, Cap, Chore, Gauge, Recovered, ArtifactId, ChangeId, CheckRun, HandoffId, InstanceId, MessageId, Millis, Oid, OperationId,
     Permissions, Verdict, WorkspaceId,
 };
 
 words! {
     #[derive(Default)]
     pub enum Status {
-        /// Its worktree is being prepared, or its agent is about to start.
+        /// It waits for its turn, its worktree is being prepared, or its agent is about to start.
         #[default]
         Queued,
         Running,
-        /// A permission or a question waits for a person.
+        /// A permission, a question or a budget waits for a person.
         Blocked,
         Verifying,
         Review,
@@ -22,9 +22,22 @@ words! {
         Cancelled,
         /// Stopped part-way, by a person or because the supervisor ended. It can be resumed.
         Interrupted,
+        /// Held by a person. If its agent was working, its processes are frozen.
+        Paused,
     }
 
-    pub enum InstanceStatus { Starting, Running, Blocked, Completed, Failed, Cancelled, Lost }
+    #[derive(Default)]
+    pub enum InstanceStatus {
+        #[default]
+        Starting,
+        Running,
+        Blocked,
+        Completed,
+        Failed,
+        Cancelled,
+        Lost,
+        Paused,
+    }
 
     pub enum HandoffStatus { Accepted, Rejected, Blocked }
 
@@ -43,6 +56,8 @@ words! {
     }
 
     pub enum Sender { Person, Agent, Reeve }
+
+    pub enum Pool { All, Workspace, Runtime }
 }
 
 impl Status {
@@ -51,9 +66,9 @@ impl Status {
         matches!(self, Self::Queued | Self::Running | Self::Verifying | Self::Landing)
     }
 
-    /// Whether it has processes, or is about to: it moves, or its agent waits for an answer.
+    /// Whether it is under way: it moves, waits for an answer or is paused.
     pub fn is_active(self) -> bool {
-        self.is_moving() || self == Self::Blocked
+        self.is_moving() || matches!(self, Self::Blocked | Self::Paused)
     }
 
     /// Whether it neither moves nor waits for anything.
@@ -64,7 +79,7 @@ impl Status {
 
 impl InstanceStatus {
     pub fn is_live(self) -> bool {
-        matches!(self, Self::Starting | Self::Running | Self::Blocked)
+        matches!(self, Self::Starting | Self::Running | Self::Blocked | Self::Paused)
     }
 }
 
@@ -119,6 +134,54 @@ wire! {
         pub created_at: Millis,
         /// When `status` last changed.
         pub status_at: Millis,
+        /// Limits that it was started with. They replace those of the settings.
+        #[serde(default)]
+        pub budget: Budget,
+        /// Limits of this run and its instances that a person has raised.
+        #[serde(default)]
+        pub raised: Vec<Cap>,
+        /// Limits of which it has used 80%, as they stood then.
+        #[serde(default)]
+        pub nearing: Vec<Gauge>,
+        /// What a person should know before it starts, such as a limit that cannot be measured.
+        #[serde(default)]
+        pub warnings: Vec<String>,
+        /// It was started with no sandbox.
+        #[serde(default)]
+        pub unconfined: bool,
+        /// Higher starts sooner.
+        #[serde(default)]
+        pub priority: i32,
+        /// It starts once this one has landed or completed.
+        #[serde(default)]
+        pub after: Option<OperationId>,
+        /// Why it is queued and not starting.
+        #[serde(default)]
+        pub waiting: Option<Wait>,
+        /// Its agent has shown no sign of work since then.
+        #[serde(default)]
+        pub silent_since: Option<Millis>,
+        #[serde(default)]
+        pub chore: Option<Chore>,
+        /// Why the last chore could not be done.
+        #[serde(default)]
+        pub chore_failure: Option<ApiError>,
+        /// Whatever puts it back to work restores it first.
+        #[serde(default)]
+        pub archived: Option<Archive>,
+        /// Set by a start after a crash, until it goes on, ends or is archived.
+        #[serde(default)]
+        pub recovered: Option<Recovered>,
+    }
+
+    #[serde(tag = "kind", rename_all = "snake_case")]
+    pub enum Wait {
+        After { operation: OperationId },
+        /// `limit` agents are working already: in all, or in this workspace or on this runtime.
+        Slot { limit: u32, of: Pool },
+        Memory,
+        /// The provider has refused its account until then.
+        Account { until: Millis },
     }
 
     pub struct Handoff {
@@ -133,6 +196,7 @@ wire! {
     }
 
     /// One process of a profile.
+    #[derive(Default)]
     pub struct Instance {
         pub id: InstanceId,
         pub profile: String,
@@ -148,6 +212,19 @@ wire! {
         pub session: Option<String>,
         pub started_at: Millis,
         pub ended_at: Option<Millis>,
+        #[serde(default)]
+        pub model: Option<String>,
+        /// A subscription covers it, so its cost is what it would have been.
+        #[serde(default)]
+        pub subscription: bool,
+        /// Time that it worked, up to `counted_at`. Waiting for a person, or paused, does not count.
+        #[serde(default)]
+        pub worked_ms: u64,
+        #[serde(default)]
+        pub counted_at: Option<Millis>,
+        /// The provider's rate or usage limit ended it.
+        #[serde(default)]
+        pub parked: bool,
     }
 
     #[derive(Default, Copy)]
@@ -158,6 +235,9 @@ wire! {
         pub output_tokens: u64,
         /// Null when unknown, which is not zero.
         pub cost_usd: Option<f64>,
+        /// Where `cost_usd` is unknown: the cost by the price table.
+        #[serde(default)]
+        pub estimated_usd: Option<f64>,
     }
 
     /// A worktree with its branch, checkpoints and verdict.
@@ -172,7 +252,7 @@ wire! {
         pub prepared: Option<Oid>,
         /// Ignored files brought from the user's checkout. No checkpoint includes them.
         pub copied: Vec<String>,
-        /// Oldest first.
+        /// Oldest first. The oldest expire, so the first need not be number 1.
         pub checkpoints: Vec<Checkpoint>,
         /// As of the last checkpoint.
         pub stat: DiffStat,
@@ -193,6 +273,12 @@ wire! {
         pub commit: Oid,
         pub tree: Oid,
         pub at: Millis,
+        /// New files over the size limit. They are in the worktree alone, and would not land.
+        #[serde(default)]
+        pub left_out: Vec<String>,
+        /// It came of a rewind to the checkpoint with this number.
+        #[serde(default)]
+        pub rewound_to: Option<u32>,
     }
 
     #[derive(Default, Copy)]
@@ -236,5 +322,14 @@ impl Operation {
     /// The selected change.
     pub fn change(&self) -> Option<&Change> {
         self.changes.first()
+    }
+
+    pub fn live_instance(&self) -> Option<&Instance> {
+        self.instances.last().filter(|instance| instance.status.is_live())
+    }
+
+    /// Whether nothing more is expected of it or of a person.
+    pub fn is_settled(&self) -> bool {
+        self.chore.is_none() && (self.status.is_ended() || (self.archived.is_some() && !self.status.is_active()))
     }
 }

@@ -1,3 +1,5 @@
+use crate::{Access, Budget};
+
 words! {
     #[derive(Default)]
     pub enum Permissions {
@@ -35,6 +37,11 @@ wire! {
         pub permissions: Permissions,
         /// A shell command line, for runtimes whose capabilities ask for one.
         pub command: Option<String>,
+        /// For each of its instances.
+        #[serde(default)]
+        pub budget: Budget,
+        #[serde(default)]
+        pub access: Access,
     }
 
     /// Screens read these rather than a runtime's name.
@@ -49,6 +56,8 @@ wire! {
         /// A profile can choose its model.
         pub model: bool,
         pub reports_cost: bool,
+        #[serde(default)]
+        pub reports_tokens: bool,
         /// Its profile needs a command line.
         pub needs_command: bool,
         /// It runs in a terminal, and has no transcript of its own.
@@ -66,5 +75,10 @@ wire! {
         pub account: Option<String>,
         /// What to do, unless it is ready.
         pub fix: Option<String>,
+        #[serde(default)]
+        pub subscription: bool,
+        /// The one that it uses unless a profile chooses, if it says.
+        #[serde(default)]
+        pub model: Option<String>,
     }
 }

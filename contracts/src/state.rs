@@ -32,7 +32,7 @@ wire! {
         pub seq: u64,
         pub workspaces: Vec<Workspace>,
         pub profiles: Vec<Profile>,
-        /// Every one that has not ended and the latest 50 that have, newest first.
+        /// Every one that has neither ended nor been archived, and the latest 50 others, newest first.
         pub operations: Vec<Operation>,
         pub activity: Vec<Activity>,
         pub terminals: Vec<Terminal>,
@@ -61,9 +61,14 @@ wire! {
         pub object: String,
         /// Of the live worktree, once measured.
         pub stat: Option<DiffStat>,
+        /// Of its agent's processes, to the nearest 16 MiB.
+        #[serde(default)]
+        pub memory_bytes: Option<u64>,
+        #[serde(default)]
+        pub processes: Option<u32>,
     }
 
-    /// The contents of `config.toml` in the data folder.
+    /// The top-level keys of `config.toml` in the data folder.
     #[serde(default, deny_unknown_fields)]
     pub struct Settings {
         pub theme: Theme,
@@ -81,7 +86,7 @@ wire! {
         pub protocol: u32,
         pub home: String,
         pub started_at: Millis,
-        /// Operations that are moving or blocked.
+        /// Operations that are moving, blocked or paused.
         pub active: u32,
         /// The journal's last event.
         pub seq: u64,
@@ -90,13 +95,13 @@ wire! {
     pub struct Diagnosis {
         pub home: String,
         pub log: String,
-        /// Git, the sandbox and the settings file.
+        /// Git, the sandbox, the settings file and the keyring.
         pub probes: Vec<Probe>,
         pub runtimes: Vec<RuntimeInfo>,
     }
 
     pub struct Probe {
-        /// `git`, `sandbox` or `settings`.
+        /// `git`, `sandbox`, `settings` or `keyring`.
         pub name: String,
         /// Such as a version.
         pub detail: String,

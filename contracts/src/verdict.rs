@@ -82,5 +82,8 @@ wire! {
         pub duration_ms: Option<u64>,
         /// Its output, once it has ended.
         pub log: Option<ArtifactId>,
+        /// What to grant, if it looks as if the sandbox made it fail.
+        #[serde(default)]
+        pub hint: Option<String>,
     }
 }

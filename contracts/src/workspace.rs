@@ -1,4 +1,4 @@
-use crate::{ApiError, CheckRun, Millis, Risk, WorkspaceId};
+use crate::{Access, ApiError, Budget, CheckRun, Millis, Risk, WorkspaceId};
 
 wire! {
     /// A repository, identified by its common git directory.
@@ -12,6 +12,9 @@ wire! {
         /// The sample repository of `reeve demo`.
         pub demo: bool,
         pub created_at: Millis,
+        /// Its own agent hooks and MCP servers may run, and its policy may grant access.
+        #[serde(default)]
+        pub trusted: bool,
     }
 
     /// What a workspace looks like on disk right now.
@@ -27,6 +30,9 @@ wire! {
         pub private_text: String,
         /// Why no run can start here, such as a read-only or missing repository or a malformed config.
         pub problem: Option<ApiError>,
+        /// Files of the repository that would take effect if it were trusted.
+        #[serde(default)]
+        pub needs_trust: Vec<String>,
     }
 
     /// A workspace's settings, with defaults filled in.
@@ -41,12 +47,20 @@ wire! {
         pub verify: Verify,
         pub protected: Vec<String>,
         pub forbidden: Vec<String>,
+        /// For all of the workspace's runs in one day.
+        #[serde(default)]
+        pub budget: Budget,
+        /// For `setup` and `preview`.
+        #[serde(default)]
+        pub setup_access: Access,
     }
 
     pub struct Check {
         pub name: String,
         pub run: String,
         pub timeout_ms: u64,
+        #[serde(default)]
+        pub access: Access,
     }
 
     /// Settings suggested by what a repository contains.
@@ -79,6 +93,7 @@ impl Default for Policy {
             verify: Verify::Auto,
             protected: Vec::new(),
             forbidden: Vec::new(),
+ budget: Budget::default(), setup_access: Access::default(),
         }
     }
 }

@@ -12,6 +12,7 @@
 //   usage            {input, cached, output}: 100, 40 and 20 unless given; `input` excludes `cached`
 //   delay            seconds to wait before answering
 //   hang             true to go silent after the stream's first event
+//   headers          further HTTP headers of the answer, such as a quota's
 //   status           answer with this HTTP error; `error` is merged into its body
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";

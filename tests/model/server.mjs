@@ -30,6 +30,7 @@ async function answer(request, response) {
   const tools = offeredTools(body);
   const step = tools.length > 0 ? nextStep(body) : HOUSEKEEPING;
   await sleep((step.delay ?? 0) * 1000);
+  response.setHeaders(new Map(Object.entries(step.headers ?? {})));
   if (step.status) return fail(response, step.status, step.error);
 
   const usage = { input: 100, cached: 40, output: 20, ...step.usage };

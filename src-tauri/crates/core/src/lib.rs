@@ -1,5 +1,6 @@
 //! Reeve's rules, as pure functions: no I/O and no clock. Times and ids arrive as arguments.
 
+pub mod amounts;
 pub mod gate;
 pub mod landing;
 pub mod naming;
