@@ -56,6 +56,9 @@ impl Attention {
                     due = None;
                     let mut queue: Vec<_> = self.runs.values().flat_map(|(_, waits)| waits.clone()).collect();
                     queue.sort_by(|a, b| (a.since, &a.key).cmp(&(b.since, &b.key)));
+                    // Runs that share a limit wait under one key.
+                    let mut keys = HashSet::new();
+                    queue.retain(|wait| keys.insert(wait.key.clone()));
                     if shown.as_ref() != Some(&queue) {
                         tray::show(&self.app, Some(queue.iter().filter(|wait| wait.counted).cloned().collect()));
                         self.notifications.update(&queue, self.notify);

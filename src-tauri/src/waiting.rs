@@ -1,6 +1,6 @@
 //! What waits for a person, as the tray and notifications put it.
 
-use reeve_contracts::{Operation, Status, Subject};
+use reeve_contracts::{Operation, Scope, Status, Subject};
 
 use crate::view::View;
 
@@ -27,6 +27,21 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
     let whole =
         |need, view| vec![entry(format!("{} {}", operation.id, operation.status_at), operation.status_at, need, view)];
     match operation.status {
+        _ if operation.archived.is_some() => Vec::new(),
+        Status::Running if operation.approvals.is_empty() => {
+            let silent = (operation.silent_since)
+                .map(|since| entry(format!("{} silent {since}", operation.id), since, "Has gone quiet", run.clone()));
+            let nearing = operation.nearing.iter().map(|gauge| {
+                // The limit of a day or a workspace is one matter, however many runs it concerns.
+                let (owner, need) = match gauge.cap.scope {
+                    Scope::Day => (String::new(), "80% of today's budget is used"),
+                    Scope::Workspace => (operation.workspace.to_string(), "80% of the workspace's budget is used"),
+                    Scope::Run | Scope::Instance => (operation.id.to_string(), "Has used 80% of its budget"),
+                };
+                entry(format!("{owner} {:?}", gauge.cap), operation.status_at, need, run.clone())
+            });
+            silent.into_iter().chain(nearing).collect()
+        }
         Status::Review => whole("Ready for review", View::Review { operation: operation.id.clone() }),
         Status::Failed => whole("Failed", run),
         Status::Interrupted => whole("Interrupted", run),
@@ -37,6 +52,7 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
                     Subject::Edit { .. } => "Asks to edit files",
                     Subject::Tool { .. } => "Asks to use a tool",
                     Subject::Question { .. } => "Has a question",
+                    Subject::Budget { .. } => "Was stopped at its budget",
                     Subject::Landing { .. } => return None,
                 };
                 Some(entry(approval.id.to_string(), approval.opened_at, need, run.clone()))

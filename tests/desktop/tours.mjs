@@ -8,7 +8,12 @@ import { BUGGY } from "./sample.mjs";
 const NEEDS = "[aria-label='Needs you']";
 const DIFF = "[aria-label=Diff] .review-line";
 
-export const TOURS = { "first steps": firstSteps, "agents at work": atWork, "things going wrong": troubles };
+export const TOURS = {
+  "first steps": firstSteps,
+  "agents at work": atWork,
+  "things going wrong": troubles,
+  "budgets and upkeep": upkeep,
+};
 export const DISPLAY = { screen: [2560, 1080], decorated: false };
 
 /** Changes the theme through the settings; or, with no supervisor to keep them, on the page. */
@@ -206,6 +211,10 @@ async function troubles(world, visit) {
   await release();
   await app.see("Interrupted", NEEDS);
   await visit("after-a-crash");
+  await app.click(button("Open the Recovery Center"));
+  await app.click(button("Verify the journal"));
+  await app.see("The journal is intact");
+  await visit("recovery");
 
   release = await world.keepSupervisorAway();
   rmSync(join(world.home, "reeve.db-wal"), { force: true });
@@ -213,4 +222,36 @@ async function troubles(world, visit) {
   await release();
   await app.see("migration_failed");
   await visit("failed-migration", { offline: true });
+}
+
+async function upkeep(world, visit) {
+  const workspace = await world.workspace(undefined, "shop");
+  const limits = await world.call("limits.get");
+  await world.call("limits.set", { limits: { ...limits, scheduler: { ...limits.scheduler, silent_after_ms: 2000 } } });
+  const costly = steps({ shell: "touch cart.py" }, { shell: "true", usage: { output: 60_000 } }, { hang: true });
+  const spent = await world.start(workspace, `Rewrite the cart${costly}`, { budget: { usd: 0.5 } });
+  const quiet = await world.start(workspace, "Profile the checkout", { command: "sleep 3600" });
+  await world.start(workspace, "Cache the slow query", { command: "true", after: quiet });
+  const app = await world.launch();
+  await world.reaches(spent, "blocked");
+  await app.see("No sign of work", NEEDS);
+  await app.click(button("Rewrite the cart", NEEDS));
+  await app.type(field("Objective"), "Add gift cards");
+  await app.click(button("Options"));
+  await app.type(field("Money"), "$6");
+  await visit("budget-spent");
+  await app.click(button("Rewrite the cart", "table"));
+  await app.find(role("region", "Budget spent"));
+  await app.see("This run", "[aria-label='Run details']");
+  await visit("run-at-its-budget");
+  await go(app, "Spend");
+  await app.find(".plot svg");
+  await visit("spend");
+  await go(app, "Settings");
+  const pages = { Budgets: "Each day", Prices: "Cached input", Disk: "Largest runs", Secrets: "No secret" };
+  for (const [page, text] of Object.entries(pages)) {
+    await app.click(button(page, "[aria-label=Page]"));
+    await app.see(text);
+    await visit(`settings-${page.toLowerCase()}`);
+  }
 }

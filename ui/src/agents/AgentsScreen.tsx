@@ -1,6 +1,6 @@
 import type { Profile } from "@contracts";
 import { useState } from "react";
-import { Button, cost, ErrorPanel, Glyph, INSTANCE, moment, Page, Part, Scroll, useKeys } from "../kit";
+import { Button, costOf, ErrorPanel, Glyph, INSTANCE, moment, Page, Part, Scroll, useKeys } from "../kit";
 import { go, useQuery, useRuns, useRuntime, useStore } from "../state";
 import { READINESS } from "../workspace/Health";
 import { ProfileEditor } from "./ProfileEditor";
@@ -97,7 +97,7 @@ function Instances({ profile }: { profile: string }) {
               <span className="cut">{run.title}</span>
               <span className="h xs t3">
                 <code className="xs">{moment(instance.started_at)}</code>revision {instance.profile_revision}
-                <code className="end xs">{cost(instance.usage.cost_usd)}</code>
+                <code className="end xs">{costOf(instance.usage)}</code>
               </span>
             </button>
           </li>

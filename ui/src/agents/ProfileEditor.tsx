@@ -2,9 +2,22 @@ import type { Capabilities, Profile } from "@contracts";
 import { useState } from "react";
 import { create } from "zustand";
 import { call } from "../host";
-import { Button, Confirm, ErrorPanel, Field, PERMISSIONS, Select, State, takeFocus, Warning, Words } from "../kit";
+import {
+  Button,
+  Confirm,
+  ErrorPanel,
+  Field,
+  hasUnread,
+  PERMISSIONS,
+  Select,
+  State,
+  takeFocus,
+  Warning,
+  Words,
+} from "../kit";
 import { announce, useAction, useDiagnosis } from "../state";
 import { READINESS } from "../workspace/Health";
+import { Confinement, tidied } from "./Confinement";
 
 const BLANK: Profile = {
   name: "",
@@ -16,6 +29,8 @@ const BLANK: Profile = {
   instructions: "",
   permissions: "ask",
   command: null,
+  budget: {},
+  access: { read: [], write: [], offline: false, secrets: [] },
 };
 
 /** Unsaved edits by profile ("" for a new one), each with the revision that it began from. They outlast the screen. */
@@ -46,12 +61,23 @@ export function ProfileEditor({ profile, onSaved }: Props) {
 
   const save = (revision: number) =>
     run(async () => {
-      const { role, instructions, permissions } = form;
+      const { role, instructions, permissions, budget } = form;
+      const access = tidied(form.access);
       const model = (can?.model !== false && form.model?.trim()) || null;
       const command = (can?.needs_command !== false && form.command) || null;
       const saved = await call(
         "profile.save",
-        { name: form.name.trim(), runtime: form.runtime, role, instructions, permissions, model, command },
+        {
+          name: form.name.trim(),
+          runtime: form.runtime,
+          role,
+          instructions,
+          permissions,
+          model,
+          command,
+          budget,
+          access,
+        },
         { revision },
       );
       keep(key);
@@ -130,9 +156,10 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           </Field>
         )}
         <Field label="Instructions" help="Given to the agent with every objective.">
-          {(id) => <textarea id={id} rows={9} className="field" {...text("instructions")} />}
+          {(id) => <textarea id={id} rows={6} className="field" {...text("instructions")} />}
         </Field>
       </div>
+      <Confinement profile={form} edit={edit} />
       {stale ? (
         <Warning>
           <p>
@@ -172,7 +199,7 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           variant="primary"
           keys="mod+enter"
           needs="admin"
-          disabled={!edited || !form.name.trim() || stale || busy}
+          disabled={!edited || !form.name.trim() || stale || busy || hasUnread(form.budget)}
           onClick={() => save(form.revision)}
         >
           Save profile
@@ -190,6 +217,10 @@ function abilities(can: Capabilities) {
         ? "Takes messages during a turn."
         : "Takes messages between turns.",
     can.resume ? "Resumes its conversation." : "Starts afresh when resumed.",
-    can.reports_cost ? "Reports its cost." : "Its cost is unknown.",
+    can.reports_cost
+      ? "Reports its cost."
+      : can.reports_tokens
+        ? "Its cost is estimated from tokens."
+        : "Its cost is unknown.",
   ].join(" ");
 }

@@ -3,8 +3,20 @@ import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
-import { DOCK_CHORD, Hint, Icon, type IconName, onKeys, STATUS, shortId, type Tone } from "../kit";
+import { DOCK_CHORD, Hint, Icon, type IconName, lookOf, onKeys, shortId, type Tone } from "../kit";
+import {
+  archive,
+  canArchive,
+  canPause,
+  canResume,
+  canStartNow,
+  pause,
+  restore,
+  resume,
+  startNow,
+} from "../runs/actions";
 import { changeSettings, THEMES } from "../settings/change";
+import type { SettingsPage } from "../settings/pages";
 import {
   chooseWorkspace,
   closeOverlay,
@@ -24,6 +36,25 @@ type Entry = { label: string; icon: IconName; tone?: Tone; note?: string; chord?
 
 const RUNS_SHOWN = 12;
 const RECENT_SHOWN = 5;
+
+const settings = (label: string, page?: SettingsPage): Entry => ({
+  label,
+  icon: "settings",
+  note: "Settings",
+  act: () => go({ screen: "settings", page }),
+});
+
+/** Offered only to a search, so that the palette opens short. */
+const SOUGHT: Entry[] = [
+  settings("Budgets and limits", "budgets"),
+  settings("Prices of models", "prices"),
+  settings("Scheduler: agents at once", "scheduler"),
+  settings("Disk use, storage and clean up", "disk"),
+  settings("Secrets and keys", "secrets"),
+  settings("Trust the workspace"),
+  { label: "Verify the journal", icon: "buoy", note: "Recovery", act: () => go({ screen: "recovery" }) },
+  { label: "Accounts and quota", icon: "chart", note: "Spend", act: () => go({ screen: "spend" }) },
+];
 
 export function Palette() {
   const [search, setSearch] = useState("");
@@ -69,9 +100,9 @@ export function Palette() {
   );
   const runs = found.map(
     (run): Entry => ({
-      ...STATUS[run.status],
+      ...lookOf(run),
       label: run.title,
-      note: `${STATUS[run.status].word} ${shortId(run.id)}`,
+      note: `${lookOf(run).word} ${shortId(run.id)}`,
       act: () => openRun(run),
     }),
   );
@@ -81,7 +112,7 @@ export function Palette() {
         heading="This run"
         entries={matching("operation" in route ? aboutRun(route.screen, route.operation) : [], search)}
       />
-      <Group heading="Commands" entries={matching(commands, search)} />
+      <Group heading="Commands" entries={matching(wanted ? [...commands, ...SOUGHT] : commands, search)} />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
       <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />
@@ -91,6 +122,14 @@ export function Palette() {
 
 function aboutRun(screen: "run" | "review", operation: string): Entry[] {
   const other = screen === "run" ? "review" : "run";
+  const run = useStore.getState().operations.get(operation);
+  const offers: [unknown, string, IconName, (operation: string) => unknown][] = [
+    [run && canPause(run), "Pause", "paused", pause],
+    [run && canResume(run), "Resume", "running", resume],
+    [run && canStartNow(run), "Start now", "running", startNow],
+    [run && canArchive(run), "Archive", "archive", archive],
+    [run?.archived, "Restore", "archive", restore],
+  ];
   return [
     {
       label: screen === "run" ? "View diff" : "View transcript",
@@ -99,6 +138,7 @@ function aboutRun(screen: "run" | "review", operation: string): Entry[] {
     },
     { label: "Open in editor", icon: "folder", act: () => openInEditor(operation) },
     { label: "Open in a new window", icon: "window", act: () => openWindow({ kind: screen, operation }) },
+    ...offers.flatMap(([offered, label, icon, act]) => (offered ? { label, icon, act: () => act(operation) } : [])),
   ];
 }
 

@@ -1,19 +1,32 @@
 import type { Operation } from "@contracts";
 import { memo } from "react";
 import { Glyph, Hint, Icon, STATUS } from "../kit";
-import { go, hasEnded, openRun, showOverlay, useNavigation, useNeeds, useRuns, useScope, useWorkspace } from "../state";
+import { useCutOff } from "../recovery/found";
+import {
+  go,
+  isSettled,
+  openRun,
+  showOverlay,
+  useNavigation,
+  useNeeds,
+  useRuns,
+  useScope,
+  useWorkspace,
+} from "../state";
 import { DESTINATIONS } from "./destinations";
 
 export function Rail() {
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
-  const live = useRuns(useScope(), ({ status }) => !hasEnded(status));
+  const live = useRuns(useScope(), (run) => !isSettled(run));
   const needs = useNeeds();
   const counts = {
     home: needs.length,
     runs: live.length,
     reviews: needs.filter(({ kind }) => kind === "review").length,
     agents: 0,
+    spend: 0,
+    recovery: useCutOff().length,
     settings: 0,
   };
   const current = "operation" in route ? `${route.screen}s` : route.screen;

@@ -15,6 +15,10 @@ const PLAIN = {
   settings: later(async () => (await import("../settings/SettingsScreen")).SettingsScreen),
 };
 
+// These are opened seldom, so they take no memory until then.
+const SpendScreen = later(async () => (await import("../spend/SpendScreen")).SpendScreen);
+const RecoveryScreen = later(async () => (await import("../recovery/RecoveryScreen")).RecoveryScreen);
+
 const SETTLED_MS = 1500;
 
 /** A screen that fails to load says so when it is opened. */
@@ -48,6 +52,8 @@ function screenOf(route: Route) {
   if (route.screen === "run") return <RunScreen id={route.operation} />;
   if (route.screen === "review") return <ReviewScreen operation={route.operation} />;
   if (route.screen === "home") return <Home />;
+  if (route.screen === "spend") return <SpendScreen />;
+  if (route.screen === "recovery") return <RecoveryScreen />;
   const Plain = PLAIN[route.screen];
   return <Plain />;
 }

@@ -6,7 +6,8 @@ import { keys as terminal } from "../terminal/keys";
 const SHEET: Record<string, readonly KeyHint[]> = {
   Anywhere: [
     { keys: "mod+k", does: "Jump or command" },
-    { keys: "mod+1 mod+5", does: "First to last destination" },
+    { keys: "mod+1 mod+5", does: "Command Center to Settings" },
+    { keys: "mod+6 mod+7", does: "Spend, Recovery" },
     { keys: "mod+n", does: "New run" },
     { keys: "mod+o", does: "Switch workspace" },
     { keys: DOCK_CHORD, does: "Terminal dock" },
@@ -21,8 +22,9 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "enter", does: "Open" },
     { keys: "y", does: "The right-hand answer" },
     { keys: "n", does: "The left-hand answer" },
-    { keys: "shift+y", does: "Allow for this run" },
+    { keys: "shift+y", does: "Allow for this run, or type a limit" },
     { keys: "shift+n", does: "Deny with a note" },
+    { keys: "v", does: "Check what a stopped run has done" },
     { keys: "1 9", does: "Choose among a question’s answers" },
     { keys: "/", does: "Search the runs" },
   ],
@@ -30,7 +32,10 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "m", does: "Write to the agent" },
     { keys: "mod+shift+enter", does: "Interrupt and send" },
     { keys: "i", does: "Interrupt" },
-    { keys: "p", does: "Resume" },
+    { keys: "p", does: "Pause or resume" },
+    { keys: "s", does: "Start now" },
+    { keys: "r u", does: "Rewind, undo a rewind" },
+    { keys: "a", does: "Archive or restore" },
     { keys: "v", does: "Verify" },
     { keys: "x", does: "Cancel" },
     { keys: "shift+x", does: "Kill" },
@@ -40,6 +45,17 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "g", does: "Jump to the latest" },
   ],
   Review: review,
+  Spend: [
+    { keys: "h l", does: "Earlier, later day" },
+    { keys: "m", does: "Money, tokens or time" },
+    { keys: "b", does: "By agent or by workspace" },
+  ],
+  Recovery: [
+    { keys: "y shift+y", does: "Resume, resume all" },
+    { keys: "r", does: "Retry in a new conversation" },
+    { keys: "a", does: "Archive" },
+    { keys: "v", does: "Verify the journal" },
+  ],
   Terminal: terminal,
 };
 

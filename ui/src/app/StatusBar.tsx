@@ -1,5 +1,6 @@
-import { Button, clock, Icon, Keys, plural, totalCost } from "../kit";
-import { hasEnded, isMoving, showOverlay, useDiagnosis, useRuns, useStore } from "../state";
+import { Button, clock, Icon, Keys, plural } from "../kit";
+import { Today } from "../spend/Today";
+import { isMoving, isSettled, showOverlay, useDiagnosis, useRuns, useStore } from "../state";
 import { useNotices } from "../state/notices";
 import { connect } from "../state/store";
 
@@ -57,25 +58,22 @@ function Sandbox() {
       title={probe.problem?.message ?? probe.detail}
     >
       <Icon name={probe.problem ? "blocked" : "lock"} small />
-      {probe.problem ? "Sandbox unavailable" : "Sandbox on"}
+      {probe.problem ? "No sandbox: runs are unconfined" : "Sandbox on"}
     </span>
   );
 }
 
 function Totals() {
   const moving = useRuns(null, ({ status }) => isMoving(status)).length;
-  const usages = useRuns(null, ({ status, instances }) => instances.length > 0 && !hasEnded(status)).map(
-    ({ usage }) => usage,
-  );
-  const unknown = usages.filter(({ cost_usd }) => cost_usd === null).length;
+  const unknown = useRuns(
+    null,
+    (run) => run.instances.length > 0 && !isSettled(run) && (run.usage.cost_usd ?? run.usage.estimated_usd) === null,
+  ).length;
+  const main = useStore(({ view }) => view.kind === "main");
   return (
     <span className="h totals">
       {moving > 0 && <span>{moving} working</span>}
-      {usages.some(({ cost_usd }) => (cost_usd ?? 0) >= 0.01) && (
-        <span>
-          Live runs <code>{totalCost(usages)}</code>
-        </span>
-      )}
+      {main && <Today />}
       {unknown > 0 && (
         <span className="h tight">
           <Icon name="unknown" tone="t2" small />

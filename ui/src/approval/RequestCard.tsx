@@ -1,5 +1,6 @@
 import type { Answer, Approval, Operation } from "@contracts";
 import { useState } from "react";
+import { BudgetCard } from "../budget/BudgetStop";
 import { Button, ErrorPanel, Icon, Scroll, Since } from "../kit";
 import { useAction } from "../state";
 import { answer, grantOf, wish } from "./answer";
@@ -16,8 +17,13 @@ type Props = {
   keyed: boolean;
 };
 
-/** An agent's request, answered on its run's screen. */
-export function RequestCard({ approval, operation, others, keyed }: Props) {
+/** A request, answered on its run's screen. */
+export function RequestCard(props: Props) {
+  const { subject } = props.approval;
+  return subject.kind === "budget" ? <BudgetCard {...props} subject={subject} /> : <AgentRequest {...props} />;
+}
+
+function AgentRequest({ approval, operation, others, keyed }: Props) {
   const { subject, reason } = approval;
   const [noting, setNoting] = useState(false);
   const { run, busy, error } = useAction();

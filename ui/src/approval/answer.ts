@@ -1,4 +1,5 @@
 import type { Answer, Approval, Subject } from "@contracts";
+import { usedOf } from "../budget/words";
 import { call, toApiError } from "../host";
 import { plural } from "../kit";
 import { announce } from "../state";
@@ -22,6 +23,8 @@ export function wish(subject: Subject): string {
       return `wants to edit ${plural(subject.files.length, "file")}`;
     case "question":
       return subject.questions.length === 1 ? "has a question" : `has ${subject.questions.length} questions`;
+    case "budget":
+      return "was stopped at a limit";
     default:
       return "wants to use a tool";
   }
@@ -38,6 +41,8 @@ export function gist(subject: Subject): string {
       return subject.name;
     case "question":
       return subject.questions.map(({ text }) => text).join(" ");
+    case "budget":
+      return usedOf(subject.gauge);
     default:
       return "";
   }

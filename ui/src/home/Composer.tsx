@@ -4,8 +4,9 @@ import { create } from "zustand";
 import { clearSent, useDraft } from "../compose/draft";
 import { Prompt } from "../compose/Prompt";
 import { call } from "../host";
-import { Button, ErrorPanel, PERMISSIONS, Select, Warning, Words } from "../kit";
+import { Button, ErrorPanel, hasUnread, Icon, onKeys, PERMISSIONS, Select, Warning, Words } from "../kit";
 import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
+import { Forewarnings, RunOptions, summaryOf, USUAL } from "./RunOptions";
 
 const useFocus = create(() => ({ wanted: false }));
 
@@ -40,6 +41,9 @@ export function Composer({ workspace, details }: Props) {
   const [base, setBase] = useState<string | null>(null);
   const [permissions, setPermissions] = useState<Permissions | null>(null);
   const [landing, setLanding] = useState<"review" | "land">("review");
+  const [options, setOptions] = useState(USUAL);
+  const [optionsShown, showOptions] = useState(false);
+  const unconfined = !!diagnosis?.probes.find(({ name }) => name === "sandbox")?.problem;
   const profile =
     profiles.find(({ name }) => name === chosen) ??
     profiles.find(({ runtime }) => runtimeOf(runtime)?.readiness === "ready") ??
@@ -49,7 +53,7 @@ export function Composer({ workspace, details }: Props) {
 
   const draft = useDraft(workspace.id);
   const { run, busy, error, clear } = useAction();
-  const ready = useLive() && !!profile && !!draft.text.trim() && !details?.problem && !busy;
+  const ready = useLive() && !!profile && !!draft.text.trim() && !details?.problem && !busy && !hasUnread(options);
   const start = () =>
     run(async () => {
       const { title } = await call("operation.start", {
@@ -62,9 +66,12 @@ export function Composer({ workspace, details }: Props) {
           base: branch,
           permissions,
           land: landing === "land",
+          ...options,
         },
       });
       clearSent(workspace.id, draft);
+      setOptions(USUAL);
+      showOptions(false);
       announce(`Started “${title}”`);
     });
   const choose = (name: string) => {
@@ -74,7 +81,7 @@ export function Composer({ workspace, details }: Props) {
   };
 
   return (
-    <section className="v" aria-label="New run">
+    <section className="v" aria-label="New run" onKeyDown={onKeys({ "mod+enter": ready && start })}>
       <Prompt
         field={field}
         draft={workspace.id}
@@ -112,7 +119,7 @@ export function Composer({ workspace, details }: Props) {
                   <span className="sep" />
                   <Select
                     label="Permissions"
-                    value={permissions ?? profile.permissions}
+                    value={permissions ?? (unconfined ? "ask" : profile.permissions)}
                     options={PERMISSIONS}
                     onChange={setPermissions}
                   />
@@ -124,6 +131,11 @@ export function Composer({ workspace, details }: Props) {
                   <Select label="Landing" value={landing} options={LANDING} onChange={setLanding} />
                 </>
               )}
+              <span className="sep" />
+              <Button variant="quiet" aria-expanded={optionsShown} onClick={() => showOptions(!optionsShown)}>
+                {summaryOf(options)}
+                <Icon name={optionsShown ? "up" : "down"} tone="t3" small />
+              </Button>
             </span>
             <Button
               className="end"
@@ -138,6 +150,10 @@ export function Composer({ workspace, details }: Props) {
           </>
         )}
       </Prompt>
+      {optionsShown && draft.text && <RunOptions workspace={workspace.id} options={options} onChange={setOptions} />}
+      {profile && draft.text && (
+        <Forewarnings workspace={workspace.id} profile={profile.name} budget={options.budget} />
+      )}
       <ErrorPanel error={error} safe="Your objective is kept." onDismiss={clear} />
       {runtime && runtime.readiness !== "ready" && draft.text && !error && (
         <Warning>

@@ -1,8 +1,9 @@
 import type { Workspace } from "@contracts";
 import { useState } from "react";
 import { Button, ErrorPanel, Icon, Page, Part, Scroll } from "../kit";
+import { RecoveryBanner } from "../recovery/RecoveryBanner";
 import { RunTable, ScopeSwitch } from "../runs/RunTable";
-import { go, hasEnded, isMoving, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
+import { go, hasEnded, isActive, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
 import { Checklist } from "../workspace/Checklist";
 import { useDetails } from "../workspace/details";
 import { Runtimes } from "../workspace/Health";
@@ -44,6 +45,7 @@ export function Home() {
         {workspace ? (
           <div className="home">
             <Start key={workspace.id} workspace={workspace} />
+            <RecoveryBanner />
             <Queue needs={needs} selection={selection} followup={{ key: following, open: follow }} />
             <Fleet keyed={needs.length === 0} />
           </div>
@@ -93,7 +95,7 @@ function Start({ workspace }: { workspace: Workspace }) {
 function Fleet({ keyed }: { keyed: boolean }) {
   const scope = useScope();
   // Runs that rest until a person acts are in the queue above.
-  const live = useRuns(scope, ({ status }) => isMoving(status) || status === "blocked");
+  const live = useRuns(scope, ({ status }) => isActive(status));
   const finished = useRuns(scope, ({ status }) => hasEnded(status))
     .toSorted((a, b) => b.status_at - a.status_at)
     .slice(0, FINISHED_SHOWN);

@@ -1,15 +1,43 @@
 import { answer, grantOf, wish } from "../approval/answer";
 import { Request } from "../approval/Request";
 import { useSeen } from "../approval/seen";
+import { savedAt } from "../budget/BudgetStop";
+import { GaugeView } from "../budget/GaugeView";
 import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId, Words } from "../kit";
 import { Changes, Checks, Spend } from "../runs/facts";
 import { go, type Need, report } from "../state";
 
-export function NeedDetails({ need: { operation, approval, since } }: { need: Need }) {
+export function NeedDetails({ need: { kind, operation, approval, gauge, since } }: { need: Need }) {
   const { verdict, profile, failure } = operation;
   return (
     <>
-      {approval && (
+      {approval?.subject.kind === "budget" && (
+        <Part>
+          <div className="subject">
+            {profile} {wish(approval.subject)}
+          </div>
+          <GaugeView gauge={approval.subject.gauge} />
+          <p>{savedAt(operation)} It spends nothing until you raise the limit, and then continues its conversation.</p>
+        </Part>
+      )}
+      {gauge && (
+        <Part>
+          <div className="subject">{profile} is near a limit</div>
+          <GaugeView gauge={gauge} />
+          <p>
+            That is how it stood at the warning. At the limit the agent is stopped, its work is kept, and you are asked.
+          </p>
+        </Part>
+      )}
+      {kind === "silent" && (
+        <Part>
+          <div className="subject">{profile} has gone quiet</div>
+          <p>
+            It may be thinking, running something long, or stuck. It has not been stopped, and this goes when it stirs.
+          </p>
+        </Part>
+      )}
+      {approval && kind !== "budget" && (
         <Part>
           <div className="subject">
             {profile} {wish(approval.subject)}
@@ -57,7 +85,7 @@ export function NeedDetails({ need: { operation, approval, since } }: { need: Ne
             Target: <code>{operation.target}</code>,
             Changes: <Changes operation={operation} />,
             Spend: <Spend operation={operation} />,
-            Waiting: (
+            Waiting: !gauge && (
               <code>
                 <Since at={since} />
               </code>

@@ -5,6 +5,9 @@ import { Note } from "../approval/Note";
 import { Questions } from "../approval/Questions";
 import { Request } from "../approval/Request";
 import { useSeen } from "../approval/seen";
+import { OtherAnswers, raiseAsProposed, STOP_FOR_GOOD } from "../budget/BudgetStop";
+import { Raise, raiseAhead } from "../budget/Raise";
+import { inWords, usedOf } from "../budget/words";
 import { call } from "../host";
 import {
   Button,
@@ -19,6 +22,7 @@ import {
   useKeys,
   Visible,
 } from "../kit";
+import { interrupt, pause } from "../runs/actions";
 import { Outcome } from "../runs/Outcome";
 import { dismiss, type Need, openRun, useAction, useLive, useWorkspaceName } from "../state";
 import type { Selection } from "./selection";
@@ -27,6 +31,9 @@ export const KINDS: Record<Need["kind"], Look> = {
   ...STATUS,
   permission: { ...STATUS.blocked, word: "Permission" },
   question: { ...STATUS.blocked, word: "Question" },
+  budget: { ...STATUS.blocked, word: "Budget spent" },
+  silent: { icon: "flag", tone: "attention", word: "Silent" },
+  nearing: { icon: "flag", tone: "attention", word: "Near a limit" },
 };
 
 /** The item whose second step is open: a note to the agent, or a confirmation. */
@@ -77,7 +84,7 @@ export function Queue({ needs, selection, followup }: Props) {
 type ItemProps = { need: Need; on: boolean; select: () => void; expectAnswer: () => void; followup: Followup };
 
 function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
-  const { kind, operation, approval } = need;
+  const { kind, operation, approval, gauge } = need;
   const workspace = useWorkspaceName(operation.workspace);
   const inspected = useInspector(({ shown }) => shown);
   const { run, busy, error } = useAction();
@@ -97,7 +104,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const resume = act(() => call("operation.resume", { operation: operation.id }));
   const following = on && followup.key === need.key;
   const keyed = on && !following;
-  const unseen = !useSeen(on ? need.key : null) && on && kind === "permission";
+  const unseen = !useSeen(on ? need.key : null) && on && (kind === "permission" || kind === "budget");
   const choices: Record<Need["kind"], [string, () => void][]> = {
     // Only the selected request is shown in full, so only it can be allowed.
     permission: [
@@ -105,6 +112,18 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
       on ? ["Allow once", give({ kind: "allow" })] : ["Show", select],
     ],
     question: on ? [] : [["Answer", select]],
+    budget: [
+      ["Stop", more],
+      ["Raise", act(async () => approval && raiseAsProposed(approval))],
+    ],
+    silent: [
+      ["Interrupt", act(() => interrupt(operation.id))],
+      ["Open", () => openRun(operation)],
+    ],
+    nearing: [
+      ["Pause", act(() => pause(operation.id))],
+      ["Raise", more],
+    ],
     review: [
       ["Send back", more],
       ["Review", () => openRun(operation)],
@@ -188,7 +207,25 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             </Button>
           </div>
         )}
-        {following && approval && (
+        {keyed && approval?.subject.kind === "budget" && (
+          <OtherAnswers approval={approval} subject={approval.subject} keyed onAnswer={expectAnswer} />
+        )}
+        {following && approval && kind === "budget" && (
+          <Confirm
+            boxed
+            {...STOP_FOR_GOOD}
+            act={() => settling(() => answer(approval, { kind: "deny", reason: null }))}
+            onClose={close}
+          />
+        )}
+        {following && gauge && (
+          <Raise
+            gauge={gauge}
+            send={(limit) => settling(() => raiseAhead(operation.id, gauge)(limit))}
+            onClose={close}
+          />
+        )}
+        {following && approval && kind !== "budget" && (
           <Note
             label="Reason for the agent"
             verb="Deny"
@@ -222,7 +259,12 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
 
 const VERBS: Record<string, string> = { command: "Wants to run", edit: "Wants to edit", tool: "Wants to use" };
 
-function About({ need: { approval, operation } }: { need: Need }) {
+function About({ need: { approval, operation, gauge } }: { need: Need }) {
+  if (gauge) return `Has passed ${usedOf(gauge)}, and will be stopped at the limit`;
+  if (approval?.subject.kind === "budget") {
+    const { gauge: reached, proposed } = approval.subject;
+    return `Stopped at ${usedOf(reached)}. Raising makes that ${inWords(reached.measure, proposed)}`;
+  }
   if (!approval) return <Outcome operation={operation} sized />;
   const verb = VERBS[approval.subject.kind];
   const text = <Visible text={gist(approval.subject)} />;

@@ -22,7 +22,7 @@ export function settle(cursor: Cursor, keys: string[]): Cursor {
   return { key: keys[next] ?? null, index: next, answered: false };
 }
 
-export function useSelection(needs: Need[]) {
+export function useSelection<Item extends { key: string }>(needs: Item[]) {
   const [stored, setCursor] = useState(START);
   const cursor = settle(
     stored,
@@ -40,4 +40,4 @@ export function useSelection(needs: Need[]) {
   };
 }
 
-export type Selection = ReturnType<typeof useSelection>;
+export type Selection = ReturnType<typeof useSelection<Need>>;

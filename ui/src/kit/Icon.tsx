@@ -62,6 +62,21 @@ const SHAPES = {
       <path d="m4.2 11.8 7.6-7.6" />
     </>
   ),
+  paused: (
+    <>
+      <circle cx="8" cy="8" r="5.6" />
+      <path d="M6.5 6v4M9.5 6v4" />
+    </>
+  ),
+  archive: <path d="M2 3h12v3H2ZM3 6v5.5A1.5 1.5 0 0 0 4.5 13h7a1.5 1.5 0 0 0 1.5-1.5V6M6.5 8.7h3" />,
+  chart: <path d="M2.5 13.5h11M4.5 11V8M8 11V3M11.5 11V6" />,
+  buoy: (
+    <>
+      <circle cx="8" cy="8" r="5.6" />
+      <circle cx="8" cy="8" r="2.3" />
+      <path d="m4 4 2.4 2.4M12 4 9.6 6.4M4 12l2.4-2.4M12 12 9.6 9.6" />
+    </>
+  ),
   unknown: <circle cx="8" cy="8" r="5.6" strokeDasharray="9.4% 18.1%" />,
   flag: (
     <>

@@ -11,3 +11,6 @@ setInterval(() => useStore.getState().link.kind === "live" && useClock.setState(
 export function Since({ at }: { at: number }) {
   return useClock(({ now }) => age(now - at));
 }
+
+/** The time, rounded down so that it changes only this often; with null, never. */
+export const useEvery = (ms: number | null) => useClock(({ now }) => (ms ? now - (now % ms) : 0));

@@ -1,4 +1,4 @@
-import type { Usage } from "@contracts";
+import type { Spend, Usage } from "@contracts";
 
 const pad = (value: number) => String(value).padStart(2, "0");
 
@@ -37,12 +37,17 @@ export function cost(usd: number | null): string {
   return usd > 0 && usd < 0.005 ? "<$0.01" : `$${usd.toFixed(2)}`;
 }
 
-/** A sum that leaves out unknown costs starts with ≥. */
-export function totalCost(usages: Usage[]): string {
-  const known = usages.flatMap(({ cost_usd }) => cost_usd ?? []);
-  const sum = known.reduce((total, usd) => total + usd, 0);
-  if (known.length === usages.length) return cost(sum);
-  return known.length === 0 ? cost(null) : `≥ $${(Math.floor(sum * 100 + 1e-9) / 100).toFixed(2)}`;
+/** An estimate from the price table starts with ~. */
+export const costOf = ({ cost_usd, estimated_usd }: Usage) =>
+  cost_usd === null && estimated_usd !== null ? `~${cost(estimated_usd)}` : cost(cost_usd);
+
+/** A sum that leaves out unknown costs starts with ≥, and one that holds an estimate with ~. */
+export function totalCost({ usd, estimated_usd, unpriced }: Pick<Spend, "usd" | "estimated_usd" | "unpriced">): string {
+  const sum = usd + estimated_usd;
+  const about = estimated_usd > 0 ? "~" : "";
+  if (unpriced === 0) return about + cost(sum);
+  const cents = Math.floor(sum * 100 + 1e-9);
+  return cents === 0 ? cost(null) : `≥ ${about}$${(cents / 100).toFixed(2)}`;
 }
 
 export const count = (value: number) => value.toLocaleString("en");
@@ -51,7 +56,8 @@ export const plural = (value: number, noun: string) => `${count(value)} ${noun}$
 
 export function bytes(size: number): string {
   if (size < 1024) return `${size} B`;
-  return size < 1024 ** 2 ? `${(size / 1024).toFixed(1)} KiB` : `${(size / 1024 ** 2).toFixed(1)} MiB`;
+  const power = Math.min(4, Math.floor(Math.log2(size) / 10));
+  return `${(size / 1024 ** power).toFixed(1)} ${"KMGT"[power - 1]}iB`;
 }
 
 /** Enough of a run's id to type at the CLI, or of a git object's. */

@@ -1,3 +1,5 @@
+export { AmountInput } from "./AmountInput";
+export { amount, exactAmount, hasUnread } from "./amounts";
 export { Button, Hint, Keys } from "./Button";
 export { Segments, Select } from "./Choice";
 export { Confirm } from "./Confirm";
@@ -9,9 +11,10 @@ export { highlight, type Token, useHighlight } from "./highlight";
 export { Icon, type IconName, type Tone } from "./Icon";
 export { onKeys, useKeys } from "./keys";
 export { confirmLink } from "./links";
+export { Meter, NEAR } from "./Meter";
 export { Facts, Page, Part, Scroll, showInspector, useInspector } from "./Page";
 export { Empty, ErrorBoundary, ErrorPanel, Warning } from "./Problem";
-export { Since } from "./Since";
+export { Since, useEvery } from "./Since";
 export * from "./status";
 export { fromBase64, plainOutput, textFromBase64, visible } from "./text";
 export { Path, Visible, Words } from "./Visible";

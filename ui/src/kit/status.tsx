@@ -1,6 +1,6 @@
 // The status vocabulary. Colour never stands alone: each state has a glyph and a word.
 
-import type { CheckStatus, Decision, DiffStat, InstanceStatus, Risk, Status } from "@contracts";
+import type { CheckStatus, Decision, DiffStat, InstanceStatus, Operation, Risk, Status } from "@contracts";
 import { count } from "./format";
 import { Icon, type IconName, type Tone } from "./Icon";
 
@@ -20,7 +20,14 @@ export const STATUS: Record<Status, Look> = {
   failed: look("failed", "fail", "Failed"),
   cancelled: look("cancelled", "t3", "Cancelled"),
   interrupted: look("interrupted", "attention", "Interrupted"),
+  paused: look("paused", "t3", "Paused"),
 };
+
+const ARCHIVED = look("archive", "t3", "Archived");
+
+/** An archived run needs nobody, so it does not look as if it did. One that has landed still says so. */
+export const lookOf = ({ status, archived }: Operation) =>
+  archived && STATUS[status].tone !== "pass" ? ARCHIVED : STATUS[status];
 
 export const INSTANCE: Record<InstanceStatus, Look> = {
   ...STATUS,

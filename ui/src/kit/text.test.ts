@@ -34,9 +34,10 @@ test("only web addresses can be opened, and they show their true host", () => {
 });
 
 test("an unknown cost is never shown as zero, nor left out of a total unmarked", () => {
-  const spent = (...costs) => totalCost(costs.map((cost_usd) => ({ cost_usd })));
+  const spent = (usd, unpriced, estimated_usd = 0) => totalCost({ usd, unpriced, estimated_usd });
   expect([cost(null), cost(0), cost(0.001)]).toEqual(["unknown", "$0.00", "<$0.01"]);
-  expect([spent(1, 2.5), spent(1.009, null), spent(null)]).toEqual(["$3.50", "≥ $1.00", "unknown"]);
+  expect([spent(3.5, 0), spent(1.009, 1), spent(0, 1)]).toEqual(["$3.50", "≥ $1.00", "unknown"]);
+  expect([spent(1, 0, 2), spent(1, 1, 2)]).toEqual(["~$3.00", "≥ ~$3.00"]);
 });
 
 test("durations read as a person would say them", () => {

@@ -50,6 +50,7 @@ function headline(operation: Operation): Look & { says: string } {
     case "queued":
     case "running":
     case "blocked":
+    case "paused":
       return of("The agent has not finished. This is its worktree as it is now, unchecked.");
     case "completed":
       return of("The agent finished and changed nothing.");

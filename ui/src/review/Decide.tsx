@@ -41,7 +41,7 @@ export function Decide({ review }: { review: ReviewState }) {
     .join(", ");
   const sendBack = (
     <Button variant={rejected ? "primary" : undefined} needs="control" keys="n" onClick={() => setDialog("send")}>
-      {["queued", "running", "blocked"].includes(operation.status) ? "Send to the agent" : "Send back"}
+      {["queued", "running", "blocked", "paused"].includes(operation.status) ? "Send to the agent" : "Send back"}
     </Button>
   );
   return (

@@ -17,6 +17,7 @@ import {
   Visible,
   Warning,
 } from "../kit";
+import { CheckHint } from "../runs/facts";
 import { report, useAction } from "../state";
 import { checkKey, checksOf } from "./decision";
 import { useContents } from "./load";
@@ -76,6 +77,7 @@ function Checks({ review: { operation, place } }: Props) {
                   <span className="cut t2">{outcomeOf(check, operation.target)}</span>
                   {check.duration_ms !== null && <code className="end xs t3">{duration(check.duration_ms)}</code>}
                 </button>
+                <CheckHint hint={check.hint} />
               </li>
             );
           })}

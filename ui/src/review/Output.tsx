@@ -2,6 +2,7 @@ import type { CheckRun } from "@contracts";
 import { useLayoutEffect, useMemo, useRef, useState } from "react";
 import { copyText } from "../host";
 import { Button, CHECK, ErrorPanel, Icon, plainOutput, plural, textFromBase64, useKeys, Visible } from "../kit";
+import { CheckHint } from "../runs/facts";
 import { announce, report, useQuery } from "../state";
 import { outcomeOf } from "./Evidence";
 
@@ -58,6 +59,7 @@ export function Output({ check, target, onClose }: Props) {
             <Visible text={text.slice(-drawn)} />
           </pre>
         )}
+        <CheckHint hint={check.hint} />
         {(!check.log || text === "") && (
           <p className="sm t2">{waiting ? "Its output appears here when it ends." : "It printed nothing."}</p>
         )}

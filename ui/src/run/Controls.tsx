@@ -1,7 +1,8 @@
 import type { Operation, Status } from "@contracts";
 import { call, openWindow } from "../host";
 import { Button } from "../kit";
-import { type Action, go, hasEnded, isMoving, useStore } from "../state";
+import { archive, canArchive, canPause, canResume, interrupt, pause, restore, resume } from "../runs/actions";
+import { type Action, go, isActive, isSettled, useStore } from "../state";
 
 export const STOPS = {
   cancel: {
@@ -12,20 +13,28 @@ export const STOPS = {
     says: "Kill this run? Its processes end at once, even in the middle of a write. The worktree and checkpoints are kept.",
     yes: "Kill run",
   },
+  archive: {
+    says: "Archive this run? Its processes end and its worktree is removed. What exists only there is saved, and you can restore it.",
+    yes: "Archive run",
+  },
 };
 
 export type Stop = keyof typeof STOPS;
+
+export const stop = (operation: string, how: Stop) =>
+  how === "archive" ? archive(operation) : call("operation.halt", { operation, halt: how });
 
 const STOPPED: Status[] = ["interrupted", "failed", "cancelled"];
 
 type Props = { operation: Operation; action: Action; onStop: (stop: Stop) => void };
 
-export function Controls({ operation: { id: operation, status, verdict, halting }, action, onStop }: Props) {
+export function Controls({ operation: run, action, onStop }: Props) {
+  const { id: operation, status, verdict, halting, chore, archived } = run;
   const main = useStore(({ view }) => view.kind === "main");
   const inTerminal = useStore(({ terminals }) =>
     terminals.some((each) => each.operation === operation && each.kind === "agent" && each.exit_code === null),
   );
-  const active = isMoving(status) || status === "blocked";
+  const active = isActive(status);
   const stopped = STOPPED.includes(status);
   const verifiable = stopped || status === "completed" || status === "review" || (inTerminal && status === "running");
   const button = (words: string, keys: string, work: () => Promise<unknown>, variant?: "primary") => (
@@ -33,7 +42,7 @@ export function Controls({ operation: { id: operation, status, verdict, halting 
       variant={variant}
       keys={keys}
       needs="control"
-      disabled={action.busy || !!halting}
+      disabled={action.busy || !!halting || !!chore}
       onClick={() => action.run(work)}
     >
       {words}
@@ -41,8 +50,15 @@ export function Controls({ operation: { id: operation, status, verdict, halting 
   );
   return (
     <span className="end h tight run-controls">
-      {active && button("Interrupt", "i", () => call("operation.halt", { operation, halt: "interrupt" }))}
-      {!hasEnded(status) && (
+      {canPause(run) && button("Pause", "p", () => pause(operation))}
+      {active && status !== "paused" && button("Interrupt", "i", () => interrupt(operation))}
+      {canArchive(run) && (
+        <Button keys="a" needs="control" disabled={!!chore} onClick={() => onStop("archive")}>
+          Archive
+        </Button>
+      )}
+      {archived && button("Restore", "a", () => restore(operation))}
+      {!isSettled(run) && (
         <Button keys="x" needs="control" onClick={() => onStop("cancel")}>
           Cancel
         </Button>
@@ -53,7 +69,7 @@ export function Controls({ operation: { id: operation, status, verdict, halting 
         </Button>
       )}
       {verifiable && button(verdict ? "Verify again" : "Verify", "v", () => call("operation.verify", { operation }))}
-      {stopped && button("Resume", "p", () => call("operation.resume", { operation }), "primary")}
+      {canResume(run) && button("Resume", "p", () => resume(operation), "primary")}
       {(status === "review" || status === "landed") && (
         <Button
           variant={status === "review" ? "primary" : undefined}

@@ -1,4 +1,5 @@
 import type { Operation } from "@contracts";
+import { Footprint, RunBudget } from "../budget/RunBudget";
 import { call, copyText, openInEditor } from "../host";
 import {
   Button,
@@ -18,6 +19,7 @@ import {
 } from "../kit";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
 import { announce, go, report, useAction, useQuery, useRuntime, useStore } from "../state";
+import { Checkpoints } from "./Checkpoints";
 
 export function openShellIn({ workspace, id }: Operation) {
   import("../terminal").then(({ openShell }) => openShell(workspace, id)).catch(report);
@@ -62,7 +64,9 @@ export function RunDetails({ operation }: { operation: Operation }) {
             "Paid by": last?.account,
           }}
         />
+        <Footprint operation={operation} />
       </Part>
+      <RunBudget operation={operation} />
       <Part title="Branch">
         <Facts
           facts={{
@@ -73,7 +77,7 @@ export function RunDetails({ operation }: { operation: Operation }) {
               </code>
             ),
             Changes: <Changes operation={operation} />,
-            Worktree: (
+            Worktree: !operation.archived && (
               <button type="button" className="h copy-path" onClick={copyPath}>
                 <span className="unseen">Copy the path</span>
                 <Path path={operation.worktree} />
@@ -86,15 +90,16 @@ export function RunDetails({ operation }: { operation: Operation }) {
           <Button hint="d" onClick={() => go({ screen: "review", operation: id })}>
             View diff
           </Button>
-          <Button hint="t" needs="terminal" onClick={() => openShellIn(operation)}>
+          <Button hint="t" needs="terminal" disabled={!!operation.archived} onClick={() => openShellIn(operation)}>
             Open shell
           </Button>
-          <Button hint="e" needs="control" onClick={() => run(() => openInEditor(id))}>
+          <Button hint="e" needs="control" disabled={!!operation.archived} onClick={() => run(() => openInEditor(id))}>
             Open in editor
           </Button>
         </div>
         <ErrorPanel error={error} onDismiss={clear} />
       </Part>
+      <Checkpoints operation={operation} />
       <Preview operation={operation} />
       {change && change.checks.length > 0 && (
         <Part title="Checks on the merged tree" note="run by Reeve">
@@ -105,6 +110,9 @@ export function RunDetails({ operation }: { operation: Operation }) {
         <Facts
           facts={{
             Profile: operation.profile,
+            Model: last?.model && <code>{last.model}</code>,
+            Sandbox: operation.unconfined && <span className="attention">None: it has all your own access</span>,
+            Priority: operation.priority !== 0 && operation.priority,
             Runtime: runtime?.label ?? last?.runtime,
             Command: command && (
               <code>

@@ -1,11 +1,13 @@
 import type { Operation } from "@contracts";
 import { lazy, Suspense, useState } from "react";
 import { RequestCard } from "../approval/RequestCard";
-import { call, openInEditor } from "../host";
-import { Confirm, Empty, ErrorPanel, Page, STATUS, StateTag, shortId, useKeys } from "../kit";
+import { openInEditor } from "../host";
+import { Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
 import { go, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
 import { Transcript } from "../transcript/Transcript";
-import { Controls, STOPS, type Stop } from "./Controls";
+import { chooseCheckpoint } from "./Checkpoints";
+import { Controls, STOPS, type Stop, stop } from "./Controls";
+import { Notices } from "./Notices";
 import { openShellIn, RunDetails } from "./RunDetails";
 import { Steer } from "./Steer";
 import { Steps } from "./Steps";
@@ -14,6 +16,8 @@ import "./run.css";
 const TerminalPane = lazy(async () => ({ default: (await import("../terminal")).TerminalPane }));
 
 const PARENT = { label: "Runs", route: { screen: "runs" } } as const;
+
+const UNCONFINED = { icon: "flag", tone: "attention", word: "Unconfined" } as const;
 
 export function RunScreen({ id }: { id: string }) {
   const { operation, error } = useOperation(id);
@@ -32,7 +36,7 @@ function Run({ operation }: { operation: Operation }) {
   const [stopping, setStopping] = useState<Stop | null>(null);
   const action = useAction();
   const mayUseTerminals = useAuthority("terminal");
-  const working = status === "running" || status === "blocked";
+  const working = status === "running" || status === "blocked" || status === "paused";
   const terminal = useStore(
     ({ terminals }) =>
       terminals.find((each) => working && each.operation === id && each.kind === "agent" && each.exit_code === null)
@@ -43,6 +47,7 @@ function Run({ operation }: { operation: Operation }) {
   useKeys({
     d: () => go({ screen: "review", operation: id }),
     e: () => openInEditor(id).catch(report),
+    r: chooseCheckpoint,
     t: mayUseTerminals && (() => openShellIn(operation)),
   });
   return (
@@ -53,7 +58,8 @@ function Run({ operation }: { operation: Operation }) {
         <>
           <code className="t3 roomy">{shortId(id)}</code>
           <output aria-label="Status" className="h run-status">
-            <StateTag look={STATUS[status]} />
+            <StateTag look={lookOf(operation)} />
+            {operation.unconfined && <StateTag look={UNCONFINED} />}
           </output>
           <Controls operation={operation} action={action} onStop={setStopping} />
         </>
@@ -65,7 +71,7 @@ function Run({ operation }: { operation: Operation }) {
           key={stopping}
           {...STOPS[stopping]}
           no="Keep it"
-          act={() => call("operation.halt", { operation: id, halt: stopping })}
+          act={() => stop(id, stopping)}
           onClose={() => setStopping(null)}
         />
       )}
@@ -83,7 +89,8 @@ function Run({ operation }: { operation: Operation }) {
       {!terminal && <Transcript operation={id} agent={operation.profile} />}
       <div className="run-foot v">
         <ErrorPanel error={action.error} onDismiss={action.clear} />
-        <ErrorPanel error={operation.failure} />
+        <ErrorPanel error={operation.archived ? null : operation.failure} />
+        <Notices operation={operation} action={action} />
         {request && (
           <RequestCard
             key={request.id}

@@ -1,16 +1,35 @@
 import type { Operation } from "@contracts";
-import { DECISION, Lines, moment, plural, shortId, Visible } from "../kit";
-import { isMoving, requestsOf, useStore } from "../state";
+import { DECISION, Icon, Lines, moment, plural, Since, shortId, Visible } from "../kit";
+import { isMoving, nearingOf, requestsOf, useStore } from "../state";
+import { Waiting } from "./Waiting";
+
+const CHORES = {
+  save: "Saving its work",
+  rewind: "Rewinding",
+  archive: "Archiving",
+  restore: "Restoring its worktree",
+};
+const WAITS: Record<string, string> = { question: "Waiting for your answer", budget: "Stopped at a limit" };
 
 /** In a line, what a run is doing now or how it came to rest. With `sized`, a review says how large it is. */
 export function Outcome({ operation, sized }: { operation: Operation; sized?: boolean }) {
-  const { status, verdict, failure, target, halting } = operation;
+  const { status, verdict, failure, target, halting, chore, waiting, silent_since } = operation;
   const activity = useStore((state) => (isMoving(status) ? state.activity.get(operation.id) : undefined));
   const change = operation.changes[0];
   if (halting) return "Stopping";
+  if (chore) return CHORES[chore.kind];
+  if (status === "queued" && waiting) return <Waiting wait={waiting} />;
+  if (status === "running" && silent_since !== null)
+    return (
+      <>
+        No sign of work for <Since at={silent_since} />
+      </>
+    );
+  const near = nearingOf(operation).length > 0 && <Icon name="flag" tone="attention" small label="Near a limit" />;
   if (activity?.verb)
     return (
       <>
+        {near}
         {activity.verb}{" "}
         <code>
           <Visible text={activity.object} />
@@ -21,11 +40,11 @@ export function Outcome({ operation, sized }: { operation: Operation; sized?: bo
     case "queued":
       return "Preparing its worktree";
     case "running":
-      return "Working";
+      return <>{near}Working</>;
+    case "paused":
+      return "Held until you resume it";
     case "blocked":
-      return requestsOf(operation)[0]?.subject.kind === "question"
-        ? "Waiting for your answer"
-        : "Waiting for your permission";
+      return WAITS[requestsOf(operation)[0]?.subject.kind ?? ""] ?? "Waiting for your permission";
     case "verifying":
       return "Checking the merged tree";
     case "landing":

@@ -4,7 +4,7 @@ import { useRuns } from "../state";
 import { RunTable } from "./RunTable";
 
 export function ReviewsScreen() {
-  const waiting = useRuns(null, ({ status }) => status === "review");
+  const waiting = useRuns(null, ({ status, archived }) => status === "review" && !archived);
   return (
     <Page
       title="Review"

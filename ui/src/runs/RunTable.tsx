@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { memo, useRef } from "react";
-import { Lines, Segments, STATUS, State, useKeys } from "../kit";
+import { Lines, lookOf, Segments, State, useKeys } from "../kit";
 import { openRun, showEverywhere, useScope, useStore, useWorkspace, useWorkspaceName } from "../state";
 import { Elapsed, Spend, useStat } from "./facts";
 import { ROW_PX, useRowsInView } from "./inView";
@@ -49,7 +49,7 @@ const Row = memo(({ run, number }: { run: Operation; number: number }) => {
   return (
     <tr aria-rowindex={number}>
       <td>
-        <State look={STATUS[run.status]} />
+        <State look={lookOf(run)} />
       </td>
       <td className="h">
         <button type="button" className="cut" title={run.title} onClick={() => openRun(run)}>

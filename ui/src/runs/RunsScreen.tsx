@@ -8,9 +8,10 @@ import { RunTable, ScopeSwitch } from "./RunTable";
 const FILTERS = {
   All: null,
   Working: ["queued", "running", "verifying", "landing"],
-  Waiting: ["blocked", "review", "interrupted"],
+  Waiting: ["blocked", "review", "interrupted", "paused"],
   Done: ["landed", "completed"],
   Stopped: ["failed", "cancelled"],
+  Archived: null,
 } satisfies Record<string, Status[] | null>;
 
 type Filter = keyof typeof FILTERS;
@@ -29,6 +30,8 @@ export function RunsScreen() {
     profile: profile || null,
     statuses: FILTERS[filter],
     search: search.trim() || null,
+    // Landed runs are archived as a matter of course, and stay in the history. An archived one waits for nobody.
+    archived: filter === "Archived" || (filter === "Waiting" ? false : null),
   };
   const clear = () => {
     setSearch("");
@@ -41,7 +44,7 @@ export function RunsScreen() {
   const [paged, setPaged] = useState({ question, after: [] as string[] });
   const after = paged.question === question ? paged.after : [];
   const operations = useStore((state) => state.operations);
-  const version = [...operations.values()].map(({ status }) => status).join();
+  const version = [...operations.values()].map(({ status, archived }) => status + !archived).join();
   const {
     latest: data,
     error,
@@ -77,7 +80,7 @@ export function RunsScreen() {
         />
       </search>
       {data?.length === 0 && after.length === 0 ? (
-        wanted.search || wanted.profile || wanted.statuses ? (
+        wanted.search || wanted.profile || filter !== "All" ? (
           <Empty says="No run matches.">
             <Button onClick={clear}>Clear the filters</Button>
           </Empty>

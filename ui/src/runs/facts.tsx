@@ -6,7 +6,7 @@ import { useShallow } from "zustand/react/shallow";
 import {
   age,
   CHECK,
-  cost,
+  costOf,
   count,
   duration,
   ErrorPanel,
@@ -17,12 +17,14 @@ import {
   Scroll,
   Since,
   textFromBase64,
+  visible,
+  Words,
 } from "../kit";
 import { isMoving, useQuery, useStore } from "../state";
 
 /** Of the live worktree while the agent works, else of the last checkpoint. */
 export function useStat({ id, status, changes }: Operation): DiffStat | undefined {
-  const working = status === "running" || status === "blocked";
+  const working = status === "running" || status === "blocked" || status === "paused";
   return useStore(useShallow(({ activity }) => (working && activity.get(id)?.stat) || changes[0]?.stat));
 }
 
@@ -39,7 +41,15 @@ export function Changes({ operation }: { operation: Operation }) {
 
 export function Spend({ operation: { usage, instances } }: { operation: Operation }) {
   if (instances.length === 0) return <span className="t3">not started</span>;
-  return <code className={usage.cost_usd === null ? "unknown" : ""}>{cost(usage.cost_usd)}</code>;
+  const says = costOf(usage);
+  if (says === "unknown") return <code className="unknown">{says}</code>;
+  if (instances.every(({ subscription }) => subscription))
+    return (
+      <code className="t3" title="Covered by a subscription. This is what it would have cost.">
+        ({says})
+      </code>
+    );
+  return <code>{says}</code>;
 }
 
 /** The clock stops when the run does. */
@@ -54,7 +64,7 @@ export function Checks({ checks }: { checks: CheckRun[] }) {
   const [open, setOpen] = useState<number | null>(null);
   return (
     <ul>
-      {checks.map(({ name, run, status, log, duration_ms }, at) => (
+      {checks.map(({ name, run, status, log, duration_ms, hint }, at) => (
         <li key={at}>
           <button
             type="button"
@@ -69,10 +79,22 @@ export function Checks({ checks }: { checks: CheckRun[] }) {
             <span className="cut t2">{CHECK[status].word}</span>
             {duration_ms !== null && <code className="end xs t3">{duration(duration_ms)}</code>}
           </button>
+          <CheckHint hint={hint} />
           {open === at && log && <Log artifact={log} />}
         </li>
       ))}
     </ul>
+  );
+}
+
+/** What to grant, when a check looks as if the sandbox made it fail. */
+export function CheckHint({ hint }: Pick<CheckRun, "hint">) {
+  return (
+    hint && (
+      <p className="check-hint prose sm t2">
+        <Words text={visible(hint)} />
+      </p>
+    )
   );
 }
 

@@ -1,33 +1,78 @@
 import type { ApiError, Settings } from "@contracts";
-import { useState } from "react";
+import { lazy, Suspense, useState } from "react";
 import { toApiError } from "../host";
-import { Button, ErrorPanel, Facts, Field, onKeys, Page, Scroll, Select } from "../kit";
-import { diagnose, showOverlay, useDiagnosis, useLive, useQuery, useStore, useWorkspace } from "../state";
+import { Button, ErrorPanel, Facts, Field, onKeys, Page, Scroll, Segments, Select } from "../kit";
+import {
+  diagnose,
+  go,
+  showOverlay,
+  useDiagnosis,
+  useLive,
+  useNavigation,
+  useQuery,
+  useStore,
+  useWorkspace,
+} from "../state";
 import { Probes, Runtimes } from "../workspace/Health";
 import { changeSettings, THEMES } from "./change";
+import { SETTINGS_PAGES } from "./pages";
+import { Trust } from "./Trust";
 import { WorkspaceSettings } from "./WorkspaceSettings";
 import "./settings.css";
 
+const PAGES = {
+  general: General,
+  budgets: lazy(async () => ({ default: (await import("./Limits")).Budgets })),
+  prices: lazy(async () => ({ default: (await import("./Prices")).Prices })),
+  scheduler: lazy(async () => ({ default: (await import("./Limits")).Scheduler })),
+  disk: lazy(async () => ({ default: (await import("./Disk")).Disk })),
+  secrets: lazy(async () => ({ default: (await import("./Secrets")).Secrets })),
+};
+
 export function SettingsScreen() {
-  const settings = useStore((state) => state.settings);
-  const workspace = useWorkspace();
+  const page = useNavigation(({ route }) => (route.screen === "settings" && route.page) || "general");
+  const Shown = PAGES[page];
   return (
-    <Page title="Settings">
+    <Page
+      title="Settings"
+      header={
+        <Segments
+          className="settings-pages"
+          label="Page"
+          value={page}
+          options={SETTINGS_PAGES}
+          onChange={(next) => go({ screen: "settings", page: next })}
+        />
+      }
+    >
       <Scroll>
         <div className="sheet settings">
-          {workspace ? (
-            <WorkspaceSettings key={workspace.id} workspace={workspace} />
-          ) : (
-            <section className="h">
-              <p className="grow prose t2">Checks and gate rules belong to a workspace, and there is none yet.</p>
-              <Button onClick={() => showOverlay("add")}>Add a workspace</Button>
-            </section>
-          )}
-          {settings && <AppSettings settings={settings} />}
-          <Doctor />
+          <Suspense>
+            <Shown />
+          </Suspense>
         </div>
       </Scroll>
     </Page>
+  );
+}
+
+function General() {
+  const settings = useStore((state) => state.settings);
+  const workspace = useWorkspace();
+  return (
+    <>
+      {workspace ? (
+        <WorkspaceSettings key={workspace.id} workspace={workspace} />
+      ) : (
+        <section className="h">
+          <p className="grow prose t2">Checks and gate rules belong to a workspace, and there is none yet.</p>
+          <Button onClick={() => showOverlay("add")}>Add a workspace</Button>
+        </section>
+      )}
+      {workspace && <Trust workspace={workspace} />}
+      {settings && <AppSettings settings={settings} />}
+      <Doctor />
+    </>
   );
 }
 

@@ -1,9 +1,9 @@
 export { diagnose, useDiagnosis, useRuntime } from "./diagnosis";
 export { dismiss, useDismissed } from "./dismissed";
 export { useNeeds, useRuns, useWorkspaceName } from "./lists";
-export { hasEnded, isMoving } from "./mirror";
+export { hasEnded, isActive, isMoving, isSettled } from "./mirror";
 export { back, chooseWorkspace, go, openRun, type Route, showEverywhere, useNavigation } from "./navigation";
-export { type Need, requestsOf } from "./needs";
+export { type Need, nearingOf, requestsOf } from "./needs";
 export { announce, report } from "./notices";
 export { closeOverlay, showOverlay, useOverlay } from "./overlay";
 export { type Action, type Query, useAction, useOperation, useQuery } from "./requests";

@@ -75,3 +75,15 @@ test("Needs you lists each request, review, interruption and recent failure once
   expect(needsOf(runs, dismissed, day + 10).map(({ kind }) => kind)).not.toContain("failed");
   expect(needsOf([run("broke", "failed", { status_at: day + 9 })], dismissed, day + 10)).toHaveLength(1);
 });
+
+test("an archived run needs nobody, and a limit that many runs share is flagged once, after the requests", () => {
+  const nearing = [{ scope: "day", measure: "usd" }];
+  const runs = [
+    run("a", "running", { nearing, silent_since: 1 }),
+    run("b", "running", { nearing }),
+    run("held", "paused", { nearing: [{ scope: "run", measure: "usd" }], silent_since: 1 }),
+    run("put-away", "review", { archived: { at: 1 } }),
+    run("spent", "blocked", { approvals: [{ id: "s", subject: { kind: "budget" }, opened_at: 9 }] }),
+  ];
+  expect(needsOf(runs, [], 10).map(({ kind }) => kind)).toEqual(["budget", "nearing", "silent"]);
+});

@@ -31,6 +31,11 @@ export const hasEnded = (status: Status) => ["landed", "completed", "failed", "c
 
 export const isMoving = (status: Status) => ["queued", "running", "verifying", "landing"].includes(status);
 
+export const isActive = (status: Status) => isMoving(status) || status === "blocked" || status === "paused";
+
+/** Whether nothing more is expected of it or of a person. */
+export const isSettled = ({ status, archived }: Operation) => hasEnded(status) || (!!archived && !isActive(status));
+
 export function receive(mirror: Mirror, update: Update): Mirror {
   switch (update.kind) {
     case "snapshot":
@@ -78,9 +83,11 @@ function write(mirror: Mirror, { kind, record }: Written): Mirror {
       return { ...mirror, profiles: mirror.profiles.filter(({ name }) => name !== record) };
     case "operation": {
       const next = { ...mirror, operations: new Map(mirror.operations).set(record.id, record) };
-      if (!hasEnded(record.status)) return next;
-      const ended = [...next.operations.values()].filter(({ status }) => hasEnded(status));
-      return forget(next, ended.sort((a, b) => b.status_at - a.status_at).slice(ENDED_KEPT));
+      if (!isSettled(record)) return next;
+      const ended = [...next.operations.values()].filter(isSettled);
+      // The one that just changed may be old, and on screen.
+      const changedAt = ({ id, status_at }: Operation) => (id === record.id ? Number.MAX_SAFE_INTEGER : status_at);
+      return forget(next, ended.sort((a, b) => changedAt(b) - changedAt(a)).slice(ENDED_KEPT));
     }
     case "review":
       return { ...mirror, reviews: new Map(mirror.reviews).set(record.operation, record) };

@@ -1,8 +1,11 @@
 import type { Operation } from "@contracts";
 import { create } from "zustand";
+import type { SettingsPage } from "../settings/pages";
 
 export type Route =
-  { screen: "home" | "runs" | "reviews" | "agents" | "settings" } | { screen: "run" | "review"; operation: string };
+  | { screen: "home" | "runs" | "reviews" | "agents" | "spend" | "recovery" }
+  | { screen: "settings"; page?: SettingsPage }
+  | { screen: "run" | "review"; operation: string };
 
 type Navigation = {
   route: Route;
@@ -45,5 +48,5 @@ export function showEverywhere(everywhere: boolean) {
 }
 
 /** Opens a run where it wants attention: at its review, if it waits for one. */
-export const openRun = ({ id, status }: Operation) =>
-  go({ screen: status === "review" ? "review" : "run", operation: id });
+export const openRun = ({ id, status, archived }: Operation) =>
+  go({ screen: status === "review" && !archived ? "review" : "run", operation: id });

@@ -1,12 +1,14 @@
 // What waits for a person, across all workspaces.
 
-import type { Approval, Operation } from "@contracts";
+import type { Approval, Gauge, Operation } from "@contracts";
 
 export type Need = {
   key: string;
-  kind: "permission" | "question" | "review" | "interrupted" | "failed";
+  kind: "permission" | "question" | "budget" | "review" | "interrupted" | "failed" | "silent" | "nearing";
   operation: Operation;
   approval?: Approval;
+  /** The limit that is near. */
+  gauge?: Gauge;
   since: number;
 };
 
@@ -15,24 +17,42 @@ const FAILURE_SHOWN_MS = 24 * 60 * 60 * 1000;
 /** An agent's open requests. A landing is asked for by the run's status instead. */
 export const requestsOf = ({ approvals }: Operation) => approvals.filter(({ subject }) => subject.kind !== "landing");
 
+/** The limits that a working agent has been warned of. */
+export const nearingOf = ({ status, nearing }: Operation) => (status === "running" && nearing) || [];
+
+/** Things to know of a working agent. They ask nothing, and go by themselves. */
+function flagsOf(operation: Operation): Need[] {
+  const { id, status, status_at, silent_since, workspace } = operation;
+  const nearing = nearingOf(operation).map((gauge): Need => {
+    // The limit of a day or a workspace is one matter, however many runs it concerns.
+    const owner = { day: "", workspace, run: id, instance: id }[gauge.scope];
+    return { key: `${owner}:${gauge.scope}:${gauge.measure}`, kind: "nearing", operation, gauge, since: status_at };
+  });
+  if (status !== "running" || !silent_since) return nearing;
+  return [{ key: `${id}:silent:${silent_since}`, kind: "silent", operation, since: silent_since }, ...nearing];
+}
+
 function needsOfOne(operation: Operation, now: number): Need[] {
   const { id, status, status_at: since } = operation;
+  if (operation.archived) return [];
   if (status === "review" || status === "interrupted" || (status === "failed" && now - since < FAILURE_SHOWN_MS)) {
     return [{ key: `${id}:${status}:${since}`, kind: status, operation, since }];
   }
   return requestsOf(operation).map((approval) => ({
     key: approval.id,
-    kind: approval.subject.kind === "question" ? "question" : "permission",
+    kind:
+      approval.subject.kind === "question" || approval.subject.kind === "budget" ? approval.subject.kind : "permission",
     operation,
     approval,
     since: approval.opened_at,
   }));
 }
 
-/** Oldest first, so that an arrival never moves the row that a person is about to answer. */
+/** Oldest first, so that an arrival never moves the row that a person is about to answer. Flags come last. */
 export function needsOf(operations: Iterable<Operation>, dismissed: string[], now: number): Need[] {
-  return [...operations]
-    .flatMap((operation) => needsOfOne(operation, now))
-    .filter(({ key }) => !dismissed.includes(key))
-    .sort((a, b) => a.since - b.since);
+  const all = [...operations];
+  const oldest = (a: Need, b: Need) => a.since - b.since;
+  const asked = all.flatMap((operation) => needsOfOne(operation, now)).filter(({ key }) => !dismissed.includes(key));
+  const flags = new Map(all.flatMap(flagsOf).map((flag) => [flag.key, flag]));
+  return [...asked.sort(oldest), ...[...flags.values()].sort(oldest)];
 }

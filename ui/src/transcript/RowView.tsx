@@ -1,4 +1,4 @@
-import type { Answer } from "@contracts";
+import type { Answer, Subject } from "@contracts";
 import { memo } from "react";
 import { shallow } from "zustand/shallow";
 import { gist } from "../approval/answer";
@@ -43,7 +43,13 @@ const ANSWERS: Record<Answer["kind"], string> = {
   allow_for_run: "You allowed for this run",
   deny: "You denied",
   reply: "You answered",
+  raise: "You raised the limit",
 };
+
+function answered({ kind }: Answer, subject: Subject) {
+  if (subject.kind !== "budget") return ANSWERS[kind];
+  return kind === "deny" ? "You stopped it at" : "You raised the limit after";
+}
 
 function Body({ item, ...folding }: Folding & { item: Item }) {
   switch (item.kind) {
@@ -77,8 +83,8 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
         <>
           <div className="event h">
             <Icon name={answer.kind === "deny" ? "cancelled" : "tick"} small />
-            {ANSWERS[answer.kind]}
-            {subject.kind === "question" ? (
+            {answered(answer, subject)}
+            {subject.kind === "question" || subject.kind === "budget" ? (
               <span className="cut t3">{about}</span>
             ) : (
               <code className="cut">{about}</code>

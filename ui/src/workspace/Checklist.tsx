@@ -2,12 +2,12 @@ import type { Workspace, WorkspaceDetails } from "@contracts";
 import type { ReactNode } from "react";
 import { newRun } from "../home/Composer";
 import { call } from "../host";
-import { Button, ErrorPanel, Icon, Warning } from "../kit";
+import { Button, cost, ErrorPanel, Icon, Warning } from "../kit";
 import { diagnose, dismiss, go, useAction, useDiagnosis, useQuery } from "../state";
 import { AddWorkspace, startDemo } from "./AddWorkspace";
 import { useOnReturn } from "./details";
 import { editSettings } from "./edits";
-import { Probes, Runtimes, useAgentRuntimes } from "./Health";
+import { isInTheWay, Probes, Runtimes, useAgentRuntimes } from "./Health";
 import { useTrial } from "./trial";
 import { Commands } from "./WorkspaceFacts";
 
@@ -18,10 +18,12 @@ export function Checklist({ workspace, details }: Props) {
   const { diagnosis, looking } = useDiagnosis();
   const agents = useAgentRuntimes();
   const anyAgent = !!agents?.some(({ readiness }) => readiness === "ready");
-  const healthy = anyAgent && !diagnosis?.probes.some(({ problem }) => problem);
+  const healthy = anyAgent && !diagnosis?.probes.some(isInTheWay);
+  const unconfined = !!diagnosis?.probes.find(({ name }) => name === "sandbox")?.problem;
+  const budget = useQuery("limits.get", {}).data?.budget;
   const demo = useAction();
   // They have probably been away installing or logging in.
-  useOnReturn(healthy ? null : diagnose);
+  useOnReturn(healthy && !unconfined ? null : diagnose);
   return (
     <section className="v" aria-label="Getting started">
       {!workspace && (
@@ -49,11 +51,19 @@ export function Checklist({ workspace, details }: Props) {
             </Button>
           }
         >
-          {(!workspace || !healthy) && (
+          {(!workspace || !healthy || unconfined) && (
             <>
               <Runtimes />
               <Probes />
             </>
+          )}
+          {unconfined && (
+            <Warning>
+              <p>
+                <b>You can start without a sandbox.</b> Agents then ask before they act, and whatever you allow runs
+                unconfined, with all your own access.
+              </p>
+            </Warning>
           )}
           {agents && !anyAgent && (
             <Warning>
@@ -68,6 +78,22 @@ export function Checklist({ workspace, details }: Props) {
             <p className="sm t3">Reeve proposes them from what the repository contains.</p>
           )}
         </Step>
+        <Step
+          done={!!budget?.day.usd}
+          title="Daily budget"
+          note={
+            <>
+              {budget && (
+                <span className="sm t2">
+                  {budget.day.usd ? `Agents stop at ${cost(budget.day.usd)} a day` : "None is set"}
+                </span>
+              )}
+              <Button variant="quiet" onClick={() => go({ screen: "settings", page: "budgets" })}>
+                Change
+              </Button>
+            </>
+          }
+        />
       </ol>
       <div className="h wrap">
         <p className="grow prose sm t2">
@@ -91,7 +117,7 @@ function Step({
   done: boolean;
   title: string;
   note?: ReactNode;
-  children: ReactNode;
+  children?: ReactNode;
 }) {
   return (
     <li>

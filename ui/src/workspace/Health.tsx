@@ -1,6 +1,6 @@
 // What `doctor` found, each thing with its fix.
 
-import type { Readiness } from "@contracts";
+import type { Probe, Readiness } from "@contracts";
 import { ErrorPanel, Icon, type Look, STATUS, Words } from "../kit";
 import { useDiagnosis } from "../state";
 import "./workspace.css";
@@ -34,6 +34,14 @@ export function Runtimes() {
   );
 }
 
+/** Reeve works without these. */
+const OPTIONAL: Record<string, Look> = {
+  sandbox: { ...STATUS.blocked, word: "Unavailable" },
+  keyring: { icon: "unknown", tone: "t3", word: "Unavailable" },
+};
+
+export const isInTheWay = ({ name, problem }: Probe) => !!problem && !OPTIONAL[name];
+
 export function Probes() {
   const probes = useDiagnosis().diagnosis?.probes ?? [];
   return (
@@ -41,7 +49,7 @@ export function Probes() {
       {probes.map(({ name, detail, problem }) => (
         <Finding
           key={name}
-          look={problem ? { ...STATUS.failed, word: "Needs a fix" } : READY}
+          look={problem ? (OPTIONAL[name] ?? { ...STATUS.failed, word: "Needs a fix" }) : READY}
           name={name.charAt(0).toUpperCase() + name.slice(1)}
           detail={detail.replace(`${name} version `, "")}
           more={problem && `${problem.message} ${problem.hint ?? ""}`}

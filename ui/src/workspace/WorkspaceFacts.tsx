@@ -1,5 +1,6 @@
 import type { Policy, Workspace } from "@contracts";
 import { Facts, Part, Path, plural, Visible } from "../kit";
+import { go } from "../state";
 import { useDetails } from "./details";
 
 export function WorkspaceFacts({ workspace }: { workspace: Workspace }) {
@@ -13,6 +14,11 @@ export function WorkspaceFacts({ workspace }: { workspace: Workspace }) {
           facts={{
             Folder: <Path path={workspace.path} />,
             Branch: details && <code>{details.branch ?? "detached"}</code>,
+            Trust: !workspace.trusted && !!details?.needs_trust.length && (
+              <button type="button" className="link" onClick={() => go({ screen: "settings" })}>
+                Its own hooks, servers or grants are off
+              </button>
+            ),
           }}
         />
       </Part>

@@ -1,0 +1,111 @@
+import type { Operation } from "@contracts";
+import { type ReactNode, useState } from "react";
+import { Raise, raiseAhead } from "../budget/Raise";
+import { keyOf, usedOf } from "../budget/words";
+import { call } from "../host";
+import { Button, bytes, ErrorPanel, Icon, type IconName, moment, plural, Select, Since, Visible, Words } from "../kit";
+import { canStartNow, prioritiesWith, startNow } from "../runs/actions";
+import { Waiting } from "../runs/Waiting";
+import { type Action, isActive, nearingOf } from "../state";
+import { rewind, undoOf } from "./Checkpoints";
+
+type Props = { operation: Operation; action: Action };
+
+/** What holds for a run right now, each with what can be done about it. */
+export function Notices({ operation, action }: Props) {
+  const { id, status, waiting, priority, silent_since, archived, recovered, warnings } = operation;
+  const [raising, setRaising] = useState<string | null>(null);
+  const last = operation.changes[0]?.checkpoints.at(-1);
+  const undo = undoOf(operation);
+  return (
+    <>
+      {isActive(status) && warnings.map((warning) => <Notice key={warning} says={<Words text={warning} />} />)}
+      {recovered && !archived && (
+        <Notice
+          icon="interrupted"
+          says={<Words text={[`Recovered at ${moment(recovered.at)}.`, ...recovered.found].join(" ")} />}
+        />
+      )}
+      {status === "queued" && waiting && (
+        <Notice icon="queued" says={<Waiting wait={waiting} />}>
+          <span className="t3">Priority</span>
+          <Select
+            label="Priority"
+            value={String(priority)}
+            options={prioritiesWith(priority)}
+            onChange={(level) => action.run(() => call("operation.schedule", { operation: id, priority: +level }))}
+          />
+          {canStartNow(operation) && (
+            <Button keys="s" needs="control" disabled={action.busy} onClick={() => action.run(() => startNow(id))}>
+              Start now
+            </Button>
+          )}
+        </Notice>
+      )}
+      {status === "running" && silent_since !== null && (
+        <Notice
+          says={
+            <>
+              No sign of work for <Since at={silent_since} />. It may be thinking, or stuck: you can interrupt it.
+            </>
+          }
+        />
+      )}
+      {nearingOf(operation).map((gauge) =>
+        raising === keyOf(gauge) ? (
+          <Raise key={keyOf(gauge)} gauge={gauge} send={raiseAhead(id, gauge)} onClose={() => setRaising(null)} />
+        ) : (
+          <Notice key={keyOf(gauge)} says={`It has passed ${usedOf(gauge)}, and will be stopped at the limit.`}>
+            <Button needs="decide" onClick={() => setRaising(keyOf(gauge))}>
+              Raise the limit
+            </Button>
+          </Notice>
+        ),
+      )}
+      {last && last.left_out.length > 0 && status !== "landed" && (
+        <Notice
+          says={<Visible text={`Too large for a checkpoint, so they would not land: ${last.left_out.join(", ")}`} />}
+        />
+      )}
+      {undo !== null && (
+        <Notice
+          icon="loop"
+          says={`Its files were rewound to ${last?.rewound_to ? `checkpoint ${last.rewound_to}` : "the start"}.`}
+        >
+          <Button keys="u" needs="control" disabled={action.busy} onClick={() => action.run(() => rewind(id, undo))}>
+            Undo rewind
+          </Button>
+        </Notice>
+      )}
+      {archived && (
+        <Notice
+          icon="archive"
+          says={
+            <>
+              Archived at {moment(archived.at)}. Its checkpoints are kept
+              {archived.saved_files > 0 &&
+                `, with ${plural(archived.saved_files, "file")} (${bytes(archived.saved_bytes)})`}
+              .
+              {archived.dropped.length > 0 && (
+                <Visible text={` Dropped, to be made again: ${archived.dropped.join(", ")}`} />
+              )}
+            </>
+          }
+        />
+      )}
+      {operation.chore_failure?.message !== action.error?.message && <ErrorPanel error={operation.chore_failure} />}
+    </>
+  );
+}
+
+function Notice({ icon = "flag", says, children }: { icon?: IconName; says: ReactNode; children?: ReactNode }) {
+  return (
+    <div className="run-notice h sm">
+      <Icon name={icon} tone={icon === "flag" || icon === "interrupted" ? "attention" : "t3"} />
+      <p className="grow prose t2" role="status">
+        {says}
+      </p>
+      {children}
+    </div>
+  );
+}

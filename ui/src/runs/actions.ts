@@ -1,0 +1,43 @@
+// What can be asked of a run, for the screens and the palette that offer it. The supervisor has the last word.
+
+import type { Operation } from "@contracts";
+import { call } from "../host";
+import { announce, isMoving } from "../state";
+
+export const canPause = ({ status }: Operation) => isMoving(status) && status !== "landing";
+
+export const canResume = ({ status }: Operation) => ["paused", "interrupted", "failed", "cancelled"].includes(status);
+
+export const canArchive = ({ status, archived }: Pick<Operation, "status"> & { archived: unknown }) =>
+  !archived && !isMoving(status) && status !== "blocked";
+
+/** A full pool or a lack of memory cannot be waved away. */
+export const canStartNow = ({ waiting }: Operation) => waiting?.kind === "after" || waiting?.kind === "account";
+
+export const pause = (operation: string) => call("operation.pause", { operation });
+
+export const resume = (operation: string) => call("operation.resume", { operation });
+
+export const interrupt = (operation: string) => call("operation.halt", { operation, halt: "interrupt" });
+
+export const startNow = (operation: string) => call("operation.schedule", { operation, now: true });
+
+export async function archive(operation: string) {
+  const { title } = await call("operation.archive", { operation });
+  announce(`Archived “${title}”. It is under Archived in Runs.`);
+}
+
+export async function restore(operation: string) {
+  const { title } = await call("operation.restore", { operation });
+  announce(`Restored “${title}”`);
+}
+
+const LEVELS = [
+  ["10", "High"],
+  ["0", "Normal"],
+  ["-10", "Low"],
+] as const;
+
+/** The CLI can give any number. */
+export const prioritiesWith = (priority: number): readonly (readonly [string, string])[] =>
+  LEVELS.some(([level]) => level === String(priority)) ? LEVELS : [[String(priority), String(priority)], ...LEVELS];

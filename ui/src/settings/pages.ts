@@ -1,0 +1,10 @@
+export const SETTINGS_PAGES = [
+  ["general", "General"],
+  ["budgets", "Budgets"],
+  ["prices", "Prices"],
+  ["scheduler", "Scheduler"],
+  ["disk", "Disk"],
+  ["secrets", "Secrets"],
+] as const;
+
+export type SettingsPage = (typeof SETTINGS_PAGES)[number][0];
