@@ -19,7 +19,7 @@ impl Exit {
             Status::Queued | Status::Running | Status::Verifying | Status::Landing => Self::Detached,
             Status::Landed | Status::Completed => Self::Done,
             Status::Failed | Status::Cancelled => Self::Failed,
-            Status::Blocked | Status::Interrupted => Self::NeedsYou,
+            Status::Blocked | Status::Paused | Status::Interrupted => Self::NeedsYou,
             Status::Review if landing_failed(operation) => Self::Failed,
             Status::Review if may_land(operation) => Self::Done,
             Status::Review if decision(operation) == Some(Decision::Reject) => Self::Failed,

@@ -18,6 +18,9 @@ use crate::args::Cli;
 use crate::exit::Exit;
 
 fn main() {
+    if let Some(code) = reeve_supervisor::internal_job() {
+        std::process::exit(code);
+    }
     let exit = match Cli::try_parse() {
         Ok(cli) => {
             let json = cli.json;

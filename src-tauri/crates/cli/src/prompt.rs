@@ -3,7 +3,8 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use reeve_contracts::commands::AnswerApproval;
-use reeve_contracts::{Answer, Approval, ErrorCode, Question, Result, Subject};
+use reeve_contracts::{Answer, Approval, ErrorCode, Measure, Question, Result, Subject};
+use reeve_core::amounts;
 use rustix::termios::{QueueSelector, tcflush, tcgetpgrp};
 use tokio::sync::mpsc;
 
@@ -82,7 +83,8 @@ impl Prompt {
         };
         let Some(answer) = answer else { return Ok(false) };
         let operation = match session.client.call(AnswerApproval { approval: approval.id.clone(), answer }).await {
-            Err(error) if error.code == ErrorCode::AlreadyAnswered => {
+            // After an amount that would not do, the approval is still open and is put again.
+            Err(error) if matches!(error.code, ErrorCode::AlreadyAnswered | ErrorCode::InvalidRequest) => {
                 output::error(&error, false);
                 session.operation(approval.operation.as_str()).await?
             }
@@ -100,6 +102,9 @@ impl Prompt {
             }
             return Some(Answer::Reply { answers });
         }
+        if let Subject::Budget { gauge, proposed } = subject {
+            return self.raise(gauge.cap.measure, *proposed).await;
+        }
         let choices = format!("{} {}", bold("Allow?"), dim("[y]es, [a]lways in this run, [n]o, [l]ater:"));
         loop {
             match self.line(&choices).await?.to_lowercase().as_str() {
@@ -111,6 +116,24 @@ impl Prompt {
                 }
                 "l" | "later" => return None,
                 _ => {}
+            }
+        }
+    }
+
+    /// A plain "no" leaves the run blocked: to end it takes a word of its own.
+    async fn raise(&mut self, measure: Measure, proposed: f64) -> Option<Answer> {
+        let question = bold(format!("Raise it to {}?", amounts::show(measure, proposed)));
+        let choices = format!("{question} {}", dim("[y]es, another amount, [c]ancel the run, [l]ater:"));
+        loop {
+            match self.line(&choices).await?.to_lowercase().as_str() {
+                "y" | "yes" => return Some(Answer::Allow),
+                "c" | "cancel" => return Some(Answer::Deny { reason: None }),
+                "l" | "later" | "n" | "no" => return None,
+                "" => {}
+                text => match amounts::parse(measure, text) {
+                    Ok(limit) => return Some(Answer::Raise { limit }),
+                    Err(error) => output::error(&error, false),
+                },
             }
         }
     }

@@ -6,7 +6,7 @@ use reeve_contracts::{
 use serde::Serialize;
 
 use crate::exit::Exit;
-use crate::{input, output};
+use crate::{input, output, view};
 
 /// One invocation's connection to the supervisor, and its form of output.
 #[derive(Clone)]
@@ -43,6 +43,35 @@ impl Session {
 
     pub async fn operation(&self, id: &str) -> Result<Operation> {
         self.client.call(GetOperation { operation: id.into() }).await
+    }
+
+    /// All of them or none, so that a mistyped id leaves the others alone too.
+    pub async fn operations(&self, ids: &[String]) -> Result<Vec<Operation>> {
+        let mut operations = Vec::new();
+        for id in ids {
+            operations.push(self.operation(id).await?);
+        }
+        Ok(operations)
+    }
+
+    /// Sends a command for each run, and keeps the reply in its place. One that fails does not stop the others.
+    pub async fn each<C: Command<Reply = Operation>>(
+        &self,
+        operations: impl IntoIterator<Item = &mut Operation>,
+        command: impl Fn(&Operation) -> C,
+    ) -> Exit {
+        let mut exit = Exit::Done;
+        for operation in operations {
+            match self.client.call(command(operation)).await {
+                Ok(reply) => *operation = reply,
+                Err(error) => {
+                    let message = format!("{}: {}", view::short(operation.id.as_str()), error.message);
+                    output::error(&ApiError { message, ..error }, self.json);
+                    exit = Exit::Failed;
+                }
+            }
+        }
+        exit
     }
 
     /// The current directory's repository, which is added if it is new.

@@ -54,10 +54,7 @@ pub async fn approve(session: &Session, Approve { id, override_reason, for_run, 
             (operation, Some(checkpoint))
         }
         Named::Approval(Some(approval)) if land || override_reason.is_some() => {
-            let message = format!(
-                "This is a request of the agent's, not a change: {}",
-                view::approval::summary(&approval.subject)
-            );
+            let message = format!("This is a request, not a change: {}", view::approval::summary(&approval.subject));
             return Err(ApiError::new(ErrorCode::WrongState, message).hint("Approve it without --land and --override."));
         }
         Named::Approval(approval) => {
@@ -127,11 +124,7 @@ pub async fn land(session: &Session, ids: &[String], message: Option<String>) ->
         output::error(&error.hint("Set each run's message with `reeve message OP TEXT`."), session.json);
         return Ok(Exit::Usage);
     }
-    // A mistyped id lands nothing.
-    let mut operations = Vec::new();
-    for id in ids {
-        operations.push(session.operation(id).await?);
-    }
+    let mut operations = session.operations(ids).await?;
     let mut exit = Exit::Done;
     for operation in &mut operations {
         match land_one(session, operation.id.as_str()).await {

@@ -61,8 +61,9 @@ pub async fn init(session: &Session, Init { shared, file, force }: Init) -> Resu
     if shared {
         write_shared(&path, &text)?;
     } else {
-        session.client.call(ConfigureWorkspace { workspace, text: text.clone() }).await?;
+        session.client.call(ConfigureWorkspace { workspace: workspace.clone(), text: text.clone() }).await?;
     }
+    let untrusted = view::needs_trust(&session.client.call(InspectWorkspace { workspace }).await?.needs_trust);
     let remarks = [
         (
             checks.iter().all(|it| it.kind != CheckKind::Check),
@@ -77,7 +78,7 @@ pub async fn init(session: &Session, Init { shared, file, force }: Init) -> Resu
         let saved = format!("Saved {} {}", if shared { "to" } else { "for you alone, in" }, line(&path));
         let remarks = remarks.iter().filter(|(applies, _)| *applies).map(|(_, remark)| yellow(remark));
         let report = [saved].into_iter().chain(remarks).collect::<Vec<_>>().join("\n");
-        view::sections([report, view::next(&[("run OBJECTIVE".into(), "put an agent to work")])])
+        view::sections([report, untrusted, view::next(&[("run OBJECTIVE".into(), "put an agent to work")])])
     })
 }
 
@@ -101,6 +102,7 @@ async fn trial(session: &Session, workspace: &WorkspaceId, text: &str) -> Result
     for check in checks.iter().filter(|it| it.status != CheckStatus::Passed && it.log.is_some()) {
         let output = tail(&CheckOutput::fetch(session, check.clone()).await?.printed(), 15);
         session.note(&format!("\n  $ {}\n{}", line(&check.run), dim(indent(&output, "  "))));
+        check.hint.iter().for_each(|hint| session.note(&indent(&view::hint(hint), "  ")));
     }
     if !checks.is_empty() {
         session.note("");

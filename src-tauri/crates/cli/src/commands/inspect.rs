@@ -107,7 +107,8 @@ pub async fn checks(session: &Session, id: &str) -> Result<Exit> {
     }
     let render = |it: &CheckOutput| {
         let body = format!("{}\n{}", dim(format!("$ {}", line(&it.check.run))), it.printed());
-        format!("{}\n{}", view::check(&it.check), indent(&body, "  "))
+        let hint = it.check.hint.as_ref().map(|hint| format!("\n{}", view::hint(hint))).unwrap_or_default();
+        format!("{}\n{}", view::check(&it.check), indent(&(body + &hint), "  "))
     };
     session.print(&checks, |checks| match checks.as_slice() {
         [] => "No checks have run. `reeve init` finds this repository's checks.".into(),

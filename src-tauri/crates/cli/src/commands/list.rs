@@ -1,14 +1,14 @@
 //! Lists runs, and what waits for a person.
 
 use reeve_contracts::commands::{ListOperations, ListWorkspaces};
-use reeve_contracts::{Approval, ErrorCode, Operation, Result, Status, Subject, Workspace, WorkspaceId};
+use reeve_contracts::{Approval, ErrorCode, Operation, Result, Status, Subject, WorkspaceId};
 use serde::Serialize;
 
 use crate::args::List;
 use crate::exit::Exit;
 use crate::session::Session;
 use crate::view::text::{bold, dim, line, table};
-use crate::view::{self, age, operation::standing, short};
+use crate::view::{self, age, short};
 
 const PAGE: usize = 1_000;
 const ROWS: usize = 50;
@@ -31,15 +31,12 @@ async fn scope(session: &Session, all: bool) -> Result<Scope> {
     }
 }
 
-fn name(workspaces: &[Workspace], id: &WorkspaceId) -> String {
-    workspaces.iter().find(|it| it.id == *id).map(|it| line(&it.name)).unwrap_or_default()
-}
-
 pub async fn list(session: &Session, arguments: List) -> Result<Exit> {
     let limit = arguments.limit.unwrap_or(if session.json { usize::MAX } else { ROWS });
-    let filtered = arguments.search.is_some() || !arguments.status.is_empty();
+    let filtered = arguments.search.is_some() || arguments.archived || !arguments.status.is_empty();
     let statuses = Some(arguments.status).filter(|statuses| !statuses.is_empty());
-    let query = ListOperations { statuses, search: arguments.search, ..ListOperations::default() };
+    let archived = arguments.archived.then_some(true);
+    let query = ListOperations { statuses, search: arguments.search, archived, ..ListOperations::default() };
     let scope = scope(session, arguments.all).await?;
     let operations = match &scope {
         Scope::Everywhere => fetch(session, query, limit).await?,
@@ -51,12 +48,12 @@ pub async fn list(session: &Session, arguments: List) -> Result<Exit> {
         let stat = it.change().map(|change| change.stat).filter(|stat| stat.files > 0);
         let mut row = vec![
             bold(short(it.id.as_str())),
-            if it.status == Status::Review { format!("review: {}", standing(it)) } else { standing(it) },
+            view::operation::state(it),
             stat.map(|stat| view::lines_changed(stat.added, stat.removed)).unwrap_or_default(),
             line(&it.profile),
             age(it.created_at),
         ];
-        row.extend(matches!(scope, Scope::Everywhere).then(|| name(&workspaces, &it.workspace)));
+        row.extend(matches!(scope, Scope::Everywhere).then(|| view::workspace(&workspaces, &it.workspace)));
         row.push(line(&it.title));
         row
     };
@@ -101,7 +98,7 @@ struct Item<'a> {
 }
 
 fn items(run: &Operation) -> Vec<Item<'_>> {
-    let waits = run.approvals.is_empty() && matches!(run.status, Status::Review | Status::Interrupted);
+    let waits = run.approvals.is_empty() && matches!(run.status, Status::Review | Status::Interrupted | Status::Paused);
     let approvals = run.approvals.iter().map(Some).chain(waits.then_some(None));
     approvals
         .map(|approval| Item {
@@ -118,7 +115,7 @@ fn items(run: &Operation) -> Vec<Item<'_>> {
 pub async fn inbox(session: &Session, all: bool) -> Result<Exit> {
     let scope = scope(session, all).await?;
     let snapshot = session.snapshot().await?;
-    let waiting = snapshot.operations.iter().rev().filter(|it| !items(it).is_empty());
+    let waiting = snapshot.operations.iter().rev().filter(|it| it.archived.is_none() && !items(it).is_empty());
     let (mut here, elsewhere): (Vec<_>, Vec<_>) = waiting.partition(|it| match &scope {
         Scope::Everywhere => true,
         Scope::Workspace(id) => it.workspace == *id,
@@ -127,7 +124,7 @@ pub async fn inbox(session: &Session, all: bool) -> Result<Exit> {
     // An agent that stands idle comes first.
     here.sort_by_key(|it| (it.status != Status::Blocked, it.approvals.is_empty()));
     let render = |it: &&Operation| {
-        let about = format!("{}, {} ago", name(&snapshot.workspaces, &it.workspace), age(it.status_at));
+        let about = format!("{}, {} ago", view::workspace(&snapshot.workspaces, &it.workspace), age(it.status_at));
         let mut lines = vec![format!("{}  {}", view::operation::headline(it), dim(about))];
         let asked = it.approvals.iter().filter(|it| !matches!(it.subject, Subject::Landing { .. }));
         lines.extend(asked.map(view::approval::details));

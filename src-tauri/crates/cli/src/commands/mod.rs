@@ -1,4 +1,5 @@
 mod attach;
+mod budget;
 mod decide;
 mod demo;
 mod init;
@@ -6,14 +7,17 @@ mod inspect;
 mod list;
 mod profile;
 mod run;
+mod secret;
 mod supervisor;
+mod upkeep;
 mod wait;
 mod workspace;
+mod worktree;
 
 use reeve_client::Home;
 use reeve_contracts::{Halt, Result};
 
-use crate::args::{Cli, Command};
+use crate::args::{Cli, Command, JournalCommand};
 use crate::exit::Exit;
 use crate::session::Session;
 
@@ -21,7 +25,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
     let home = Home::locate()?;
     let session = async || Session::start(home.clone(), json).await;
     match command {
-        Command::Run(arguments) => run::run(session, arguments).await,
+        Command::Run(arguments) => run::run(session, *arguments).await,
         Command::List(arguments) => list::list(&session().await?, arguments).await,
         Command::Show(run) => inspect::show(&session().await?, &run.id).await,
         Command::Wait(run) => wait::wait(&session().await?, &run.id).await,
@@ -33,9 +37,18 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
             run::say(&session().await?, &run.id, text, interrupt, &attach).await
         }
         Command::Interrupt(run) => run::halt(&session().await?, &run.id, Halt::Interrupt).await,
-        Command::Resume(run) | Command::Retry(run) => run::resume(&session().await?, &run.id).await,
+        Command::Pause(run) => run::pause(&session().await?, &run.id).await,
+        Command::Resume(run) => run::resume(&session().await?, &run.id, false).await,
+        Command::Retry { run, fresh } => run::resume(&session().await?, &run.id, fresh).await,
         Command::Cancel(run) => run::halt(&session().await?, &run.id, Halt::Cancel).await,
         Command::Kill(run) => run::halt(&session().await?, &run.id, Halt::Kill).await,
+        Command::Schedule { run, priority, now } => run::schedule(&session().await?, &run.id, priority, now).await,
+        Command::Budget(arguments) => budget::budget(&session().await?, arguments).await,
+        Command::Checkpoints(run) => worktree::checkpoints(&session().await?, &run.id).await,
+        Command::Rewind { run, checkpoint } => worktree::rewind(&session().await?, &run.id, &checkpoint).await,
+        Command::Archive { ids } => worktree::archive(&session().await?, &ids).await,
+        Command::Restore(run) => worktree::restore(&session().await?, &run.id).await,
+        Command::Recover { resume_all } => upkeep::recover(&session().await?, resume_all).await,
         Command::Inbox { all } => list::inbox(&session().await?, all).await,
         Command::Verify(run) => decide::verify(&session().await?, &run.id).await,
         Command::Approve(arguments) => decide::approve(&session().await?, arguments).await,
@@ -49,6 +62,11 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Init(arguments) => init::init(&session().await?, arguments).await,
         Command::Workspace(command) => workspace::dispatch(&session().await?, command).await,
         Command::Profile(command) => profile::dispatch(&session().await?, command).await,
+        Command::Secret(command) => secret::dispatch(&session().await?, command).await,
+        Command::Spend { days } => budget::spend(&session().await?, days).await,
+        Command::Disk => upkeep::disk(&session().await?).await,
+        Command::Clean => upkeep::clean(&session().await?).await,
+        Command::Journal(JournalCommand::Verify) => upkeep::verify_journal(&session().await?).await,
         Command::Demo => demo::demo(&session().await?).await,
         Command::Doctor => supervisor::doctor(&session().await?).await,
         Command::Status => supervisor::status(&Session::join(home, json).await?).await,

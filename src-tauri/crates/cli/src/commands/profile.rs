@@ -1,10 +1,11 @@
 use reeve_contracts::commands::{ListProfiles, RemoveProfile, SaveProfile};
-use reeve_contracts::{ApiError, ErrorCode, Profile, ProfileSpec, Result};
+use reeve_contracts::{Access, ApiError, ErrorCode, Profile, ProfileSpec, Result};
 
-use crate::args::{ProfileCommand, ProfileFields};
+use crate::args::{Network, ProfileCommand, ProfileFields, overlay};
 use crate::exit::Exit;
 use crate::session::Session;
 use crate::view::text::{block, bold, dim, fields, line, table};
+use crate::{input, view};
 
 pub async fn dispatch(session: &Session, command: ProfileCommand) -> Result<Exit> {
     let profiles = session.client.call(ListProfiles {}).await?;
@@ -23,11 +24,11 @@ pub async fn dispatch(session: &Session, command: ProfileCommand) -> Result<Exit
         }
         ProfileCommand::Create(given) => {
             let runtime = if given.command.is_some() { "command" } else { "claude" }.into();
-            save(session, given, ProfileSpec { runtime, ..ProfileSpec::default() }, 0).await
+            save(session, *given, ProfileSpec { runtime, ..ProfileSpec::default() }, 0).await
         }
         ProfileCommand::Edit(given) => {
             let old = find(&given.name)?;
-            save(session, given, old.spec.clone(), old.revision).await
+            save(session, *given, old.spec.clone(), old.revision).await
         }
         ProfileCommand::Remove { name } => {
             let profile = find(&name)?;
@@ -38,6 +39,12 @@ pub async fn dispatch(session: &Session, command: ProfileCommand) -> Result<Exit
 }
 
 async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revision: u64) -> Result<Exit> {
+    let access = Access {
+        read: paths(replace(old.access.read, given.read))?,
+        write: paths(replace(old.access.write, given.write))?,
+        offline: given.network.map_or(old.access.offline, |network| network == Network::Off),
+        secrets: replace(old.access.secrets, given.secret),
+    };
     let command = SaveProfile {
         name: given.name,
         runtime: given.runtime.unwrap_or(old.runtime),
@@ -46,8 +53,19 @@ async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revisio
         instructions: given.instructions.or(Some(old.instructions)),
         permissions: given.permissions.or(Some(old.permissions)),
         command: given.command.or(old.command).filter(|command| !command.is_empty()),
+        budget: Some(overlay(old.budget, [given.spending.given(), given.footprint.given()].concat())),
+        access: Some(access),
     };
     session.print(&session.client.call_at(command, revision).await?, show)
+}
+
+fn replace(old: Vec<String>, given: Option<Vec<String>>) -> Vec<String> {
+    given.unwrap_or(old).into_iter().filter(|item| !item.is_empty()).collect()
+}
+
+/// A relative path means nothing once the command has ended.
+fn paths(given: Vec<String>) -> Result<Vec<String>> {
+    given.into_iter().map(|path| if path.starts_with(['~', '/']) { Ok(path) } else { input::absolute(path) }).collect()
 }
 
 fn list(profiles: &[Profile]) -> String {
@@ -60,12 +78,18 @@ fn list(profiles: &[Profile]) -> String {
 }
 
 fn show(Profile { name, spec, .. }: &Profile) -> String {
+    let each = |items: &[String]| items.iter().map(|it| line(it)).collect::<Vec<_>>().join("\n");
     let facts = [
         ("runtime", line(&spec.runtime)),
         ("role", line(&spec.role)),
         ("model", line(spec.model.as_deref().unwrap_or_default())),
         ("permissions", spec.permissions.to_string()),
         ("command", block(spec.command.as_deref().unwrap_or_default())),
+        ("budget", view::budget::limits(spec.budget)),
+        ("may read", each(&spec.access.read)),
+        ("may write", each(&spec.access.write)),
+        ("network", if spec.access.offline { "off".into() } else { String::new() }),
+        ("secrets", each(&spec.access.secrets)),
         ("instructions", block(&spec.instructions)),
     ];
     format!("{}\n{}", bold(line(name)), fields(&facts))

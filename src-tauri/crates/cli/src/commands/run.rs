@@ -2,11 +2,13 @@
 
 use std::path::PathBuf;
 
-use reeve_contracts::commands::{HaltOperation, PutArtifact, Resume, RunSpec, Say, StartCustomOperation};
-use reeve_contracts::{Attachment, Halt, Result};
+use reeve_contracts::commands::{
+    HaltOperation, Pause, PutArtifact, Resume, RunSpec, Say, Schedule, StartCustomOperation,
+};
+use reeve_contracts::{Attachment, Budget, Halt, Result};
 
 use super::wait;
-use crate::args::Run;
+use crate::args::{Run, overlay};
 use crate::exit::Exit;
 use crate::input;
 use crate::session::Session;
@@ -32,9 +34,13 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
         permissions: arguments.permissions,
         land: arguments.land.then_some(true),
         attachments: upload(&session, files).await?,
+        budget: Some(overlay(Budget::default(), arguments.spending.given())),
+        priority: arguments.priority,
+        after: arguments.after.map(Into::into),
     };
     let start = StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) };
     let operation = session.client.call(start).await?;
+    operation.warnings.iter().for_each(|warning| session.note(&view::warning(warning)));
     if arguments.detach {
         return session.print(&operation, brief);
     }
@@ -73,6 +79,15 @@ pub async fn halt(session: &Session, id: &str, halt: Halt) -> Result<Exit> {
     session.print(&session.client.call(HaltOperation { operation: id.into(), halt }).await?, brief)
 }
 
-pub async fn resume(session: &Session, id: &str) -> Result<Exit> {
-    session.print(&session.client.call(Resume { operation: id.into() }).await?, brief)
+pub async fn pause(session: &Session, id: &str) -> Result<Exit> {
+    session.print(&session.client.call(Pause { operation: id.into() }).await?, brief)
+}
+
+pub async fn resume(session: &Session, id: &str, fresh: bool) -> Result<Exit> {
+    session.print(&session.client.call(Resume { operation: id.into(), fresh: fresh.then_some(true) }).await?, brief)
+}
+
+pub async fn schedule(session: &Session, id: &str, priority: Option<i32>, now: bool) -> Result<Exit> {
+    let schedule = Schedule { operation: id.into(), priority, now: now.then_some(true) };
+    session.print(&session.client.call(schedule).await?, brief)
 }

@@ -109,6 +109,10 @@ fn describe(diagnosis: &Diagnosis) -> String {
     };
     let probes = diagnosis.probes.iter().map(|it| match &it.problem {
         None => row(green("✓"), &it.name, dim(line(&it.detail)), None),
+        // Everything but `reeve secret` works without one.
+        Some(problem) if it.name == "keyring" => {
+            row(yellow("!"), &it.name, block(&problem.message), problem.hint.as_ref())
+        }
         Some(problem) => row(red("✗"), &it.name, block(&problem.message), problem.hint.as_ref()),
     });
     let runtimes = diagnosis.runtimes.iter().map(|it| {
@@ -122,8 +126,12 @@ fn describe(diagnosis: &Diagnosis) -> String {
         let fact = line(&facts.into_iter().flatten().collect::<Vec<_>>().join(", "));
         row(mark, &it.name, if state.is_some() { fact } else { dim(fact) }, it.fix.as_ref())
     });
+    let unconfined = diagnosis.probes.iter().any(|it| it.name == "sandbox" && it.problem.is_some()).then(|| {
+        view::warning("With no sandbox, agents and checks can do all that you can, so runs default to `ask`.")
+    });
     view::sections([
         probes.collect::<Vec<_>>().join("\n"),
+        unconfined.unwrap_or_default(),
         runtimes.collect::<Vec<_>>().join("\n"),
         fields(&[("data", line(&diagnosis.home)), ("log", line(&diagnosis.log))]),
     ])

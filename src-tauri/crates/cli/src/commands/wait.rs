@@ -50,7 +50,7 @@ pub async fn follow(session: &Session, operation: Operation, from: u64) -> Resul
 }
 
 fn moves(operation: &Operation) -> bool {
-    operation.status.is_moving() || operation.halting.is_some()
+    operation.status.is_moving() || operation.halting.is_some() || operation.chore.is_some()
 }
 
 async fn rest(live: &mut Live) -> Result<()> {
@@ -68,6 +68,7 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
     let mut progress = Progress::new(session);
     progress.ended(&checks(&first));
     let mut terminal_shown = false;
+    let mut told = None;
     let mut prompt = Prompt::default();
     loop {
         let operation = live.operation();
@@ -88,6 +89,10 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
         }
         let ended = progress.ended(&checks(&operation));
         progress.lines(&ended);
+        // A pipe has no spinner, and would show nothing for as long as the run waits.
+        if std::mem::replace(&mut told, operation.waiting.clone()) != operation.waiting {
+            progress.lines(view::operation::waiting(&operation).map(dim).as_slice());
+        }
         let (activity, has_terminal) = live.look(|state| {
             let mut terminals = state.terminals.iter().filter(|it| it.operation.as_ref() == Some(&operation.id));
             (state.activity.get(&operation.id).cloned(), terminals.any(|it| it.kind == TerminalKind::Agent))

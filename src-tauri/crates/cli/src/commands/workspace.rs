@@ -1,4 +1,4 @@
-use reeve_contracts::commands::{AddWorkspace, ListWorkspaces, RemoveWorkspace};
+use reeve_contracts::commands::{AddWorkspace, InspectWorkspace, ListWorkspaces, RemoveWorkspace, TrustWorkspace};
 use reeve_contracts::{ApiError, ErrorCode, Result, Workspace};
 
 use crate::args::WorkspaceCommand;
@@ -18,20 +18,46 @@ pub async fn dispatch(session: &Session, command: WorkspaceCommand) -> Result<Ex
             })
         }
         WorkspaceCommand::List => {
-            let row = |it: &Workspace| vec![dim(short(it.id.as_str())), bold(line(&it.name)), line(&it.path)];
+            let row = |it: &Workspace| {
+                let trusted = if it.trusted { dim("trusted") } else { String::new() };
+                vec![dim(short(it.id.as_str())), bold(line(&it.name)), line(&it.path), trusted]
+            };
             session.print(&session.client.call(ListWorkspaces {}).await?, |workspaces| match workspaces.as_slice() {
                 [] => "No workspaces yet. `reeve init` or `reeve run` in a repository adds it.".into(),
                 workspaces => table(&workspaces.iter().map(row).collect::<Vec<_>>()),
             })
         }
-        WorkspaceCommand::Remove { workspace } => {
-            let workspace = find(session, workspace.as_deref().unwrap_or(".")).await?;
+        WorkspaceCommand::Remove(which) => {
+            let workspace = find(session, &which.workspace).await?;
             session.client.call(RemoveWorkspace { workspace: workspace.id.clone() }).await?;
             session.print(&workspace, |it| {
                 format!("Removed {} from the list. Adding it again brings its runs back.", bold(line(&it.name)))
             })
         }
+        WorkspaceCommand::Trust(which) => trust(session, &which.workspace).await,
+        WorkspaceCommand::Untrust(which) => {
+            let workspace = find(session, &which.workspace).await?.id;
+            session.print(&session.client.call(TrustWorkspace { workspace, trusted: false }).await?, |it| {
+                format!("{} is no longer trusted. Agents that work now keep what they have.", bold(line(&it.name)))
+            })
+        }
     }
+}
+
+async fn trust(session: &Session, text: &str) -> Result<Exit> {
+    let workspace = match find(session, text).await {
+        Err(error) if error.code == ErrorCode::NotFound && std::path::Path::new(text).is_dir() => {
+            session.client.call(AddWorkspace { path: input::absolute(text)? }).await?.id
+        }
+        found => found?.id,
+    };
+    let files = session.client.call(InspectWorkspace { workspace: workspace.clone() }).await?.needs_trust;
+    session.print(&session.client.call(TrustWorkspace { workspace, trusted: true }).await?, |it| {
+        let fact = "its own agent hooks and MCP servers run, and its settings can grant access.";
+        let files = files.iter().map(|file| format!("\n  {}", line(file))).collect::<String>();
+        let undo = view::next(&[("workspace untrust".into(), "run there, takes it back")]);
+        view::sections([format!("{} is trusted: {fact}{files}", bold(line(&it.name))), undo])
+    })
 }
 
 /// By name or id too, since its folder may be gone.

@@ -1,7 +1,9 @@
 use reeve_contracts::{Approval, Subject};
+use reeve_core::amounts;
+use reeve_core::budget::describe;
 
 use super::text::{block, bold, count, dim, indent, line, yellow};
-use super::{patch, short};
+use super::{budget, patch, short};
 
 /// What is asked, in one line.
 pub fn summary(subject: &Subject) -> String {
@@ -14,6 +16,9 @@ pub fn summary(subject: &Subject) -> String {
         Subject::Tool { name, .. } => format!("use {}", line(name)),
         Subject::Question { questions } => questions.iter().map(|it| line(&it.text)).collect::<Vec<_>>().join(" "),
         Subject::Landing { .. } => "land the change".into(),
+        Subject::Budget { gauge, proposed } => {
+            format!("raise {} to {}", budget::name(gauge.cap), amounts::show(gauge.cap.measure, *proposed))
+        }
     }
 }
 
@@ -42,6 +47,11 @@ pub fn details(approval: &Approval) -> String {
             "The agent asks".into()
         }
         Subject::Landing { .. } => "The change needs your approval".into(),
+        Subject::Budget { gauge, proposed } => {
+            body.push(bold(format!("It has used {}.", describe(gauge))));
+            body.push(format!("Its work is kept. Approving allows {}.", amounts::show(gauge.cap.measure, *proposed)));
+            format!("The agent was stopped at {}", budget::name(gauge.cap))
+        }
     };
     body.extend(approval.reason.iter().map(|reason| dim(format!("Its reason: {}", line(reason)))));
     format!("{}\n{}", yellow(format!("? {heading}")), indent(&body.join("\n"), "    "))
@@ -53,6 +63,15 @@ pub fn steps(approval: &Approval) -> Vec<(String, &'static str)> {
     match &approval.subject {
         Subject::Question { questions } => {
             vec![(format!("answer {id}{}", " TEXT".repeat(questions.len())), "answer it")]
+        }
+        Subject::Budget { gauge, .. } => {
+            let run = short(approval.operation.as_str());
+            vec![
+                (format!("approve {id}"), "raise the limit and go on"),
+                (format!("budget {run} {}", budget::flag(gauge.cap.measure)), "raise it to another amount"),
+                (format!("verify {run}"), "check the work as it is"),
+                (format!("reject {id}"), "cancel the run"),
+            ]
         }
         _ => vec![
             (format!("approve {id}"), "allow it once; --for-run allows it from now on"),

@@ -1,19 +1,49 @@
 //! Turns records into text for people. Nothing here reads or writes.
 
 pub mod approval;
+pub mod budget;
 pub mod operation;
+pub mod spend;
 pub mod text;
 pub mod transcript;
 
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::{SystemTime, UNIX_EPOCH};
 
-use reeve_contracts::{ApiError, CheckKind, CheckRun, CheckStatus, Decision, DiffStat, Millis, Status};
+use reeve_contracts::{
+    ApiError, CheckKind, CheckRun, CheckStatus, Decision, DiffStat, Measure, Millis, Status, Workspace, WorkspaceId,
+};
+use reeve_core::amounts;
 
 use self::text::{block, bold, count, cyan, dim, green, hanging, line, red, yellow};
 
 pub fn error(error: &ApiError) -> String {
-    let hint = error.hint.as_ref().map(|hint| format!("\n{} {}", cyan("hint:"), block(hint)));
+    let hint = error.hint.as_ref().map(|text| format!("\n{}", hint(text)));
     format!("{} {}{}", bold(red("error:")), hanging(&error.message), hint.unwrap_or_default())
+}
+
+pub fn hint(text: &str) -> String {
+    format!("{} {}", cyan("hint:"), block(text))
+}
+
+pub fn warning(text: &str) -> String {
+    format!("{} {}", bold(yellow("warning:")), hanging(text))
+}
+
+/// Empty if no file waits for it.
+pub fn needs_trust(files: &[String]) -> String {
+    if files.is_empty() {
+        return String::new();
+    }
+    let fact = format!("Until you trust this repository, runs leave out what is asked for in {}.", files.join(", "));
+    format!("{}\n{}", yellow(line(&fact)), next(&[("workspace trust".into(), "once you have read that")]))
+}
+
+pub fn workspace(workspaces: &[Workspace], id: &WorkspaceId) -> String {
+    workspaces.iter().find(|it| it.id == *id).map_or_else(|| short(id.as_str()), |it| line(&it.name))
+}
+
+pub fn size(bytes: u64) -> String {
+    amounts::show(Measure::Memory, bytes as f64)
 }
 
 /// Enough of an id to type.
@@ -24,7 +54,7 @@ pub fn short(id: &str) -> String {
 pub fn status(status: Status) -> String {
     match status {
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => cyan(status),
-        Status::Blocked | Status::Review | Status::Interrupted => yellow(status),
+        Status::Blocked | Status::Review | Status::Paused | Status::Interrupted => yellow(status),
         Status::Landed | Status::Completed => green(status),
         Status::Failed => red(status),
         Status::Cancelled => dim(status),
@@ -81,10 +111,23 @@ pub fn patch(patch: &str) -> String {
     block(patch).lines().map(paint).collect::<Vec<_>>().join("\n")
 }
 
-/// The time since then, in its largest unit.
+pub fn now() -> Millis {
+    SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as Millis
+}
+
+/// The time since then.
 pub fn age(then: Millis) -> String {
-    let since = SystemTime::now().duration_since(UNIX_EPOCH + Duration::from_millis(then)).unwrap_or_default();
-    match since.as_secs() {
+    span(now().saturating_sub(then))
+}
+
+/// The time until then.
+pub fn time_to(then: Millis) -> String {
+    span(then.saturating_sub(now()))
+}
+
+/// In its largest unit.
+fn span(ms: u64) -> String {
+    match ms / 1000 {
         seconds @ ..60 => format!("{seconds}s"),
         seconds @ ..3_600 => format!("{}m", seconds / 60),
         seconds @ ..86_400 => format!("{}h", seconds / 3_600),

@@ -1,7 +1,9 @@
-use reeve_contracts::{Activity, CheckStatus, Decision, Operation, Status, Subject, Usage, Verdict};
+use reeve_contracts::{
+    Activity, Archive, CheckStatus, Chore, Decision, Operation, Pool, Status, Subject, Usage, Verdict, Wait,
+};
 
-use super::text::{block, bold, dim, fields, green, indent, line, red, yellow};
-use super::{age, approval, check, decision, next, sections, short, stat, status};
+use super::text::{block, bold, count, dim, fields, green, indent, line, red, yellow};
+use super::{age, approval, budget, check, decision, hint, next, sections, short, size, stat, status, time_to};
 use crate::exit;
 
 const MAX_FINDINGS: usize = 20;
@@ -12,7 +14,8 @@ pub fn headline(operation: &Operation) -> String {
 
 /// Its state in a line, and what to do next.
 pub fn brief(operation: &Operation) -> String {
-    sections([headline(operation), next(&steps(operation))])
+    let head = format!("{}\n{}", headline(operation), fields(&circumstances(operation)));
+    sections([head.trim_end().into(), next(&steps(operation))])
 }
 
 /// How it turned out, for someone who has watched it.
@@ -36,9 +39,63 @@ pub fn full(operation: &Operation) -> String {
             ("agent", agent.into_iter().map(|it| line(it)).collect::<Vec<_>>().join(", ")),
             ("started", format!("{} ago", age(operation.created_at))),
             ("branch", format!("{} → {}", line(&operation.branch), line(&operation.target))),
-            ("worktree", line(&operation.worktree)),
+            ("worktree", if operation.archived.is_some() { String::new() } else { line(&operation.worktree) }),
+            ("budget", budget::limits(operation.budget)),
+            ("priority", if operation.priority == 0 { String::new() } else { operation.priority.to_string() }),
+            ("warning", lines(operation.warnings.iter().map(|it| yellow(line(it))))),
         ],
     )
+}
+
+fn lines(lines: impl IntoIterator<Item = String>) -> String {
+    lines.into_iter().collect::<Vec<_>>().join("\n")
+}
+
+/// What its status does not say.
+fn circumstances(operation: &Operation) -> [(&'static str, String); 4] {
+    let recovered = operation.recovered.iter().flat_map(|it| {
+        let cut = format!("it was {} when the supervisor ended", it.was);
+        [cut].into_iter().chain(it.found.iter().map(|fact| line(fact)))
+    });
+    [
+        ("queue", waiting(operation).unwrap_or_default()),
+        ("watch", lines(alerts(operation).iter().map(yellow))),
+        ("recovered", lines(recovered)),
+        ("archived", operation.archived.as_ref().map(archived).unwrap_or_default()),
+    ]
+}
+
+fn archived(archive: &Archive) -> String {
+    let files = count(archive.saved_files as usize, "file");
+    let saved = format!("{} ago, with {files} ({}) saved beside git", age(archive.at), size(archive.saved_bytes));
+    let dropped = archive.dropped.iter().map(|folder| format!("dropped {}, which can be made again", line(folder)));
+    lines([saved].into_iter().chain(dropped))
+}
+
+/// Why it is not starting.
+pub fn waiting(operation: &Operation) -> Option<String> {
+    Some(match operation.waiting.as_ref()? {
+        Wait::After { operation } => format!("Waiting for {} to land", short(operation.as_str())),
+        Wait::Slot { limit, of } => {
+            let pool = match of {
+                Pool::All => "",
+                Pool::Workspace => " in this workspace",
+                Pool::Runtime => " on this runtime",
+            };
+            format!("Waiting for its turn: at most {} at once{pool}", count(*limit as usize, "agent"))
+        }
+        Wait::Memory => "Waiting for free memory".into(),
+        Wait::Account { until } => format!("Waiting for its account's limit, which resets in {}", time_to(*until)),
+    })
+}
+
+/// What a person may want to act on before the run stops by itself.
+fn alerts(operation: &Operation) -> Vec<String> {
+    if !operation.status.is_moving() {
+        return Vec::new();
+    }
+    let silent = operation.silent_since.map(|since| format!("silent for {}", age(since)));
+    silent.into_iter().chain(operation.nearing.iter().map(|it| format!("near {}", budget::name(it.cap)))).collect()
 }
 
 fn describe(operation: &Operation, more: &[(&str, String)]) -> String {
@@ -49,18 +106,21 @@ fn describe(operation: &Operation, more: &[(&str, String)]) -> String {
         None => format!("{} ago, from {}", age(consent.at), line(&consent.by)),
     });
     let landed = change.landed.map(|commit| format!("{} on {}", commit.short(), line(&operation.target)));
+    let left_out = change.checkpoints.last().into_iter().flat_map(|it| &it.left_out);
     let facts = [
         ("change", if change.stat.files == 0 { String::new() } else { stat(change.stat) }),
-        ("checks", checks.iter().map(check).collect::<Vec<_>>().join("\n")),
+        ("left out", lines(left_out.map(|path| yellow(format!("{} is too large for a checkpoint", line(path)))))),
+        ("checks", lines(checks.iter().flat_map(|it| [check(it)].into_iter().chain(it.hint.as_deref().map(hint))))),
         ("verdict", operation.verdict.as_ref().map(verdict).unwrap_or_default()),
         ("approved", consent.unwrap_or_default()),
         ("landed", landed.unwrap_or_default()),
         ("usage", usage(operation.usage)),
     ];
-    let head = format!("{}\n{}", headline(operation), fields(&[more, &facts].concat()));
+    let head = format!("{}\n{}", headline(operation), fields(&[more, &facts, &circumstances(operation)].concat()));
     let asked = operation.approvals.iter().filter(|it| !matches!(it.subject, Subject::Landing { .. }));
     let nothing = (operation.status == Status::Completed).then(|| "The agent finished and changed nothing.".into());
-    let parts = [head.trim_end().into()].into_iter().chain(nothing).chain(operation.failure.iter().map(super::error));
+    let failures = operation.failure.iter().chain(&operation.chore_failure).map(super::error);
+    let parts = [head.trim_end().into()].into_iter().chain(nothing).chain(failures);
     sections(parts.chain(asked.map(approval::details)).chain([next(&steps(operation))]))
 }
 
@@ -88,12 +148,27 @@ fn usage(usage: Usage) -> String {
     if usage.input_tokens + usage.output_tokens == 0 {
         return String::new();
     }
-    let cost = usage.cost_usd.map_or("cost unknown".into(), |cost| format!("${cost:.3}"));
+    let cost = match (usage.cost_usd, usage.estimated_usd) {
+        (Some(cost), _) => format!("${cost:.3}"),
+        (None, Some(estimate)) => format!("~${estimate:.3} by the price table"),
+        (None, None) => "cost unknown".into(),
+    };
     format!("{} tokens in, {} out, {cost}", usage.input_tokens, usage.output_tokens)
 }
 
-/// What it is doing this moment.
+/// What it is doing this moment. Alerts come first, since a narrow terminal cuts the end.
 pub fn doing(operation: &Operation, activity: Option<&Activity>) -> String {
+    let chore = operation.chore.map(|chore| match chore {
+        Chore::Save => "Saving its work".into(),
+        Chore::Rewind { checkpoint } => format!("Rewinding to checkpoint {checkpoint}"),
+        Chore::Archive => "Archiving".into(),
+        Chore::Restore => "Restoring the worktree".into(),
+    });
+    let now = chore.or_else(|| waiting(operation)).unwrap_or_else(|| working(operation, activity));
+    alerts(operation).iter().map(|alert| format!("[{alert}] ")).chain([now]).collect()
+}
+
+fn working(operation: &Operation, activity: Option<&Activity>) -> String {
     let running = operation.change().and_then(|it| it.checks.iter().find(|it| it.status == CheckStatus::Running));
     match (operation.status, running, activity.filter(|it| !it.verb.is_empty())) {
         (Status::Verifying | Status::Landing, Some(check), _) => format!("Checking {}", line(&check.name)),
@@ -120,6 +195,23 @@ pub fn standing(operation: &Operation) -> String {
     }
 }
 
+/// As [`standing`], with whatever else fits in a column.
+pub fn state(operation: &Operation) -> String {
+    let remarks = operation.waiting.iter().map(|wait| match wait {
+        Wait::After { operation } => format!("after {}", short(operation.as_str())),
+        Wait::Slot { .. } => "waits its turn".into(),
+        Wait::Memory => "waits for memory".into(),
+        Wait::Account { until } => format!("limit resets in {}", time_to(*until)),
+    });
+    let stopped = operation.approvals.iter().any(|it| matches!(it.subject, Subject::Budget { .. }));
+    let remarks = remarks
+        .chain(stopped.then(|| "at its limit".into()))
+        .chain(alerts(operation).iter().map(yellow).collect::<Vec<_>>())
+        .chain(operation.archived.as_ref().map(|_| dim("archived")));
+    let prefix = if operation.status == Status::Review { "review: " } else { "" };
+    [format!("{prefix}{}", standing(operation))].into_iter().chain(remarks).collect::<Vec<_>>().join(", ")
+}
+
 pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
     let id = short(operation.id.as_str());
     let step = |verb: &str, rest: &str, purpose| (format!("{verb} {id}{rest}"), purpose);
@@ -127,12 +219,22 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
     let send_back = step("say", " TEXT", "send it back to the agent");
     let conflicts = operation.verdict.iter().flat_map(|it| &it.reasons).any(|reason| reason.key == "merge_conflict");
     match operation.status {
+        Status::Queued if matches!(operation.waiting, Some(Wait::After { .. } | Wait::Account { .. })) => {
+            vec![step("wait", "", "follow it"), step("schedule", " --now", "start it without waiting")]
+        }
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => vec![step("wait", "", "follow it")],
         Status::Blocked => operation.approvals.iter().flat_map(approval::steps).collect(),
+        Status::Paused => vec![step("resume", "", "let it go on")],
+        _ if operation.archived.is_some() => vec![step("restore", "", "bring its worktree back")],
         Status::Landed => Vec::new(),
         Status::Completed => vec![step("logs", "", "read what it said"), step("say", " TEXT", "put it back to work")],
         Status::Failed => vec![step("logs", "", "see what happened"), step("retry", "", "try again in its worktree")],
         Status::Cancelled => vec![step("retry", "", "try again; its work is kept")],
+        Status::Interrupted if operation.recovered.is_some() => vec![
+            step("resume", "", "continue where it stopped"),
+            step("retry", " --fresh", "start a new conversation in its worktree"),
+            step("archive", "", "keep its work and free the disk"),
+        ],
         Status::Interrupted => vec![step("resume", "", "continue where it stopped")],
         Status::Review => match exit::decision(operation) {
             _ if exit::may_land(operation) => vec![read, step("land", "", "land it"), send_back],

@@ -1,6 +1,6 @@
 use std::collections::HashSet;
 
-use reeve_contracts::{Answer, Entry, EntryBody, Level, Sender, ToolKind, ToolStatus};
+use reeve_contracts::{Answer, Entry, EntryBody, Level, Sender, Subject, ToolKind, ToolStatus};
 
 use super::text::{block, bold, cyan, dim, hanging, indent, line, printed, red, tail, yellow};
 use super::{approval, decision};
@@ -63,10 +63,13 @@ impl Printer {
                     self.line(red(exit_code.map_or("    failed".into(), |code| format!("    failed, exit {code}"))));
                 }
             }
-            EntryBody::Answered { subject, answer, .. } => {
+            EntryBody::Answered { mut subject, answer, .. } => {
+                if let (Subject::Budget { proposed, .. }, Answer::Raise { limit }) = (&mut subject, &answer) {
+                    *proposed = *limit;
+                }
                 let subject = approval::summary(&subject);
                 self.line(yellow(match answer {
-                    Answer::Allow => format!("Allowed: {subject}"),
+                    Answer::Allow | Answer::Raise { .. } => format!("Allowed: {subject}"),
                     Answer::AllowForRun => format!("Allowed for this run: {subject}"),
                     Answer::Deny { reason: None } => format!("Denied: {subject}"),
                     Answer::Deny { reason: Some(reason) } => format!("Denied: {subject} ({})", line(&reason)),

@@ -1,10 +1,17 @@
 //! The command line. Its names are promised to scripts: add, but never rename.
 
+mod limits;
+mod runs;
+mod setup;
+
 use std::path::PathBuf;
 
-use clap::{Args, Parser, Subcommand};
-use reeve_contracts::{Permissions, Status};
+use clap::{Parser, Subcommand};
 use serde::de::{DeserializeOwned, IntoDeserializer};
+
+pub use self::limits::overlay;
+pub use self::runs::*;
+pub use self::setup::*;
 
 const AFTER_HELP: &str = "\
 Start here:
@@ -29,7 +36,7 @@ pub struct Cli {
 #[derive(Subcommand)]
 pub enum Command {
     /// Give an agent an objective, and follow it until it stops or needs you
-    Run(Run),
+    Run(Box<Run>),
     /// List this repository's runs, newest first
     List(List),
     /// Show a run's state, verdict and next step
@@ -69,14 +76,58 @@ pub enum Command {
     },
     /// End the agent's turn; the run can be resumed
     Interrupt(Op),
-    /// Continue an interrupted run in its worktree
+    /// Freeze a run's processes, or hold it in the queue
+    Pause(Op),
+    /// Continue a paused or interrupted run in its worktree
     Resume(Op),
     /// Start a failed or cancelled run again in its worktree
-    Retry(Op),
+    Retry {
+        #[command(flatten)]
+        run: Op,
+        /// Give the objective to a new conversation
+        #[arg(long)]
+        fresh: bool,
+    },
     /// End a run, giving its processes a moment to exit; its work is kept
     Cancel(Op),
     /// End a run and its processes at once; its work is kept
     Kill(Op),
+    /// Change a run's place in the queue
+    Schedule {
+        #[command(flatten)]
+        run: Op,
+        /// Higher starts sooner
+        #[arg(long, value_name = "N", allow_negative_numbers = true, required_unless_present = "now")]
+        priority: Option<i32>,
+        /// Stop waiting for the run that it follows, or for its account's limit to reset
+        #[arg(long)]
+        now: bool,
+    },
+    /// Show how much of each limit a run has used, or set one anew
+    Budget(Raise),
+    /// List a run's checkpoints
+    Checkpoints(Op),
+    /// Put a run's worktree back to a checkpoint; this can be undone
+    Rewind {
+        #[command(flatten)]
+        run: Op,
+        /// Its number, or the beginning of its commit; 0 is the start
+        checkpoint: String,
+    },
+    /// Save what exists only in runs' worktrees, and free the disk
+    Archive {
+        /// The runs' ids
+        #[arg(required = true, value_name = "OP")]
+        ids: Vec<String>,
+    },
+    /// Bring an archived run's worktree back
+    Restore(Op),
+    /// List the runs that a crash cut off, and what was found of them
+    Recover {
+        /// Continue them all
+        #[arg(long)]
+        resume_all: bool,
+    },
     /// List what waits for you
     Inbox {
         /// In every workspace
@@ -85,7 +136,7 @@ pub enum Command {
     },
     /// Check a run's worktree as it is now, and wait for the verdict
     Verify(Op),
-    /// Allow what an agent asks for, or consent to a change
+    /// Allow what an agent asks for, raise a limit that it reached, or consent to a change
     Approve(Approve),
     /// Deny what an agent asks for, or turn a change down
     Reject {
@@ -142,15 +193,31 @@ pub enum Command {
     },
     /// Propose settings for this repository, try them and save them
     Init(Init),
-    /// Add, list and remove repositories
+    /// Add, list, trust and remove repositories
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
     /// List and change the named agents
     #[command(subcommand)]
     Profile(ProfileCommand),
+    /// Keep keys and tokens in the system's keyring
+    #[command(subcommand)]
+    Secret(SecretCommand),
+    /// Chart what agents have spent, by day, agent and workspace
+    Spend {
+        /// How many days, up to today
+        #[arg(long, value_name = "N", default_value_t = 30, value_parser = clap::value_parser!(u32).range(1..=366))]
+        days: u32,
+    },
+    /// Show what takes up room in the data folder
+    Disk,
+    /// Archive every landed or completed run, and drop what has expired
+    Clean,
+    /// Check the record of everything that the supervisor has decided
+    #[command(subcommand)]
+    Journal(JournalCommand),
     /// Watch scripted agents fix a sample repository; needs no account or network
     Demo,
-    /// Check git, the sandbox and each agent
+    /// Check git, the sandbox, the keyring and each agent
     Doctor,
     /// Say whether the supervisor runs; never starts it
     Status,
@@ -160,146 +227,10 @@ pub enum Command {
     Stop,
 }
 
-#[derive(Args)]
-pub struct Op {
-    /// A run's id
-    #[arg(value_name = "OP")]
-    pub id: String,
-}
-
-#[derive(Args)]
-pub struct Run {
-    /// What the agent should do
-    #[arg(required_unless_present_any = ["file", "command"], conflicts_with = "file")]
-    pub objective: Option<String>,
-    /// Read the objective from a file, or from stdin with `-`
-    #[arg(short, long)]
-    pub file: Option<PathBuf>,
-    /// The profile that does the work [default: claude]
-    #[arg(short, long, value_name = "PROFILE", conflicts_with = "command")]
-    pub agent: Option<String>,
-    /// Use any program as the agent; it gets the objective on stdin
-    #[arg(long, value_name = "SHELL")]
-    pub command: Option<String>,
-    /// Where to start [default: the current branch]
-    #[arg(long, value_name = "REF")]
-    pub base: Option<String>,
-    /// The branch to land on [default: the base]
-    #[arg(long, value_name = "BRANCH")]
-    pub target: Option<String>,
-    /// A further command that must pass; repeatable
-    #[arg(long, value_name = "SHELL")]
-    pub check: Vec<String>,
-    /// Whether the agent asks before it acts [default: as its profile says]
-    #[arg(long, value_name = "ask|auto", value_parser = word::<Permissions>)]
-    pub permissions: Option<Permissions>,
-    /// Land the change as soon as its verdict or your approval allows
-    #[arg(long)]
-    pub land: bool,
-    /// Return at once
-    #[arg(short, long)]
-    pub detach: bool,
-    /// Attach a file, such as a screenshot; repeatable
-    #[arg(long, value_name = "FILE")]
-    pub attach: Vec<PathBuf>,
-}
-
-#[derive(Args)]
-pub struct List {
-    /// In every workspace
-    #[arg(short, long)]
-    pub all: bool,
-    /// Only runs with these statuses, such as `running,review`
-    #[arg(long, value_delimiter = ',', value_parser = word::<Status>)]
-    pub status: Vec<Status>,
-    /// Only runs with this in their objective, branch or id
-    #[arg(long, value_name = "TEXT")]
-    pub search: Option<String>,
-    /// At most this many [default: 50; with --json, all]
-    #[arg(short = 'n', long, value_name = "N")]
-    pub limit: Option<usize>,
-}
-
-#[derive(Args)]
-pub struct Approve {
-    /// An approval's id, or a run's
-    pub id: String,
-    /// Accept a change that the gate rejected, for this reason
-    #[arg(long = "override", value_name = "REASON")]
-    pub override_reason: Option<String>,
-    /// Allow the same again for the rest of the run
-    #[arg(long, conflicts_with_all = ["override_reason", "land"])]
-    pub for_run: bool,
-    /// Land the change too
-    #[arg(long)]
-    pub land: bool,
-}
-
-#[derive(Args)]
-pub struct Init {
-    /// Write .reeve/config.toml, to commit, instead of your private settings
-    #[arg(long)]
-    pub shared: bool,
-    /// Use the settings in this TOML file (`-` for stdin) instead of proposing some
-    #[arg(short, long)]
-    pub file: Option<PathBuf>,
-    /// Replace existing settings, and save even if the set-up fails
-    #[arg(long)]
-    pub force: bool,
-}
-
 #[derive(Subcommand)]
-pub enum WorkspaceCommand {
-    /// Add a repository; `run` and `init` do this by themselves
-    Add {
-        /// Any folder inside it
-        #[arg(default_value = ".")]
-        path: PathBuf,
-    },
-    /// List the repositories that Reeve knows
-    List,
-    /// Take a repository off the list; nothing is deleted
-    Remove {
-        /// Its name, id or path [default: the current repository]
-        workspace: Option<String>,
-    },
-}
-
-#[derive(Subcommand)]
-pub enum ProfileCommand {
-    /// List the profiles
-    List,
-    /// Show one profile
-    Show { name: String },
-    /// Make a profile; its runtime is `claude`, or with --command `command`, unless given
-    Create(ProfileFields),
-    /// Change the given fields; an empty value clears one
-    Edit(ProfileFields),
-    /// Remove a profile; its runs stay
-    Remove { name: String },
-}
-
-#[derive(Args)]
-pub struct ProfileFields {
-    pub name: String,
-    /// One of the runtimes that `reeve doctor` lists
-    #[arg(long)]
-    pub runtime: Option<String>,
-    /// What it is for, in a few words
-    #[arg(long)]
-    pub role: Option<String>,
-    /// The model, as its runtime names it
-    #[arg(long)]
-    pub model: Option<String>,
-    /// Given to the agent with every objective
-    #[arg(long, value_name = "TEXT")]
-    pub instructions: Option<String>,
-    /// Whether the agent asks before it acts
-    #[arg(long, value_name = "ask|auto", value_parser = word::<Permissions>)]
-    pub permissions: Option<Permissions>,
-    /// The command line, for runtimes that take one
-    #[arg(long, value_name = "SHELL")]
-    pub command: Option<String>,
+pub enum JournalCommand {
+    /// Look for an edited, removed or reordered event, and for a cut tail
+    Verify,
 }
 
 /// Parses a word of the contracts as JSON spells it.

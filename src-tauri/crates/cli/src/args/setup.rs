@@ -1,0 +1,119 @@
+//! The options of the commands that set Reeve up.
+
+use std::path::PathBuf;
+
+use clap::{Args, Subcommand, ValueEnum};
+use reeve_contracts::Permissions;
+
+use super::limits::{Footprint, Spending};
+use super::word;
+
+#[derive(Args)]
+pub struct Init {
+    /// Write .reeve/config.toml, to commit, instead of your private settings
+    #[arg(long)]
+    pub shared: bool,
+    /// Use the settings in this TOML file (`-` for stdin) instead of proposing some
+    #[arg(short, long)]
+    pub file: Option<PathBuf>,
+    /// Replace existing settings, and save even if the set-up fails
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(Subcommand)]
+pub enum WorkspaceCommand {
+    /// Add a repository; `run` and `init` do this by themselves
+    Add {
+        /// Any folder inside it
+        #[arg(default_value = ".")]
+        path: PathBuf,
+    },
+    /// List the repositories that Reeve knows
+    List,
+    /// Take a repository off the list; nothing is deleted
+    Remove(Which),
+    /// Let a repository's own agent hooks and MCP servers run, and its settings grant access
+    Trust(Which),
+    /// Take that trust back
+    Untrust(Which),
+}
+
+#[derive(Args)]
+pub struct Which {
+    /// Its name, id or path [default: the current repository]
+    #[arg(default_value = ".", hide_default_value = true)]
+    pub workspace: String,
+}
+
+#[derive(Subcommand)]
+pub enum ProfileCommand {
+    /// List the profiles
+    List,
+    /// Show one profile
+    Show { name: String },
+    /// Make a profile; its runtime is `claude`, or with --command `command`, unless given
+    Create(Box<ProfileFields>),
+    /// Change the given fields; an empty value clears one
+    Edit(Box<ProfileFields>),
+    /// Remove a profile; its runs stay
+    Remove { name: String },
+}
+
+#[derive(Args)]
+pub struct ProfileFields {
+    pub name: String,
+    /// One of the runtimes that `reeve doctor` lists
+    #[arg(long)]
+    pub runtime: Option<String>,
+    /// What it is for, in a few words
+    #[arg(long)]
+    pub role: Option<String>,
+    /// The model, as its runtime names it
+    #[arg(long)]
+    pub model: Option<String>,
+    /// Given to the agent with every objective
+    #[arg(long, value_name = "TEXT")]
+    pub instructions: Option<String>,
+    /// Whether the agent asks before it acts
+    #[arg(long, value_name = "ask|auto", value_parser = word::<Permissions>)]
+    pub permissions: Option<Permissions>,
+    /// The command line, for runtimes that take one
+    #[arg(long, value_name = "SHELL")]
+    pub command: Option<String>,
+    #[command(flatten)]
+    pub spending: Spending<true>,
+    #[command(flatten)]
+    pub footprint: Footprint<true>,
+    /// A path that it may read though the sandbox hides it; repeatable, and replaces the list
+    #[arg(long, value_name = "PATH")]
+    pub read: Option<Vec<String>>,
+    /// A path outside its worktree that it may write; repeatable, and replaces the list
+    #[arg(long, value_name = "PATH")]
+    pub write: Option<Vec<String>>,
+    /// Whether it has the network; with `off` it still reaches its model
+    #[arg(long, value_name = "on|off", ignore_case = true, hide_possible_values = true)]
+    pub network: Option<Network>,
+    /// A secret that it gets as a variable; repeatable, and replaces the list
+    #[arg(long, value_name = "NAME")]
+    pub secret: Option<Vec<String>>,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Network {
+    On,
+    Off,
+}
+
+#[derive(Subcommand)]
+pub enum SecretCommand {
+    /// Save a secret; its value comes from a hidden prompt, or from stdin
+    Set {
+        /// The variable that it becomes, such as ANTHROPIC_API_KEY
+        name: String,
+    },
+    /// List the names of the saved secrets
+    List,
+    /// Take a secret out of the keyring
+    Remove { name: String },
+}
