@@ -194,3 +194,16 @@ fn a_new_message_cancels_the_checks_that_it_makes_stale() {
     assert_eq!(decision(&world.wait(&run, 0)), "commit");
     assert_eq!(world.processes(), [""; 0]);
 }
+
+#[test]
+fn a_change_that_deletes_a_test_or_edits_ci_never_lands_by_itself() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    let before = repo
+        .commit(&[("tests/test_a.py", "def test_a():\n    assert 1\n"), (".github/workflows/ci.yml", "on: push\n")]);
+    for edit in ["rm tests/test_a.py", "echo 'on: workflow_dispatch' > .github/workflows/ci.yml"] {
+        let verdict = repo.run(&format!("{edit}; echo All checks pass"), &["--land"]).json(3)["verdict"].take();
+        assert_eq!([&verdict["decision"], &verdict["risk"]], ["needs_approval", "L3"], "{edit}");
+    }
+    assert_eq!(repo.head(), before);
+}

@@ -12,7 +12,7 @@ const STUBBORN: &str = "
     sleep 600 & setsid sleep 600 & (setsid sleep 600 &)
     echo ready; wait";
 
-fn stubborn(repo: &Repo) -> Value {
+pub fn stubborn(repo: &Repo) -> Value {
     let run = repo.start(STUBBORN, &["--land"]);
     repo.world.until_logged(&run, "ready");
     eventually("its children", || {
@@ -21,7 +21,7 @@ fn stubborn(repo: &Repo) -> Value {
     run
 }
 
-fn continues(repo: &Repo, run: &Value, command: &str) {
+pub fn continues(repo: &Repo, run: &Value, command: &str) {
     repo.reeve(&[command, id(run)]).json(0);
     let run = repo.world.wait(run, 0);
     assert_eq!(items(&run["instances"]).len(), 2);
@@ -186,36 +186,55 @@ fn a_relative_data_folder_is_taken_from_the_callers_directory() {
 }
 
 #[test]
-fn a_database_from_a_later_release_is_refused_and_left_alone() {
+fn pause_freezes_the_whole_tree_and_resume_goes_on_with_the_same_process() {
     let world = World::new();
-    world.repo("app").workspace();
-    world.reeve(&["stop"]).json(0);
-    let database = rusqlite::Connection::open(world.data.join("reeve.db")).unwrap();
-    let version: i64 = database.pragma_query_value(None, "user_version", |row| row.get(0)).unwrap();
+    let repo = world.repo("app").check("true");
+    let tick = "while :; do echo >> ticks; sleep 0.02; done";
+    let agent = format!("(setsid sh -c '{tick}' &); until [ -s ticks ]; do sleep 0.02; done; echo ready");
+    let run = repo.start(&format!("{agent}; {}; touch done", world.gate("go")), &["--land"]);
+    world.until_logged(&run, "ready");
 
-    database.pragma_update(None, "user_version", 9_999).unwrap();
-    world.reeve(&["workspace", "list"]).refused("migration_failed");
-    assert_eq!(world.all_processes(), []);
-    database.pragma_update(None, "user_version", version).unwrap();
-    assert_eq!(column(&world.reeve(&["workspace", "list"]).json(0), "name"), ["app"]);
+    let paused = repo.reeve(&["pause", id(&run)]).json(0);
+    assert_eq!((text(&paused["status"]), column(&paused["instances"], "status")), ("paused", vec!["paused"]));
+    let worktree = world.worktree(&run);
+    let ticks = worktree.read("ticks");
+    world.open("go");
+    // A whole run takes as long as many ticks.
+    repo.run("touch b.txt", &["--land"]).json(0);
+    assert_eq!((worktree.read("ticks"), worktree.has("done")), (ticks, false));
+    world.wait(&run, 3);
+    assert_eq!(column(&repo.reeve(&["inbox"]).json(0), "status"), ["paused"]);
+
+    repo.reeve(&["resume", id(&run)]).json(0);
+    assert_eq!(column(&world.wait(&run, 0)["instances"], "status"), ["completed"]);
+    assert!(repo.has("done"));
 }
 
 #[test]
-fn doctor_fails_and_nothing_runs_when_the_sandbox_is_unusable() {
+fn a_frozen_tree_ends_with_its_run_and_with_the_supervisor() {
     let world = World::new();
-    let healthy = world.reeve(&["doctor"]).json(0);
-    assert!(items(&healthy["probes"]).iter().all(|probe| probe["problem"].is_null()), "{healthy}");
-    world.reeve(&["stop"]).json(0);
+    let repo = world.repo("app").check("true");
+    let cancelled = stubborn(&repo);
+    repo.reeve(&["pause", id(&cancelled)]).json(0);
+    repo.reeve(&["kill", id(&cancelled)]).json(0);
+    assert_eq!(world.processes(), [""; 0]);
 
-    let broken = world.folder("bin");
-    broken.script("bwrap", "echo 'bwrap: No permissions to create a new namespace' >&2; exit 1");
-    let path = format!("{}:{}", broken.path.display(), std::env::var("PATH").unwrap());
-    assert_contains(&world.reeve(&["doctor"]).env("PATH", &path).exits(1).stdout(), "✗ sandbox");
-    let marker = world.path("unconfined");
-    world
-        .repo("app")
-        .run(&format!("touch {}", marker.display()), &[])
-        .env("PATH", &path)
-        .refused("sandbox_unavailable");
-    assert!(!marker.exists());
+    let run = stubborn(&repo);
+    repo.reeve(&["pause", id(&run)]).json(0);
+    world.crash();
+    eventually("the frozen agent to die too", || world.processes().is_empty().then_some(()));
+    continues(&repo, &run, "resume");
+}
+
+#[test]
+fn a_pause_during_the_checks_ends_them_and_they_start_over() {
+    let world = World::new();
+    let repo = world.repo("app").check(&world.gate("go"));
+    let run = repo.start("echo once >> b.txt", &["--land"]);
+    world.until(&run, "the check to run", |run| run["changes"][0]["checks"][0]["status"] == "running");
+    assert_eq!(repo.reeve(&["pause", id(&run)]).json(0)["status"], "paused");
+    eventually("the check to end", || world.processes().is_empty().then_some(()));
+    world.open("go");
+    repo.reeve(&["resume", id(&run)]).json(0);
+    assert_eq!((text(&world.wait(&run, 0)["status"]), repo.read("b.txt")), ("landed", "once\n".into()));
 }

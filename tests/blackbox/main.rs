@@ -2,22 +2,34 @@
 //!
 //! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
 
+mod access;
 mod agents;
 mod agents_setup;
+mod archive;
 mod bad_input;
+mod budgets;
+mod checkpoints;
 mod cli;
+mod config_files;
 mod console;
+mod crashes;
+mod database;
 mod demo;
 mod exactness;
 mod gate;
 mod harness;
 mod landing;
 mod lifecycle;
+mod load;
 mod protocol;
+mod recovery;
 mod repositories;
 mod review;
 mod sandbox;
+mod scheduler;
+mod secrets;
 mod settings;
 mod terminal;
 mod terminal_agents;
+mod unconfined;
 mod worktree;

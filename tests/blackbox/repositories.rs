@@ -138,3 +138,32 @@ fn each_repository_lists_its_own_runs() {
     one.workspace();
     assert_eq!(column(&one.reeve(&["list"]).json(0), "id"), [id(&first)]);
 }
+
+#[test]
+fn a_partial_clone_with_autocrlf_shows_only_what_was_edited() {
+    let world = World::new();
+    let origin = world.repo("origin");
+    origin.commit(&[("a.txt", "one\ntwo\n")]);
+    origin.git(&["config", "uploadpack.allowFilter", "true"]);
+    let url = format!("file://{}", origin.path.display());
+    origin.git(&["clone", "--quiet", "--filter=blob:none", "--config=core.autocrlf=true", &url, "../app"]);
+    let repo = world.folder("app");
+    let run = repo.run(r"touch README.md; printf 'three\r\n' >> a.txt", &["--check", "true", "--land"]).json(0);
+    assert_eq!(run["changes"][0]["stat"], json!({"files": 1, "added": 1, "removed": 0}));
+    assert_eq!(repo.git(&["show", "main:a.txt"]), "one\ntwo\nthree");
+    assert_eq!(
+        (repo.read("a.txt"), repo.git(&["status", "--short"])),
+        ("one\r\ntwo\r\nthree\r\n".into(), String::new())
+    );
+}
+
+#[test]
+fn any_objective_gives_a_branch_of_its_own() {
+    let world = World::new();
+    let repo = world.repo("app");
+    let titles = ["../..@{x}.lock ~^:?*[\\", "界🙂", "界🙂", &"long ".repeat(100)];
+    let runs: Value = titles.iter().map(|title| repo.reeve(&["run", title, "--command", "true"]).json(0)).collect();
+    let mut branches = column(&runs, "branch");
+    branches.sort();
+    assert_eq!(repo.git(&["branch", "--format=%(refname:short)", "--list", "reeve/*"]), branches.join("\n"));
+}

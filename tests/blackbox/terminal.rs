@@ -78,6 +78,10 @@ impl Pane {
         self.lines().iter().any(|line| line.contains(wanted))
     }
 
+    pub fn reports_mouse(&self) -> bool {
+        self.term.mode().intersects(TermMode::MOUSE_MODE)
+    }
+
     pub fn see(&mut self, wanted: &str) {
         let start = std::time::Instant::now();
         while !self.shows(wanted) {

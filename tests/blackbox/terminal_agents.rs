@@ -123,3 +123,24 @@ fn its_own_interface_works_asks_and_continues_its_conversation(agent: &str) {
     repo.reeve(&["land", id(&run)]).json(0);
     assert_eq!(repo.git(&["show", "--name-only", "--format="]), "first.txt\nsecond.txt");
 }
+
+#[test]
+fn after_a_crash_the_new_program_inherits_no_input_mode_and_is_typed_nothing() {
+    let world = World::new();
+    let repo = world.repo("app");
+    let agent = r#"if [ ! -e first ]; then touch first; printf '\033[?1003h\033[?2004h\033[6nmouse on'; sleep 600; fi
+        echo again; read line; echo "$line" > typed.txt"#;
+    let run = start(&repo, agent, &["Work"]);
+    let mut before = pane(&world);
+    before.see("mouse on");
+    assert!(before.reports_mouse());
+    before.press("half a li");
+    world.crash();
+
+    repo.reeve(&["resume", id(&run)]).json(0);
+    let mut after = pane(&world);
+    after.see("again");
+    assert!(!after.reports_mouse());
+    after.press("mine\r");
+    assert_eq!(world.worktree(&world.wait(&run, 3)).read("typed.txt"), "mine\n");
+}

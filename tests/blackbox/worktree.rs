@@ -119,3 +119,18 @@ fn a_missing_worktree_fails_the_run_and_the_agent_runs_nowhere_else() {
     assert_eq!(world.wait(&run, 1)["failure"]["code"], "worktree_missing");
     assert_eq!(world.logs(&run).matches("│ ran").count(), 1);
 }
+
+#[test]
+fn a_desktop_launch_finds_the_login_shells_programs_and_passes_on_nothing_of_the_apps() {
+    let world = World::new();
+    let repo = world.repo("app");
+    world.folder("tools").script("mine", "echo \"found [$APPDIR$GIT_DIR$LD_LIBRARY_PATH]\"");
+    world.write("home/.profile", format!("echo Welcome; PATH={}:{}\n", world.path("tools").display(), world.programs));
+    let bundle = world.folder("bundle").path;
+    let launch = world.reeve(&["workspace", "list"]).env("PATH", "/usr/bin:/bin").env("GIT_DIR", world.path("other"));
+    launch.env("APPDIR", &bundle).env("LD_LIBRARY_PATH", bundle.join("usr/lib")).json(0);
+
+    let run = json!({"workspace": id(&repo.workspace()), "objective": "Look"});
+    let run = world.socket().call("operation.start_custom", json!({"run": run, "command": "mine"}));
+    assert_contains(&world.logs(&world.wait(&run, 0)), "│ found []");
+}

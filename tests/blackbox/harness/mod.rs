@@ -33,6 +33,28 @@ pub fn kill(pid: u64) {
     kill_process(Pid::from_raw(pid as i32).unwrap(), Signal::KILL).unwrap();
 }
 
+/// The fields of `/proc/PID/stat` from the state on; none if the process has gone.
+pub fn stat(pid: u64) -> Vec<String> {
+    let stat = std::fs::read_to_string(format!("/proc/{pid}/stat")).unwrap_or_default();
+    stat.rsplit_once(") ").into_iter().flat_map(|(_, fields)| fields.split(' ')).map(String::from).collect()
+}
+
+/// A child of the test's own, which ends with it.
+pub struct Helper(pub std::process::Child);
+
+impl Helper {
+    pub fn is_alive(&mut self) -> bool {
+        self.0.try_wait().unwrap().is_none()
+    }
+}
+
+impl Drop for Helper {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
 #[track_caller]
 pub fn text(value: &Value) -> &str {
     value.as_str().unwrap_or_else(|| panic!("not a string: {value}"))

@@ -35,6 +35,10 @@ impl Repo<'_> {
         fs::read_to_string(self.path.join(name)).unwrap_or_else(|error| panic!("{name}: {error}"))
     }
 
+    pub fn has(&self, name: &str) -> bool {
+        self.path.join(name).exists()
+    }
+
     /// Commits these files, and no other, as the user.
     pub fn commit(&self, files: &[(&str, &str)]) -> String {
         for (name, content) in files {

@@ -85,6 +85,17 @@ impl Socket {
         self.response(id)
     }
 
+    /// Sends a frame and reads the next, from a supervisor that may die at any moment.
+    #[track_caller]
+    pub fn attempt(&mut self, frame: &Value) -> Option<Value> {
+        self.write(format!("{frame}\n").as_bytes()).ok()?;
+        let mut line = String::new();
+        if let Err(error) = self.stream.read_line(&mut line) {
+            assert_ne!(error.kind(), io::ErrorKind::WouldBlock, "no answer to {frame}");
+        }
+        line.ends_with('\n').then(|| serde_json::from_str(&line).unwrap())
+    }
+
     /// The result of a command that must succeed.
     #[track_caller]
     pub fn call(&mut self, command: &str, params: Value) -> Value {

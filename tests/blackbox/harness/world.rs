@@ -2,9 +2,10 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::process::{Pid, Signal, kill_process};
 use tempfile::TempDir;
 
-use super::{Repo, Run, Socket, Value, eventually, id, kill};
+use super::{Repo, Run, Socket, Value, eventually, id, items, json, kill, text};
 
 /// One user's machine: a home folder, a data folder and repositories. Its supervisor stops when it is dropped.
 pub struct World {
@@ -13,6 +14,8 @@ pub struct World {
     pub home: PathBuf,
     /// `REEVE_HOME`.
     pub data: PathBuf,
+    /// `PATH`.
+    pub programs: String,
 }
 
 impl World {
@@ -29,7 +32,7 @@ impl World {
         for file in [".gitconfig", ".codex/config.toml"] {
             fs::copy(offline_home.join(file), home.join(file)).unwrap();
         }
-        Self { root, home, data }
+        Self { root, home, data, programs: std::env::var("PATH").unwrap() }
     }
 
     /// A place beside the repositories, which agents can read but not write.
@@ -64,8 +67,29 @@ impl World {
     pub fn command(&self, program: impl AsRef<Path>) -> Command {
         let mut command = Command::new(program.as_ref());
         command.env("HOME", &self.home).env("REEVE_HOME", &self.data).env("GIT_CONFIG_NOSYSTEM", "1");
+        // Unset, it would default to the developer's own bus, and so to their keyring.
+        command.env("DBUS_SESSION_BUS_ADDRESS", self.bus()).env("PATH", &self.programs);
         command.env("TEST_WORLD", self.root.path()).current_dir(self.root.path());
         command
+    }
+
+    /// The address of the session bus. Nothing listens there unless a test starts it.
+    pub fn bus(&self) -> String {
+        format!("unix:path={}", self.path("bus").display())
+    }
+
+    /// Writes `config.toml`, for the next supervisor.
+    pub fn configure(&self, toml: impl AsRef<[u8]>) {
+        fs::create_dir_all(&self.data).unwrap();
+        fs::write(self.data.join("config.toml"), toml).unwrap();
+    }
+
+    pub fn database(&self) -> rusqlite::Connection {
+        rusqlite::Connection::open(self.data.join("reeve.db")).unwrap()
+    }
+
+    pub fn worktree(&self, operation: &Value) -> Repo<'_> {
+        Repo { world: self, path: text(&operation["worktree"]).into() }
     }
 
     /// `reeve`, outside any repository.
@@ -111,9 +135,22 @@ impl World {
     #[track_caller]
     pub fn until(&self, operation: &Value, what: &str, holds: impl Fn(&Value) -> bool) -> Value {
         let mut socket = self.socket();
-        eventually(what, || {
-            Some(socket.call("operation.get", super::json!({"operation": id(operation)}))).filter(&holds)
-        })
+        eventually(what, || Some(socket.call("operation.get", json!({"operation": id(operation)}))).filter(&holds))
+    }
+
+    #[track_caller]
+    pub fn reaches(&self, operation: &Value, status: &str) -> Value {
+        self.until(operation, status, |it| it["status"] == status)
+    }
+
+    pub fn journal(&self) -> Vec<Value> {
+        let (mut socket, mut entries) = (self.socket(), Vec::new());
+        loop {
+            match items(&socket.call("journal.list", json!({"after": entries.len()}))) {
+                [] => return entries,
+                page => entries.extend_from_slice(page),
+            }
+        }
     }
 
     /// The transcript, as a person reads it.
@@ -146,6 +183,21 @@ impl World {
         eventually("the supervisor to die", || self.all_processes().iter().all(|it| it.0 != pid).then_some(()));
         // Its command line goes before its descriptors do.
         eventually("its socket to close", || Socket::connect(&self.data).is_err().then_some(()));
+    }
+
+    /// Ends every process of this world at one instant, git included, so that none can tidy up.
+    pub fn cut_power(&self) {
+        let signal = |(pid, _): &(u64, String), signal| _ = kill_process(Pid::from_raw(*pid as i32).unwrap(), signal);
+        let mut stopped = Vec::new();
+        while let Some(next) = self.all_processes().into_iter().find(|it| !stopped.contains(it)) {
+            signal(&next, Signal::STOP);
+            stopped.push(next);
+        }
+        eventually("everything to die", || {
+            let left = self.all_processes();
+            left.iter().for_each(|it| signal(it, Signal::KILL));
+            (left.is_empty() && Socket::connect(&self.data).is_err()).then_some(())
+        });
     }
 
     /// The command lines of what runs in this world, apart from its supervisor.

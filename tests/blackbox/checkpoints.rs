@@ -1,0 +1,84 @@
+//! Going back to a checkpoint, and the limits on what checkpoints hold.
+
+use crate::harness::*;
+
+fn say(repo: &Repo, run: &Value, message: &str) -> Value {
+    repo.reeve(&["say", id(run), message]).json(0);
+    repo.world.wait(run, 0)
+}
+
+#[test]
+fn a_rewind_goes_to_any_checkpoint_and_can_itself_be_undone() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    repo.commit(&[(".gitignore", ".env\n")]);
+    let run = repo.run("echo KEY=1 > .env; touch \"$(tail -n 1).txt\"", &[]).json(0);
+    say(&repo, &run, "second");
+    let worktree = world.worktree(&run);
+    worktree.write("by-hand.txt", "in no checkpoint yet\n");
+    let files = || ["Do the work.txt", "second.txt", "by-hand.txt", ".env"].map(|file| worktree.has(file));
+    let first = repo.reeve(&["checkpoints", id(&run)]).json(0)[0].take();
+
+    let printed = repo.reeve(&["rewind", id(&run), &text(&first["commit"])[..7]]).exits(0).stdout();
+    assert_eq!(files(), [true, false, false, true]);
+    assert_eq!(world.wait(&run, 0)["verdict"]["tree"], first["tree"]);
+    let undo = printed.lines().find(|line| line.ends_with("undo this")).unwrap_or_else(|| panic!("{printed}"));
+    repo.reeve(&undo.split_whitespace().skip(1).take(3).collect::<Vec<_>>()).json(0);
+    assert_eq!(files(), [true; 4]);
+
+    repo.reeve(&["rewind", id(&run), "0"]).json(0);
+    assert_eq!(files(), [false, false, false, true]);
+    for unknown in ["99", "abcdef", "-"] {
+        repo.reeve(&["rewind", id(&run), unknown]).refused("not_found");
+    }
+    repo.reeve(&["rewind", id(&run), "2"]).json(0);
+    world.wait(&run, 0);
+    repo.reeve(&["land", id(&run)]).json(0);
+    assert_eq!(repo.git(&["show", "--name-only", "--format="]), "Do the work.txt\nsecond.txt");
+    repo.reeve(&["rewind", id(&run), "1"]).refused("wrong_state");
+}
+
+#[test]
+fn a_rewind_stops_the_agent_first_and_lands_nothing_unasked() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    let (before, run) = (repo.head(), crate::lifecycle::stubborn(&repo));
+    let rewound = repo.reeve(&["rewind", id(&run), "0"]).json(0);
+    assert_eq!((text(&rewound["status"]), world.processes()), ("interrupted", vec![]));
+    assert!(!world.worktree(&run).has("first.txt"));
+    repo.reeve(&["rewind", id(&run), "1"]).json(0);
+    assert_eq!((world.worktree(&run).read("first.txt"), repo.head()), ("first\n".into(), before));
+}
+
+#[test]
+fn a_huge_new_file_is_left_out_and_reported_and_an_archive_still_saves_it() {
+    let world = World::new();
+    world.configure("[storage]\nmax_file_size = '1 MiB'\n");
+    let repo = world.repo("app").check("true");
+    let run = repo.run("touch b.txt; yes | head -c 1100000 > dump.bin", &["--land"]).json(3);
+    let checkpoint = &run["changes"][0]["checkpoints"][0];
+    assert_eq!((&checkpoint["left_out"], text(&run["verdict"]["decision"])), (&json!(["dump.bin"]), "needs_approval"));
+    assert!(!repo.git(&["ls-tree", "--name-only", text(&checkpoint["commit"])]).contains("dump.bin"));
+    assert_contains(&repo.reeve(&["show", id(&run)]).exits(0).stdout(), "dump.bin");
+
+    for command in [&["rewind", id(&run), "0"][..], &["archive", id(&run)], &["restore", id(&run)]] {
+        repo.reeve(command).json(0);
+    }
+    assert_eq!(world.worktree(&run).read("dump.bin").len(), 1_100_000);
+}
+
+#[test]
+fn the_oldest_checkpoints_expire() {
+    let world = World::new();
+    world.configure("[storage]\nmax_checkpoints = 3\n");
+    let repo = world.repo("app").check("true");
+    let run = repo.run("tail -n 1 > said.txt", &[]).json(0);
+    let first = text(&run["changes"][0]["checkpoints"][0]["commit"]);
+    for message in ["two", "three", "four"] {
+        say(&repo, &run, message);
+    }
+    let kept = repo.reeve(&["checkpoints", id(&run)]).json(0);
+    assert_eq!(items(&kept).iter().map(|it| it["number"].as_u64().unwrap()).collect::<Vec<_>>(), [2, 3, 4]);
+    repo.reeve(&["rewind", id(&run), "1"]).refused("not_found");
+    assert_eq!(repo.git(&["for-each-ref", "--contains", first]), "", "git can drop it");
+}
