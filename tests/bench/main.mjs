@@ -6,9 +6,10 @@ import { World } from "../desktop/harness/index.mjs";
 import { controls, endurance } from "./fleet.mjs";
 import { review } from "./review.mjs";
 import { footprint, startup } from "./size.mjs";
+import * as supervisor from "./supervisor.mjs";
 import { echo, intake, interrupt } from "./terminal.mjs";
 
-const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review };
+const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review, ...supervisor };
 
 const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
@@ -34,7 +35,7 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS
   console.log(`\n${name}`);
   // With no decoration and a screen of the window's size, a place on the page is the same place on the screen.
   const bin = process.env.REEVE_TEST_BIN ?? "target/bench";
-  const world = await World.create({ bin, screen: [1440, 900], decorated: false });
+  const world = await World.create({ bin, headless: name in supervisor, screen: [1440, 900], decorated: false });
   try {
     await BENCHMARKS[name](world, { report, quick: values.quick });
   } finally {

@@ -20,16 +20,16 @@ export class World {
   /** Child processes that end with the world. */
   helpers = [];
 
-  static async create({ bin = process.env.REEVE_TEST_BIN ?? "target/debug", ...display } = {}) {
+  static async create({ bin = process.env.REEVE_TEST_BIN ?? "target/debug", headless = false, ...display } = {}) {
     if (!process.env.REEVE_TEST_OFFLINE) throw new Error("This starts agents, so run it through tests/offline.");
     const world = new World();
     world.bin = resolve(ROOT, bin);
     // Not /tmp, which the sandbox replaces.
     world.scratch = mkdtempSync("/var/tmp/reeve-");
     world.home = join(world.scratch, "data");
-    world.display = await Display.start(world.scratch, display);
+    if (!headless) world.display = await Display.start(world.scratch, display);
     world.env = {
-      ...world.display.env,
+      ...(world.display?.env ?? process.env),
       REEVE_HOME: world.home,
       REEVE_UI_DIR: resolve(ROOT, process.env.REEVE_TEST_UI ?? "ui/dist"),
       // WebKit's own sandbox cannot mount this from /var/tmp.
@@ -139,7 +139,7 @@ export class World {
     const last = await Connection.open(this.home).catch(() => undefined);
     if (last) await end(last.pid, "SIGKILL");
     for (const helper of this.helpers) await end(helper.pid, "SIGKILL");
-    await this.display.end();
+    await this.display?.end();
     await output("chmod", ["-R", "u+rwX", this.scratch]).catch(() => {});
     for (const folder of [this.scratch, this.env.XDG_RUNTIME_DIR]) {
       rmSync(folder, { recursive: true, force: true, maxRetries: 10 });
