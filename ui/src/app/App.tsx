@@ -6,7 +6,7 @@ import { LinkDialog } from "../kit/links";
 import { back, go, report, showOverlay, useOverlay, useStore } from "../state";
 import { AddWorkspaceDialog } from "../workspace/AddWorkspace";
 import { DESTINATIONS } from "./destinations";
-import { Banners, Outage } from "./Outage";
+import { Banners, Outage, useOutdated } from "./Outage";
 import { Palette, Switcher } from "./Palette";
 import { Rail } from "./Rail";
 import { Screen } from "./Screen";
@@ -45,8 +45,10 @@ function Overlay() {
 }
 
 function Frame({ main }: { main: boolean }) {
+  const outdated = useOutdated();
   const known = useStore(
-    ({ settings, link }) => !!settings && !(link.kind === "lost" && link.error.code === "migration_failed"),
+    ({ settings, link }) =>
+      !!settings && !outdated && !(link.kind === "lost" && link.error.code === "migration_failed"),
   );
   const docked = useStore(({ workspaces }) => workspaces.length > 0) && main;
   useKeys({ "?": () => showOverlay("shortcuts"), escape: back, "mod+q": () => quit().catch(report) });

@@ -1,11 +1,30 @@
+import type { ApiError } from "@contracts";
 import { Button, Empty, ErrorPanel, Page } from "../kit";
 import { useStore } from "../state";
 import { useNotices } from "../state/notices";
 import { connect } from "../state/store";
 
+/** A supervisor outlives an upgrade of the app. One from before budgets leaves out fields that every screen reads. */
+export const useOutdated = () =>
+  useStore(({ profiles }) => profiles.some((profile) => !Object.hasOwn(profile, "budget")));
+
+const OUTDATED: ApiError = {
+  code: "unsupported_version",
+  message: "The supervisor that is running is from an earlier Reeve.",
+  hint: "Run `reeve stop`, now or when its agents have finished, and this window starts the new one. Runs that it interrupts can be resumed.",
+};
+
 /** Stands in for every screen while there is no state to show. */
 export function Outage() {
   const link = useStore((state) => state.link);
+  if (useOutdated() && link.kind === "live")
+    return (
+      <Page title="Reeve has been upgraded">
+        <div className="sheet">
+          <ErrorPanel error={OUTDATED} />
+        </div>
+      </Page>
+    );
   if (link.kind !== "lost")
     return (
       <Page title="Reeve">
