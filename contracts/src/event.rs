@@ -1,7 +1,7 @@
 use crate::{
-    Account, Archive, Cap, Chore, Gauge, Recovered, Wait, Answer, ApiError, Approval, ApprovalId, CheckRun, Checkpoint, Consent, DiffStat, EffectId, Halt, Instance,
-    InstanceId, InstanceStatus, Message, MessageId, Millis, Oid, Operation, OperationId, Profile, Status, Usage,
-    Verdict, Workspace, WorkspaceId,
+    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, CheckRun, Checkpoint, Chore, Consent, DiffStat,
+    EffectId, Gauge, Halt, Instance, InstanceId, InstanceStatus, Message, MessageId, Millis, Oid, Operation,
+    OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
 };
 
 words! {
@@ -145,7 +145,7 @@ impl Event {
             | Self::Restored
             | Self::LandingWanted { .. }
             | Self::Landed { .. } => Privacy::Shareable,
- Self::CheckpointTaken { checkpoint, .. } if checkpoint.left_out.is_empty() => Privacy::Shareable,
+            Self::CheckpointTaken { checkpoint, .. } if checkpoint.left_out.is_empty() => Privacy::Shareable,
             _ => Privacy::Local,
         }
     }

@@ -1,6 +1,6 @@
 use crate::{
-    ApiError, Approval, Archive, Budget, Cap, Chore, Gauge, Recovered, ArtifactId, ChangeId, CheckRun, HandoffId, InstanceId, MessageId, Millis, Oid, OperationId,
-    Permissions, Verdict, WorkspaceId,
+    ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Gauge, HandoffId, InstanceId,
+    MessageId, Millis, Oid, OperationId, Permissions, Recovered, Verdict, WorkspaceId,
 };
 
 words! {

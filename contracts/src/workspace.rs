@@ -93,7 +93,8 @@ impl Default for Policy {
             verify: Verify::Auto,
             protected: Vec::new(),
             forbidden: Vec::new(),
- budget: Budget::default(), setup_access: Access::default(),
+            budget: Budget::default(),
+            setup_access: Access::default(),
         }
     }
 }

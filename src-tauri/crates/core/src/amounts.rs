@@ -27,9 +27,9 @@ pub fn parse(measure: Measure, text: &str) -> Result<f64> {
             "a size, such as 512 MiB or 4 GB",
         ),
     };
-    amount.filter(|amount| is_valid(*amount)).ok_or_else(|| {
-        ApiError::new(ErrorCode::InvalidRequest, format!("expected {expected}, not {text:?}"))
-    })
+    amount
+        .filter(|amount| is_valid(*amount))
+        .ok_or_else(|| ApiError::new(ErrorCode::InvalidRequest, format!("expected {expected}, not {text:?}")))
 }
 
 pub fn is_valid(amount: f64) -> bool {

@@ -16,6 +16,8 @@ pub struct Evidence<'a> {
     pub conflicts: &'a [String],
     pub files: &'a [Touched],
     pub checks: &'a [CheckRun],
+    /// Files that the checkpoint passed over for their size.
+    pub left_out: &'a [String],
 }
 
 pub struct Judgement {
@@ -46,6 +48,12 @@ pub fn decide(evidence: &Evidence, rules: &Rules, ceiling: Risk) -> Judgement {
             format!("The files in {} would not land. Remove the `.git` folder there.", some_of(nested.clone()));
         out.object(NESTED_REPOSITORY, Decision::Reject, "It holds another git repository".into(), detail);
         out.find_all(NESTED_REPOSITORY, nested, "This is a repository of its own, and no submodule.");
+    }
+    if !evidence.left_out.is_empty() {
+        let paths = evidence.left_out.iter().map(String::as_str);
+        let detail = format!("{} would not land, being over `max_file_size`.", some_of(paths.clone()));
+        out.object("files_left_out", Decision::NeedsApproval, "Some new files are left out".into(), detail);
+        out.find_all("files_left_out", paths, "It is too large for a checkpoint, and is only in the worktree.");
     }
     if evidence.conflicts.is_empty() {
         evidence.checks.iter().for_each(|check| out.weigh_check(check, target));
@@ -101,7 +109,8 @@ impl Judgement {
                 ("check_no_result", NeedsMoreInfo, format!("Check {name} did not run"))
             }
         };
-        let detail = format!("`{}` {exit}.", check.run);
+        let hint = check.hint.as_ref().map(|hint| format!(" {hint}")).unwrap_or_default();
+        let detail = format!("`{}` {exit}.{hint}", check.run);
         self.findings.push(Finding {
             rule: rule.into(),
             path: None,

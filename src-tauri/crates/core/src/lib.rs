@@ -1,11 +1,16 @@
 //! Reeve's rules, as pure functions: no I/O and no clock. Times and ids arrive as arguments.
 
 pub mod amounts;
+pub mod budget;
 pub mod gate;
 pub mod landing;
 pub mod naming;
 pub mod operation;
 pub mod risk;
+pub mod schedule;
+mod steps;
 
+#[cfg(test)]
+mod properties;
 #[cfg(test)]
 mod tests;

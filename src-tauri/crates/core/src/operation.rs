@@ -3,9 +3,12 @@
 //! Invariant: an operation is its journal events folded through [`apply`], and changes in no other way.
 
 use reeve_contracts::{
-    Answer, ApiError, Change, CheckRun, CheckStatus, Decision, ErrorCode, Event, Instance, InstanceId, InstanceStatus,
-    Millis, Operation, Result, Sender, Status, Step, StepKind, StepStatus, Subject, Usage,
+    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, ErrorCode, Event, Instance, InstanceId, InstanceStatus,
+    Millis, Operation, Result, Sender, Status, Subject,
 };
+
+use crate::budget;
+use crate::steps::steps;
 
 pub fn wrong_state(operation: &Operation, action: &str) -> ApiError {
     let state = match operation.status {
@@ -20,9 +23,12 @@ pub fn wrong_state(operation: &Operation, action: &str) -> ApiError {
 pub fn can_become(from: Status, to: Status) -> bool {
     use Status::*;
     match from {
-        Queued => matches!(to, Running | Failed | Cancelled | Interrupted),
-        Running | Blocked => matches!(to, Verifying | Review | Completed | Failed | Cancelled | Interrupted),
-        Verifying => matches!(to, Queued | Review | Landing | Completed | Cancelled | Interrupted),
+        Queued => matches!(to, Running | Paused | Failed | Cancelled | Interrupted),
+        Running | Blocked => {
+            matches!(to, Queued | Paused | Verifying | Review | Completed | Failed | Cancelled | Interrupted)
+        }
+        Paused => matches!(to, Queued | Running | Verifying | Failed | Cancelled | Interrupted),
+        Verifying => matches!(to, Queued | Paused | Review | Landing | Completed | Cancelled | Interrupted),
         Review => matches!(to, Queued | Verifying | Landing | Cancelled),
         Landing => matches!(to, Queued | Review | Completed | Cancelled | Interrupted),
         Interrupted | Failed => matches!(to, Queued | Verifying | Cancelled),
@@ -31,18 +37,30 @@ pub fn can_become(from: Status, to: Status) -> bool {
     }
 }
 
-/// What "allow for this run" covers. Questions and landings are never granted ahead.
+/// What "allow for this run" covers. Questions, landings and budgets are never granted ahead.
 pub fn grant(subject: &Subject) -> Option<String> {
     match subject {
         Subject::Command { command, .. } => Some(format!("command:{command}")),
         Subject::Edit { .. } => Some("edit".into()),
         Subject::Tool { name, .. } => Some(format!("tool:{name}")),
-        Subject::Question { .. } | Subject::Landing { .. } => None,
+        Subject::Question { .. } | Subject::Landing { .. } | Subject::Budget { .. } => None,
     }
+}
+
+/// The open request to raise a limit, which keeps its agent from starting.
+pub fn budget_request(operation: &Operation) -> Option<&Approval> {
+    operation.approvals.iter().find(|approval| matches!(approval.subject, Subject::Budget { .. }))
 }
 
 pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()> {
     let before = operation.status;
+    // Nobody knows for how long a lost instance went on.
+    if !matches!(event, Event::InstanceEnded { status: InstanceStatus::Lost, .. })
+        && let Some(instance) = operation.instances.last_mut().filter(|instance| instance.status.is_live())
+    {
+        instance.worked_ms += budget::uncounted(instance, at);
+        instance.counted_at = instance.counted_at.max(Some(at));
+    }
     match event {
         Event::OperationStarted { record } => *operation = (**record).clone(),
         Event::StatusChanged { status, failure } => change_status(operation, *status, failure.clone())?,
@@ -54,15 +72,17 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
         }
         Event::MessageDelivered { message } => operation.outbox.retain(|queued| queued.id != *message),
         Event::InstanceStarted { instance } => {
-            if operation.instances.iter().any(|other| other.status.is_live()) {
+            if operation.archived.is_some() || operation.instances.iter().any(|other| other.status.is_live()) {
                 return Err(wrong_state(operation, "start a second agent in its worktree"));
             }
-            operation.instances.push(instance.clone());
+            operation.instances.push(Instance { counted_at: Some(at), ..instance.clone() });
+            operation.waiting = None;
         }
-        Event::InstanceReady { instance, version, account } => {
+        Event::InstanceReady { instance, version, account, model, subscription } => {
             let instance = live_instance(operation, instance)?;
             instance.status = InstanceStatus::Running;
             (instance.runtime_version, instance.account) = (version.clone(), account.clone());
+            (instance.model, instance.subscription) = (model.clone(), *subscription);
         }
         Event::InstanceProgressed { instance, usage, session } => {
             let instance = live_instance(operation, instance)?;
@@ -72,7 +92,37 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             let instance = live_instance(operation, id)?;
             (instance.status, instance.ended_at) = (*status, Some(at));
             operation.approvals.retain(|approval| approval.instance.as_ref() != Some(id));
+            operation.nearing.retain(|gauge| gauge.cap.scope != reeve_contracts::Scope::Instance);
+            operation.silent_since = None;
         }
+        Event::InstanceParked { instance } => live_instance(operation, instance)?.parked = true,
+        Event::ConversationDropped => operation.instances.iter_mut().for_each(|instance| instance.session = None),
+        Event::SilenceChanged { since } => operation.silent_since = *since,
+        Event::BudgetNeared { gauge } => {
+            operation
+                .nearing
+                .retain(|other| (other.cap.scope, other.cap.measure) != (gauge.cap.scope, gauge.cap.measure));
+            operation.nearing.push(*gauge);
+        }
+        Event::BudgetRaised { cap } => {
+            operation.nearing.retain(|other| (other.cap.scope, other.cap.measure) != (cap.scope, cap.measure));
+            if !budget::is_shared(cap.scope) {
+                budget::replace(&mut operation.raised, *cap);
+            }
+        }
+        Event::Scheduled { priority, after } => (operation.priority, operation.after) = (*priority, after.clone()),
+        Event::WaitChanged { waiting } => operation.waiting = waiting.clone(),
+        Event::ChoreWanted { chore } => (operation.chore, operation.chore_failure) = (Some(*chore), None),
+        Event::ChoreEnded { failure } => (operation.chore, operation.chore_failure) = (None, failure.clone()),
+        Event::Archived { .. } if operation.live_instance().is_some() => {
+            return Err(wrong_state(operation, "be archived while its agent works"));
+        }
+        Event::Archived { archive } => {
+            (operation.archived, operation.recovered) = (Some(archive.clone()), None);
+            operation.approvals.clear();
+        }
+        Event::Restored => operation.archived = None,
+        Event::RecoveryNoted { recovered } => operation.recovered = Some(recovered.clone()),
         Event::ApprovalOpened { approval } => operation.approvals.push(approval.clone()),
         Event::ApprovalClosed { approval, answer, .. } => {
             let closed: Vec<_> = operation.approvals.extract_if(.., |open| open.id == *approval).collect();
@@ -81,7 +131,9 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             }
         }
         Event::Landed { .. } if before != Status::Landing => return Err(wrong_state(operation, "have landed")),
-        Event::Landed { .. } => (operation.status, operation.halting) = (Status::Landed, None),
+        Event::Landed { .. } => {
+            (operation.status, operation.halting, operation.recovered) = (Status::Landed, None, None)
+        }
         _ => {}
     }
     if let Some(change) = operation.changes.first_mut() {
@@ -100,11 +152,12 @@ fn change_status(operation: &mut Operation, to: Status, failure: Option<ApiError
         return Err(wrong_state(operation, &format!("become {to}")));
     }
     (operation.status, operation.failure) = (to, failure);
+    (operation.waiting, operation.silent_since, operation.recovered) = (None, None, None);
     // Only a change of status that no request has overtaken gets here, or the one that ends the halt.
-    operation.halting.take_if(|_| !to.is_moving());
+    operation.halting.take_if(|_| !to.is_active());
     operation.approvals.retain(|approval| approval.instance.is_some());
     // A person who asks for checks wants them run, not the last result repeated.
-    let asked = to == Status::Verifying && !from.is_moving();
+    let asked = to == Status::Verifying && !from.is_moving() && from != Status::Paused;
     if let Some(change) = operation.changes.first_mut() {
         change.verdict.take_if(|_| asked);
         let unfinished = |check: &&mut CheckRun| matches!(check.status, CheckStatus::Pending | CheckStatus::Running);
@@ -122,6 +175,8 @@ fn apply_to_change(change: &mut Change, event: &Event) {
             change.checkpoints.push(checkpoint.clone());
             (change.stat, change.verdict, change.consent, change.checks) = (*stat, None, None, Vec::new());
         }
+        Event::CheckpointsExpired { before } => change.checkpoints.retain(|checkpoint| checkpoint.number >= *before),
+        Event::BaseMoved { base } => change.base = base.clone(),
         Event::ChecksProgressed { checks } => change.checks = checks.clone(),
         Event::VerdictReached { verdict } => {
             change.consent.take_if(|consent| !crate::landing::covers(consent, verdict));
@@ -142,63 +197,31 @@ fn live_instance<'a>(operation: &'a mut Operation, id: &InstanceId) -> Result<&'
 /// Brings the fields that only restate others up to date.
 fn derive(operation: &mut Operation) {
     let waits = operation.approvals.iter().any(|approval| approval.instance.is_some());
-    if matches!(operation.status, Status::Running | Status::Blocked) {
-        operation.status = if waits { Status::Blocked } else { Status::Running };
-    }
-    for instance in &mut operation.instances {
-        if matches!(instance.status, InstanceStatus::Running | InstanceStatus::Blocked) {
-            instance.status = if waits { InstanceStatus::Blocked } else { InstanceStatus::Running };
-        }
+    operation.status = match operation.status {
+        Status::Queued | Status::Running | Status::Blocked if budget_request(operation).is_some() => Status::Blocked,
+        Status::Running | Status::Blocked if waits => Status::Blocked,
+        Status::Blocked => Status::Running,
+        status => status,
+    };
+    if let Some(instance) = operation.instances.last_mut().filter(|instance| instance.status.is_live()) {
+        instance.status = match instance.status {
+            _ if operation.status == Status::Paused => InstanceStatus::Paused,
+            InstanceStatus::Starting => InstanceStatus::Starting,
+            _ if waits => InstanceStatus::Blocked,
+            _ => InstanceStatus::Running,
+        };
     }
     if let Some(change) = operation.changes.first() {
-        let working = matches!(operation.status, Status::Queued | Status::Running | Status::Blocked);
+        let working = matches!(operation.status, Status::Queued | Status::Running | Status::Blocked | Status::Paused);
         operation.verdict = change.verdict.clone().filter(|_| !working);
         (operation.branch, operation.worktree) = (change.branch.clone(), change.worktree.clone());
     }
-    operation.usage = total(&operation.instances);
+    operation.usage = budget::total(&operation.instances);
     operation.steps = steps(operation);
-}
-
-/// One instance that spent an unknown amount makes the whole cost unknown.
-fn total(instances: &[Instance]) -> Usage {
-    let usages = || instances.iter().map(|instance| instance.usage);
-    let sum = |count: fn(Usage) -> u64| usages().map(count).fold(0, u64::saturating_add);
-    let costs: Vec<_> = usages().filter(|usage| *usage != Usage::default()).map(|usage| usage.cost_usd).collect();
-    Usage {
-        input_tokens: sum(|usage| usage.input_tokens),
-        cached_tokens: sum(|usage| usage.cached_tokens),
-        output_tokens: sum(|usage| usage.output_tokens),
-        cost_usd: if costs.is_empty() { None } else { costs.into_iter().sum() },
-    }
 }
 
 /// Whether the agent has nothing left to do: its last turn finished, and no message waits for it.
 pub fn agent_is_done(operation: &Operation) -> bool {
     let finished = operation.instances.last().is_some_and(|instance| instance.status == InstanceStatus::Completed);
     finished && operation.outbox.is_empty()
-}
-
-fn steps(operation: &Operation) -> Vec<Step> {
-    use StepStatus::*;
-    let cleared = operation.change().is_some_and(|change| crate::landing::clearance(change).is_ok());
-    let rejected = operation.verdict.as_ref().is_some_and(|verdict| verdict.decision == Decision::Reject);
-    let stopped = if operation.status == Status::Interrupted { Waiting } else { Failed };
-    let [agent, gate, land] = match operation.status {
-        Status::Queued | Status::Running => [Active, Pending, Pending],
-        Status::Blocked => [Waiting, Pending, Pending],
-        Status::Verifying => [Done, Active, Pending],
-        Status::Review if cleared => [Done, Done, if operation.failure.is_some() { Failed } else { Waiting }],
-        Status::Review => [Done, if rejected { Failed } else { Waiting }, Pending],
-        Status::Landing => [Done, Done, Active],
-        Status::Landed => [Done, Done, Done],
-        Status::Completed => [Done, Pending, Pending],
-        _ if agent_is_done(operation) => [Done, stopped, Pending],
-        _ => [stopped, Pending, Pending],
-    };
-    let instances = operation.instances.iter().map(|instance| instance.id.clone()).collect();
-    vec![
-        Step { kind: StepKind::Agent, status: agent, instances },
-        Step { kind: StepKind::Gate, status: gate, instances: Vec::new() },
-        Step { kind: StepKind::Land, status: land, instances: Vec::new() },
-    ]
 }

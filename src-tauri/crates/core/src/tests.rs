@@ -27,6 +27,7 @@ fn check(status: CheckStatus) -> CheckRun {
         exit_code: None,
         duration_ms: None,
         log: None,
+        hint: None,
     }
 }
 
@@ -39,7 +40,7 @@ fn rules() -> Rules {
 }
 
 fn judge(path: &str, checks: &[CheckRun], conflicts: &[String]) -> Judgement {
-    decide(&Evidence { target: "main", conflicts, files: &[file(path)], checks }, &rules(), Risk::L1)
+    decide(&Evidence { target: "main", conflicts, files: &[file(path)], checks, left_out: &[] }, &rules(), Risk::L1)
 }
 
 fn verdict(judged: Judgement, checkpoint: &str) -> Verdict {
@@ -80,7 +81,13 @@ fn the_strictest_reason_decides_and_every_reason_is_listed() {
 #[test]
 fn no_ceiling_lets_a_policy_change_through() {
     let files = [file(".husky/pre-commit")];
-    let evidence = Evidence { target: "main", conflicts: &[], files: &files, checks: &[check(CheckStatus::Passed)] };
+    let evidence = Evidence {
+        target: "main",
+        conflicts: &[],
+        files: &files,
+        checks: &[check(CheckStatus::Passed)],
+        left_out: &[],
+    };
     assert_eq!(decide(&evidence, &rules(), Risk::L4).decision, Decision::SandboxOnly);
 }
 
@@ -131,26 +138,14 @@ fn a_conflict_can_be_neither_overridden_nor_sent_back() {
 }
 
 fn started(id: &str) -> Event {
-    let instance = Instance {
-        id: id.into(),
-        profile: "claude".into(),
-        profile_revision: 1,
-        runtime: "claude".into(),
-        runtime_version: None,
-        account: None,
-        status: InstanceStatus::Starting,
-        usage: Usage::default(),
-        session: None,
-        started_at: 0,
-        ended_at: None,
-    };
+    let instance = Instance { id: id.into(), ..Instance::default() };
     Event::InstanceStarted { instance }
 }
 
 #[test]
 fn repeated_usage_counts_once_and_an_unknown_cost_is_not_zero() {
     let spent = |id: &str, cost_usd| {
-        let usage = Usage { input_tokens: 140, cached_tokens: 40, output_tokens: 20, cost_usd };
+        let usage = Usage { input_tokens: 140, cached_tokens: 40, output_tokens: 20, cost_usd, estimated_usd: None };
         Event::InstanceProgressed { instance: id.into(), usage, session: None }
     };
     let ended = Event::InstanceEnded { instance: "a".into(), status: InstanceStatus::Completed };

@@ -28,12 +28,20 @@ impl Activities {
     }
 
     pub fn set(&self, operation: &OperationId, verb: &str, object: &str) {
+        let object = crate::secrets::mask::text(object);
         let object = object.lines().next().unwrap_or_default().chars().take(MAX_CHARS).collect();
         self.edit(operation, |activity| (activity.verb, activity.object) = (verb.into(), object));
     }
 
     pub fn set_stat(&self, operation: &OperationId, stat: DiffStat) {
         self.edit(operation, |activity| activity.stat = Some(stat));
+    }
+
+    /// Rounded, so that it changes seldom.
+    pub fn set_load(&self, operation: &OperationId, memory: u64, processes: u32) {
+        const STEP: u64 = 16 << 20;
+        let rounded = (memory + STEP / 2) / STEP * STEP;
+        self.edit(operation, |activity| (activity.memory_bytes, activity.processes) = (Some(rounded), Some(processes)));
     }
 
     pub fn observe(&self, operation: &OperationId, entry: &EntryBody) {

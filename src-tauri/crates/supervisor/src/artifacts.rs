@@ -22,11 +22,29 @@ impl Artifacts {
         Ok(ArtifactId(id))
     }
 
+    /// Removes the oldest until the rest fit.
+    pub fn expire(&self, limit: u64) -> Result<()> {
+        let described = |entry: std::fs::DirEntry| {
+            let found = entry.metadata().ok()?;
+            Some((std::cmp::Reverse(found.modified().ok()?), found.len(), entry.path()))
+        };
+        let mut files: Vec<_> = std::fs::read_dir(&self.0)?.flatten().filter_map(described).collect();
+        files.sort();
+        let mut total = 0;
+        for (_, size, path) in files {
+            total += size;
+            if total > limit {
+                std::fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
     pub fn get(&self, id: &ArtifactId) -> Result<Vec<u8>> {
         let path = self.0.join(id.as_str());
         if !id.0.bytes().all(|digit| digit.is_ascii_hexdigit()) || !path.is_file() {
             return Err(ApiError::new(ErrorCode::NotFound, format!("There is no artifact {:?}", id.as_str()))
-                .hint("Attach the file again; or, for a check's output, run the checks again."));
+                .hint("It may have expired. Attach the file again; or, for a check's output, run the checks again."));
         }
         let content = std::fs::read(path)?;
         if digest(&content) != id.0 {

@@ -37,6 +37,11 @@ pub fn from_base64(text: &str) -> Result<Vec<u8>> {
     })
 }
 
+/// Runs long work on files away from the threads that serve requests.
+pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+    tokio::task::spawn_blocking(work).await.map_err(std::io::Error::other)?
+}
+
 /// A panic in one task must not take every later request down with it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

@@ -1,10 +1,12 @@
 //! Where things live in the data folder.
 
-use std::io;
+use std::io::{self, Read};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use reeve_contracts::{OperationId, WorkspaceId};
+
+use rustix::fs::{Mode, OFlags};
 
 use crate::basics::new_id;
 
@@ -16,9 +18,12 @@ pub struct Folders {
 impl Folders {
     pub fn create(root: &Path) -> io::Result<Self> {
         let folders = Self { root: std::fs::canonicalize(root)? };
-        // Nothing in it outlives the supervisor that made it.
+        // Nothing in it outlives the supervisor that made it. The spares' names will be used again.
+        let _ = std::fs::rename(folders.temp().join("spares"), folders.temp().join(new_id::<String>()));
         remove_in_background(folders.temp());
-        for folder in [folders.temp(), folders.logs(), folders.artifacts(), folders.root.join("workspaces")] {
+        for folder in
+            [folders.temp(), folders.logs(), folders.artifacts(), folders.processes(), folders.root.join("workspaces")]
+        {
             std::fs::create_dir_all(folder)?;
         }
         Ok(folders)
@@ -30,6 +35,22 @@ impl Folders {
 
     pub fn journal_head(&self) -> PathBuf {
         self.root.join("journal.head")
+    }
+
+    pub fn backups(&self) -> PathBuf {
+        self.root.join("backups")
+    }
+
+    pub fn reserve(&self) -> PathBuf {
+        self.root.join("reserve")
+    }
+
+    pub fn processes(&self) -> PathBuf {
+        self.root.join("processes")
+    }
+
+    pub fn free_bytes(&self) -> u64 {
+        rustix::fs::statvfs(&self.root).map_or(0, |found| found.f_bavail.saturating_mul(found.f_frsize))
     }
 
     pub fn settings(&self) -> PathBuf {
@@ -56,13 +77,25 @@ impl Folders {
         self.root.join("workspaces").join(format!("{workspace}.toml"))
     }
 
-    pub fn worktree(&self, operation: &OperationId) -> PathBuf {
-        self.root.join("worktrees").join(operation.as_str())
+    pub fn worktrees(&self) -> PathBuf {
+        self.root.join("worktrees")
     }
 
-    /// An operation's transcript, attachments, runtime state and scratch folders.
+    pub fn worktree(&self, operation: &OperationId) -> PathBuf {
+        self.worktrees().join(operation.as_str())
+    }
+
+    pub fn spare(&self, workspace: &WorkspaceId) -> PathBuf {
+        self.temp().join("spares").join(workspace.as_str())
+    }
+
+    pub fn runs(&self) -> PathBuf {
+        self.root.join("runs")
+    }
+
+    /// An operation's transcript, attachments, runtime state, scratch folders and archive.
     pub fn run(&self, operation: &OperationId) -> PathBuf {
-        self.root.join("runs").join(operation.as_str())
+        self.runs().join(operation.as_str())
     }
 }
 
@@ -123,4 +156,15 @@ pub fn write_atomically(path: &Path, content: &[u8]) -> io::Result<()> {
     file.as_file().sync_all()?;
     file.persist(path)?;
     Ok(())
+}
+
+/// The text of a regular file. It follows no final link, and never waits on a pipe.
+pub fn read_regular(path: &Path) -> Option<String> {
+    const MAX_FILE: u64 = 4 << 20;
+    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
+    let file = std::fs::File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
+    file.metadata().ok().filter(|about| about.is_file() && about.len() <= MAX_FILE)?;
+    let mut bytes = Vec::new();
+    file.take(MAX_FILE).read_to_end(&mut bytes).ok()?;
+    Some(String::from_utf8_lossy(&bytes).into_owned())
 }

@@ -7,39 +7,48 @@ mod activity;
 mod api;
 mod artifacts;
 mod basics;
+mod budget;
 mod config;
+mod crash;
 mod demo;
 mod engine;
 mod folders;
 mod gate;
 mod git;
+mod internal;
+mod load;
+mod log;
 mod process;
 mod queues;
 mod recovery;
 mod runtime;
 mod sandbox;
+mod scheduler;
+mod secrets;
+mod spares;
 mod store;
 mod supervisor;
 mod terminal;
 mod transcript;
+mod upkeep;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::future::join_all;
-use reeve_contracts::{Event, Halt, Result};
+pub use internal::internal_job;
+use reeve_contracts::{Event, Halt, Result, Status};
 use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
 use tokio::net::UnixListener;
 use tokio::signal::unix::{SignalKind, signal};
-use tracing_appender::rolling::{Builder, Rotation};
 
 use crate::basics::lock;
 use crate::folders::Folders;
 use crate::supervisor::Supervisor;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
-const KEPT_LOGS: usize = 7;
+
 const STOP_TIMEOUT: Duration = Duration::from_secs(20);
 /// Each agent takes several, and the usual soft limit is 1,024.
 const OPEN_FILES: u64 = 16_384;
@@ -47,7 +56,7 @@ const OPEN_FILES: u64 = 16_384;
 /// Serves until told to stop. The caller holds the data folder's lock, and made the listener under it.
 pub async fn serve(home: PathBuf, listener: UnixListener) -> Result<()> {
     let folders = Folders::create(&home)?;
-    start_log(&folders)?;
+    log::start(&folders)?;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
     let current = current.map(|current| current.max(OPEN_FILES).min(maximum.unwrap_or(u64::MAX)));
     let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
@@ -70,23 +79,18 @@ pub async fn serve(home: PathBuf, listener: UnixListener) -> Result<()> {
     Ok(())
 }
 
-fn start_log(folders: &Folders) -> Result<()> {
-    let files = Builder::new().rotation(Rotation::DAILY).max_log_files(KEPT_LOGS);
-    let files = files.filename_prefix("supervisor").filename_suffix("log").build(folders.logs());
-    let _ = tracing_subscriber::fmt().with_writer(files.map_err(std::io::Error::other)?).try_init();
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{panic}")));
-    Ok(())
-}
-
 async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
-    let supervisor = Supervisor::open(folders)?;
+    let supervisor = Arc::new(Supervisor::open(folders)?);
+    // A malformed file is for `doctor` to report.
+    let _ = supervisor.reload_settings();
     supervisor.store.write(|tx| {
         let missing: Vec<_> =
             runtime::shipped_profiles().into_iter().filter(|profile| tx.profile(&profile.name).is_err()).collect();
         missing.into_iter().try_for_each(|profile| tx.save_profile(profile).map(drop))
     })?;
     recovery::reconcile(&supervisor).await?;
-    Ok(Arc::new(supervisor))
+    tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));
+    Ok(supervisor)
 }
 
 async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
@@ -108,14 +112,15 @@ async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
     }
 }
 
-/// Interrupts what is working, so that each run is saved and can be resumed.
+/// Interrupts what is working, so that each run is saved and can be resumed. A landing finishes now, or at the next start.
 async fn stop(supervisor: &Arc<Supervisor>) {
     supervisor.stopping.cancel();
     let working: Vec<_> = lock(&supervisor.drivers).keys().cloned().collect();
     for id in &working {
         let halt = Event::HaltRequested { halt: Halt::Interrupt };
-        let _ =
-            supervisor.store.update(id, |operation| operation.status.is_active().then_some(halt).into_iter().collect());
+        let _ = supervisor.store.update(id, |operation| {
+            (operation.status.is_active() && operation.status != Status::Landing).then_some(halt).into_iter().collect()
+        });
         engine::wake(supervisor, id);
     }
     let terminals = supervisor.terminals.watch().borrow().clone();

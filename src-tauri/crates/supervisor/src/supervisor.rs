@@ -1,11 +1,12 @@
 //! What the supervisor owns, shared by the API and the engine.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
 use reeve_contracts::{
-    Millis, Oid, Operation, OperationId, Policy, Result, Settings, Terminal, TerminalKind, Workspace,
+    Limits, Millis, Oid, Operation, OperationId, Policy, Result, Settings, Terminal, TerminalKind, Workspace,
+    WorkspaceId,
 };
 use tokio::sync::{OnceCell, Semaphore, watch};
 use tokio_util::sync::CancellationToken;
@@ -13,13 +14,18 @@ use tokio_util::sync::CancellationToken;
 use crate::activity::Activities;
 use crate::artifacts::Artifacts;
 use crate::basics::{lock, now};
-use crate::config::{policy, settings};
+use crate::config::{limits, policy, settings};
+use crate::engine::Agent;
 use crate::folders::Folders;
 use crate::gate::baseline::KnownGood;
 use crate::git::{self, Repo};
+use crate::load::Loads;
 use crate::process::Env;
 use crate::queues::Queues;
+use crate::runtime;
 use crate::sandbox::{self, Sandbox, Support};
+use crate::scheduler::Scheduler;
+use crate::secrets::keyring::Keyring;
 use crate::store::Store;
 use crate::terminal::Terminals;
 use crate::transcript::Transcripts;
@@ -32,6 +38,16 @@ pub struct Supervisor {
     pub activities: Activities,
     pub terminals: Terminals,
     pub settings: watch::Sender<Settings>,
+    pub limits: watch::Sender<Limits>,
+    pub scheduler: Scheduler,
+    pub loads: Loads,
+    pub keyring: Keyring,
+    /// Operations whose agents are paused.
+    pub frozen: Mutex<HashSet<OperationId>>,
+    /// Workspaces that have or will have a spare worktree, the latest to be used first.
+    pub spared: Mutex<Vec<WorkspaceId>>,
+    pub sparing: tokio::sync::Mutex<()>,
+    pub recovery_notes: Mutex<Vec<String>>,
     pub started_at: Millis,
     pub stopping: CancellationToken,
     /// Wakes the task that drives each moving operation.
@@ -61,6 +77,14 @@ impl Supervisor {
             activities: Activities::default(),
             terminals: Terminals::default(),
             settings: watch::Sender::default(),
+            limits: watch::Sender::new(limits::defaults()),
+            scheduler: Scheduler::default(),
+            loads: Loads::default(),
+            keyring: Keyring::of(&folders.root),
+            frozen: Mutex::default(),
+            spared: Mutex::default(),
+            sparing: Default::default(),
+            recovery_notes: Mutex::default(),
             started_at: now(),
             stopping: CancellationToken::new(),
             drivers: Mutex::default(),
@@ -79,9 +103,18 @@ impl Supervisor {
 
     /// Takes up edits to the settings file. While it is malformed, the last good settings stay.
     pub fn reload_settings(&self) -> Result<()> {
-        let loaded = settings::load(&self.folders.settings())?;
+        let (loaded, limits) = settings::load(&self.folders.settings())?;
+        self.limits.send_if_modified(|current| std::mem::replace(current, limits.clone()) != limits);
         self.settings.send_if_modified(|current| std::mem::replace(current, loaded.clone()) != loaded);
         Ok(())
+    }
+
+    pub fn note_account(&self, agent: &Agent, label: Option<&str>, subscription: bool) -> Result<()> {
+        let (Some(cli), Some(label)) = (agent.runtime.cli(), label) else { return Ok(()) };
+        let seen = (cli.program.into(), label.into(), subscription, now());
+        self.store.write(|tx| {
+            tx.edit_account(&agent.account, |it| (it.runtime, it.label, it.subscription, it.seen_at) = seen)
+        })
     }
 
     pub async fn own_env(&self) -> Env {
@@ -115,7 +148,9 @@ impl Supervisor {
             Some(env) => env,
             None => self.own_env().await,
         };
-        Ok(self.repo(&self.store.read(|tx| tx.workspace(&operation.workspace))?, env))
+        let mut repo = self.repo(&self.store.read(|tx| tx.workspace(&operation.workspace))?, env);
+        repo.needs_sandbox = !operation.unconfined;
+        Ok(repo)
     }
 
     pub async fn policy(&self, repo: &Repo, target: &Oid) -> Result<Policy> {
@@ -134,8 +169,19 @@ impl Supervisor {
 
     /// The walls around any work on a repository: only `work` is writable.
     pub async fn sandbox(&self, repo: &Repo, work: &Path) -> Result<Sandbox> {
-        let sandbox = Sandbox::new(self.sandbox_support(&repo.env).await?.clone(), work);
-        Ok(sandbox.hide(&self.folders.root).hide(&repo.path).read_only(&repo.git_dir))
+        let support = match self.sandbox_support(&repo.env).await {
+            Err(error) if repo.needs_sandbox => return Err(error),
+            found => found.cloned().unwrap_or(Support::None),
+        };
+        let checkouts = repo.linked_worktrees(&self.folders).into_iter().chain([repo.path.clone()]);
+
+        let sandbox = checkouts.fold(Sandbox::new(support, work), |sandbox, checkout| sandbox.hide(&checkout));
+        Ok(sandbox.hide(&self.folders.root).seal(&self.folders.root).read_only(&repo.git_dir).seal(&repo.git_dir))
+    }
+
+    /// For set-up, checks and previews, which have no business with an agent's login.
+    pub fn without_logins(&self, sandbox: Sandbox, env: &Env) -> Sandbox {
+        runtime::login_files(env, None).iter().fold(sandbox, |sandbox, file| sandbox.hide(file))
     }
 
     pub async fn worktree_sandbox(&self, repo: &Repo, operation: &Operation) -> Result<Sandbox> {

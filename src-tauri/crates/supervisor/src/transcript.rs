@@ -11,6 +11,7 @@ use tokio::sync::watch;
 
 use crate::basics::{lock, now};
 use crate::folders::Folders;
+use crate::secrets::mask;
 
 const PAGE_BYTES: u64 = 256 << 10;
 /// Past this, what the agent streams is dropped; what people and Reeve say is still kept.
@@ -46,7 +47,7 @@ impl Transcripts {
 
     fn write(&self, operation: &OperationId, body: EntryBody) -> Result<()> {
         use EntryBody::*;
-        let open = || File::options().create(true).append(true).open(self.path(operation));
+        let open = || File::options().create(true).read(true).append(true).open(self.path(operation));
         let mut file =
             open().or_else(|_| std::fs::create_dir_all(self.folders.run(operation)).and_then(|()| open()))?;
         let length = file.metadata()?.len();
@@ -55,12 +56,16 @@ impl Transcripts {
         if streamed && length >= MAX_BYTES {
             return Ok(());
         }
-        let line = |body| serde_json::to_string(&Entry { at: now(), body }).map(|json| json + "\n");
+        let line = |body| serde_json::to_string(&Entry { at: now(), body: mask::record(body) }).map(|json| json + "\n");
         let mut text = line(body)?;
         if length < MAX_BYTES && length + text.len() as u64 >= MAX_BYTES {
             let notice = "The transcript has reached 128 MiB. The agent goes on, but its further output is not kept.";
             text += &line(Notice { level: Level::Warning, text: notice.into() })?;
         }
+        // A crash or a full disk may have torn the last line, and it must not take this one with it.
+        let mut last = [b'\n'];
+        let _ = std::os::unix::fs::FileExt::read_at(&file, &mut last, length.saturating_sub(1));
+        text.insert_str(0, if last == *b"\n" { "" } else { "\n" });
         // One write, so that entries from two tasks never interleave.
         Ok(file.write_all(text.as_bytes())?)
     }

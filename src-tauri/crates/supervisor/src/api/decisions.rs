@@ -2,14 +2,14 @@
 
 use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Land, SetCommitMessage};
 use reeve_contracts::{
-    Answer, ApiError, Approval, ApprovalId, Change, Consent, EntryBody, ErrorCode, Event, Operation, Result, Status,
-    Subject, Verdict,
+    Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Operation, Result,
+    Status, Subject, Verdict,
 };
 use reeve_core::landing::{clearance, may_consent, verdict_seen};
 use reeve_core::operation::{grant, wrong_state};
 
 use super::operations::{change, message, require_not_halting, tell};
-use super::{Caller, invalid};
+use super::{Caller, budgets, invalid};
 use crate::basics::now;
 use crate::engine::status;
 use crate::store::{Mutation, Named, Tx};
@@ -81,7 +81,9 @@ pub fn land(caller: &Caller, mutation: &Mutation, params: Land) -> Result<Operat
         require_not_halting(operation)?;
         match operation.status {
             Status::Landing | Status::Landed => Ok(Vec::new()),
-            Status::Queued | Status::Running | Status::Blocked | Status::Verifying if params.checkpoint.is_none() => {
+            Status::Queued | Status::Running | Status::Blocked | Status::Paused | Status::Verifying
+                if params.checkpoint.is_none() =>
+            {
                 Ok(vec![Event::LandingWanted { land: true }])
             }
             _ => {
@@ -102,9 +104,17 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
         Named::Approval(id, operation) => (Some(id), operation),
         Named::Operation(operation) => (None, operation),
     };
-    change(caller, mutation, &operation, |tx, operation| {
+    let mut raised = None;
+    let answered = change(caller, mutation, &operation, |tx, operation| {
         let approval = open_approval(tx, operation, id)?;
         let events = match (&approval.subject, &answer) {
+            (Subject::Budget { gauge, proposed: limit }, Answer::Allow | Answer::AllowForRun)
+            | (Subject::Budget { gauge, .. }, Answer::Raise { limit }) => {
+                budgets::raising(caller, operation, *raised.insert(Cap { limit: *limit, ..gauge.cap }))?
+            }
+            (Subject::Budget { .. }, Answer::Deny { .. }) => {
+                vec![closed(caller, approval, answer.clone()), status(Status::Cancelled)]
+            }
             (Subject::Landing { checkpoint }, Answer::Allow) => {
                 let verdict = verdict_seen(in_review(operation, "be approved")?, Some(checkpoint))?;
                 may_consent(verdict, false, false)?;
@@ -126,7 +136,7 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
                     "Give them with `reeve answer`.",
                 ));
             }
-            (_, Answer::Reply { .. }) | (Subject::Landing { .. }, _) => {
+            (_, Answer::Reply { .. } | Answer::Raise { .. }) | (Subject::Landing { .. }, _) => {
                 return Err(invalid("That answer does not fit the request", "Allow it once, or deny it."));
             }
             // The grant also settles the like requests that are waiting beside this one.
@@ -139,7 +149,8 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
         let entry = EntryBody::Answered { approval: approval.id.clone(), subject: approval.subject.clone(), answer };
         caller.supervisor.transcripts.append(&operation.id, entry);
         Ok(events)
-    })
+    })?;
+    raised.map_or(Ok(()), |cap| budgets::release_others(caller, cap)).map(|()| answered)
 }
 
 fn open_approval<'a>(tx: &Tx, operation: &'a Operation, id: Option<ApprovalId>) -> Result<&'a Approval> {
@@ -158,7 +169,7 @@ fn open_approval<'a>(tx: &Tx, operation: &'a Operation, id: Option<ApprovalId>) 
         return Ok(open);
     }
     let fate = match tx.answer(&id)? {
-        Some(Answer::Allow | Answer::AllowForRun) => "was allowed already",
+        Some(Answer::Allow | Answer::AllowForRun | Answer::Raise { .. }) => "was allowed already",
         Some(Answer::Deny { .. }) => "was denied already",
         Some(Answer::Reply { .. }) => "was answered already",
         None => "was withdrawn",

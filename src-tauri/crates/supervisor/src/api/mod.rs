@@ -1,11 +1,14 @@
 //! The commands: admitting a request, and handing it to the code that serves it.
 
+mod budgets;
+mod chores;
 mod connection;
 mod decisions;
 mod diffs;
 mod operations;
 mod profiles;
 mod reviews;
+mod secrets;
 mod start;
 mod streams;
 mod system;
@@ -17,13 +20,14 @@ use std::sync::Arc;
 use connection::Replies;
 pub use connection::serve;
 use reeve_contracts::commands::{self, Call, Content, Kind};
-use reeve_contracts::{ApiError, Authority, ErrorCode, PROTOCOL, Request, Result, TerminalId};
+use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
 use serde_json::{Value, to_value};
 
 use crate::basics::{digest_json, from_base64, to_base64};
 use crate::process::Env;
 use crate::store::Mutation;
 use crate::supervisor::Supervisor;
+use crate::upkeep;
 
 /// These work between any two releases, so that a new client can replace an old supervisor.
 const EVERY_VERSION: [&str; 2] = ["status", "stop"];
@@ -138,6 +142,16 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         Doctor(_) => Box::pin(system::doctor(caller)).await,
         CancelStream(_) => (),
         ListJournal(params) => system::journal(supervisor, params)?,
+        VerifyJournal(_) => Box::pin(store.verify()).await?,
+        GetRecovery(_) => system::recovery(supervisor)?,
+        GetLimits(_) => budgets::limits(supervisor)?,
+        SetLimits(params) => budgets::set_limits(caller, &params.limits)?,
+        GetSpend(params) => budgets::spend(supervisor, params.days)?,
+        GetDisk(_) => Box::pin(upkeep::disk(&caller.supervisor)).await?,
+        CleanDisk(_) => Box::pin(upkeep::sweep(&caller.supervisor, Some(crate::basics::now()), true)).await?,
+        ListSecrets(_) => store.read(|tx| tx.secrets())?,
+        SetSecret(params) => Box::pin(secrets::set(caller, params)).await?,
+        RemoveSecret(params) => Box::pin(secrets::remove(caller, params.name)).await?,
         SetSettings(params) => system::set_settings(supervisor, params.settings)?,
         StartDemo(_) => Box::pin(start::demo(caller, mutation)).await?,
 
@@ -145,6 +159,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         FindWorkspace(params) => Box::pin(workspaces::find(caller, &params.path)).await?,
         ListWorkspaces(_) => store.read(|tx| tx.workspaces())?,
         RemoveWorkspace(params) => workspaces::remove(supervisor, mutation, &params.workspace)?,
+        TrustWorkspace(params) => workspaces::trust(supervisor, mutation, params)?,
         InspectWorkspace(params) => Box::pin(workspaces::inspect(caller, &params.workspace)).await?,
         FindFiles(params) => Box::pin(workspaces::files(caller, params)).await?,
         ProposeSettings(params) => Box::pin(workspaces::propose(caller, &params.workspace)).await?,
@@ -162,7 +177,17 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ListOperations(params) => store.read(|tx| tx.operations(&params))?,
         Say(params) => operations::say(caller, mutation, params)?,
         HaltOperation(params) => operations::halt(caller, mutation, params).await?,
-        Resume(params) => operations::resume(caller, mutation, &params.operation)?,
+        Pause(params) => Box::pin(operations::pause(caller, mutation, &params.operation)).await?,
+        Resume(params) => operations::resume(caller, mutation, params)?,
+        Schedule(params) => operations::schedule(caller, mutation, params)?,
+        GetWarnings(params) => Box::pin(budgets::warnings(caller, params)).await?,
+        GetBudget(params) => Box::pin(budgets::gauges(supervisor, &params.operation)).await?,
+        RaiseBudget(params) => budgets::raise(caller, mutation, params)?,
+        Rewind(params) => {
+            Box::pin(chores::request(caller, mutation, &params.operation, Chore::Rewind { checkpoint: params.checkpoint })).await?
+        },
+        ArchiveOperation(params) => Box::pin(chores::request(caller, mutation, &params.operation, Chore::Archive)).await?,
+        RestoreOperation(params) => Box::pin(chores::request(caller, mutation, &params.operation, Chore::Restore)).await?,
         VerifyOperation(params) => operations::verify(caller, mutation, &params.operation)?,
         SetCommitMessage(params) => decisions::set_message(caller, mutation, params)?,
         ApproveOperation(params) => decisions::approve(caller, mutation, params)?,

@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
-use reeve_contracts::commands::{HaltOperation, Say};
+use reeve_contracts::commands::{HaltOperation, Resume, Say, Schedule};
 use reeve_contracts::{
-    ApiError, Attachment, ErrorCode, Event, Halt, MAX_TEXT_BYTES, Message, Operation, OperationId, Result, Sender,
-    Status,
+    ApiError, Attachment, Chore, ErrorCode, Event, Halt, MAX_TEXT_BYTES, Message, Operation, OperationId, Result,
+    Sender, Status, Wait,
 };
-use reeve_core::operation::{agent_is_done, can_become, wrong_state};
+use reeve_core::operation::{agent_is_done, budget_request, can_become, wrong_state};
 
 use super::{Caller, invalid};
-use crate::basics::new_id;
+use crate::basics::{lock, new_id};
 use crate::engine::{self, prompt, status};
 use crate::runtime;
 use crate::store::{Mutation, Tx};
 
 const MAX_WAITING_MESSAGES: usize = 50;
+const FREEZE_WAIT: Duration = Duration::from_secs(10);
 const HALT_WAIT: Duration = Duration::from_secs(120);
 
 /// Commits the events that `decide` chooses, and has the engine act on them.
@@ -31,6 +32,14 @@ pub fn change(
         let operation = tx.operation(id)?;
         mutation.expect_revision(operation.revision, &format!("Run {}", operation.id))?;
         let events = decide(tx, &operation)?;
+        let only_stops = events.iter().all(|event| matches!(event, Event::HaltRequested { .. }));
+        if operation.chore.is_some_and(|chore| chore != Chore::Save) && !only_stops {
+            return Err(ApiError::new(
+                ErrorCode::WrongState,
+                format!("The worktree of run {} is being changed", operation.id),
+            )
+            .hint("Try again in a moment."));
+        }
         had_stopped = matches!(operation.status, Status::Failed | Status::Cancelled | Status::Interrupted);
         said.extend(events.iter().filter_map(|event| match event {
             Event::MessageQueued { message } => Some(message.clone()),
@@ -86,7 +95,7 @@ pub fn tell(operation: &Operation, message: Message) -> Result<Vec<Event>> {
     }
     let queued = Event::MessageQueued { message };
     match operation.status {
-        Status::Queued | Status::Running | Status::Blocked => Ok(vec![queued]),
+        Status::Queued | Status::Running | Status::Blocked | Status::Paused => Ok(vec![queued]),
         Status::Landing | Status::Landed => Err(wrong_state(operation, "take a message")),
         _ => Ok(vec![queued, status(Status::Queued)]),
     }
@@ -116,12 +125,55 @@ pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -
     caller.supervisor.store.operation(&asked.id)
 }
 
-pub fn resume(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Result<Operation> {
-    change(caller, mutation, id, |_, operation| match operation.status {
-        Status::Interrupted | Status::Failed | Status::Cancelled => {
-            Ok(vec![status(if agent_is_done(operation) { Status::Verifying } else { Status::Queued })])
+pub async fn pause(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Result<Operation> {
+    let supervisor = &caller.supervisor;
+    let asked = change(caller, mutation, id, |_, operation| match operation.status {
+        Status::Paused => Ok(Vec::new()),
+        now if can_become(now, Status::Paused) => require_not_halting(operation).map(|()| vec![status(Status::Paused)]),
+        _ => Err(wrong_state(operation, "be paused")),
+    })?;
+    let is_still =
+        || lock(&supervisor.frozen).contains(&asked.id) || !lock(&supervisor.drivers).contains_key(&asked.id);
+    let still = async {
+        while !is_still() && supervisor.store.operation(&asked.id).is_ok_and(|latest| latest.status == Status::Paused) {
+            tokio::time::sleep(Duration::from_millis(5)).await;
         }
-        _ => Err(wrong_state(operation, "be resumed")),
+    };
+    let _ = tokio::time::timeout(FREEZE_WAIT, still).await;
+    supervisor.store.operation(&asked.id)
+}
+
+pub fn resume(caller: &Caller, mutation: &Mutation, params: Resume) -> Result<Operation> {
+    let fresh = params.fresh.unwrap_or(false);
+    change(caller, mutation, &params.operation, |tx, operation| {
+        require_not_halting(operation)?;
+        let next = match operation.status {
+            Status::Paused if operation.live_instance().is_some() && !fresh => Status::Running,
+            Status::Paused if operation.live_instance().is_some() => {
+                return Err(wrong_state(operation, "start afresh"));
+            }
+            Status::Paused | Status::Interrupted | Status::Failed | Status::Cancelled => {
+                if agent_is_done(operation) && !fresh { Status::Verifying } else { Status::Queued }
+            }
+            _ => return Err(wrong_state(operation, "be resumed")),
+        };
+        let before = operation.after.as_ref().map(|id| tx.operation(id)).transpose()?;
+        let unchained =
+            before.filter(engine::has_given_up).map(|_| Event::Scheduled { priority: operation.priority, after: None });
+        Ok(unchained.into_iter().chain(fresh.then_some(Event::ConversationDropped)).chain([status(next)]).collect())
+    })
+}
+
+pub fn schedule(caller: &Caller, mutation: &Mutation, params: Schedule) -> Result<Operation> {
+    let now = params.now.unwrap_or(false);
+    change(caller, mutation, &params.operation, |tx, operation| {
+        if let Some(Wait::Account { until }) = operation.waiting.clone().filter(|_| now) {
+            for account in tx.accounts()?.iter().filter(|account| account.parked_until == Some(until)) {
+                tx.edit_account(&account.id, |account| account.parked_until = None)?;
+            }
+        }
+        let priority = params.priority.unwrap_or(operation.priority);
+        Ok(vec![Event::Scheduled { priority, after: operation.after.clone().filter(|_| !now) }])
     })
 }
 
@@ -134,7 +186,10 @@ pub fn verify(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Result<
         let prepared = operation.change().is_some_and(|change| change.prepared.is_some());
         match operation.status {
             Status::Verifying => Ok(Vec::new()),
-            Status::Running | Status::Blocked if !in_terminal => {
+            Status::Paused if operation.live_instance().is_some() && !in_terminal => {
+                Err(wrong_state(operation, "be checked until its turn ends"))
+            }
+            Status::Running | Status::Blocked if !in_terminal && budget_request(operation).is_none() => {
                 Err(wrong_state(operation, "be checked until its turn ends"))
             }
             now if prepared && can_become(now, Status::Verifying) => Ok(vec![status(Status::Verifying)]),

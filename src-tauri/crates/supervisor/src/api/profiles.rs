@@ -1,10 +1,11 @@
 //! Creating, editing and removing profiles.
 
 use reeve_contracts::commands::SaveProfile;
-use reeve_contracts::{ApiError, ErrorCode, Profile, ProfileSpec, Result};
+use reeve_contracts::{ApiError, ErrorCode, Profile, ProfileSpec, Result, Scope};
 
 use super::invalid;
 use crate::runtime;
+use crate::sandbox::grants;
 use crate::store::Mutation;
 use crate::supervisor::Supervisor;
 
@@ -13,7 +14,11 @@ const MAX_NAME_CHARS: usize = 48;
 const MAX_FIELD_BYTES: usize = 64 << 10;
 
 pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -> Result<Profile> {
-    let SaveProfile { name, runtime, role, model, instructions, permissions, command } = params;
+    let SaveProfile { name, runtime, role, model, instructions, permissions, command, budget, access } = params;
+    budget
+        .iter()
+        .try_for_each(|budget| crate::budget::validate(Scope::Instance, reeve_core::budget::limits(*budget)))?;
+    access.iter().try_for_each(grants::validate)?;
     let well_formed = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
     if !well_formed || !name.starts_with(char::is_alphanumeric) || name.chars().count() > MAX_NAME_CHARS {
         return Err(invalid(
@@ -37,6 +42,7 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
         permissions: permissions.unwrap_or_default(),
         command: filled(command),
         runtime,
+        ..ProfileSpec::default()
     };
     if runtime::named(&spec.runtime)?.capabilities().needs_command && spec.command.is_none() {
         return Err(invalid(
@@ -52,6 +58,11 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
         }
         let earlier = earlier.unwrap_or_default();
         mutation.expect_revision(earlier.revision, &format!("Profile {name}"))?;
+        let spec = ProfileSpec {
+            budget: budget.unwrap_or(earlier.spec.budget),
+            access: access.unwrap_or(earlier.spec.access.clone()),
+            ..spec
+        };
         tx.save_profile(Profile { name, spec, ..earlier })
     })
 }

@@ -2,18 +2,22 @@
 
 use reeve_contracts::commands::{Demo, RunSpec};
 use reeve_contracts::{
-    ApiError, Authority, Change, ErrorCode, Message, Oid, Operation, OperationId, Profile, Readiness, Result, Workspace,
+    ApiError, Authority, Change, ErrorCode, Message, Oid, Operation, OperationId, Permissions, Policy, Profile,
+    Readiness, Result, RuntimeInfo, Scope, Workspace,
 };
 use reeve_core::naming;
 
 use super::operations::message;
 use super::{Caller, invalid, workspaces};
 use crate::basics::{new_id, now};
-use crate::engine::{self, prompt};
+use crate::config::settings;
+use crate::engine::{self, Agent, prompt};
 use crate::git::Repo;
 use crate::git::locate::Location;
+use crate::secrets::mask;
 use crate::store::{Mutation, Tx};
-use crate::{demo, runtime};
+use crate::supervisor::Supervisor;
+use crate::{budget, demo, runtime};
 
 const MAX_ACTIVE: u32 = 256;
 const MAX_EXTRA_CHECKS: usize = 32;
@@ -44,18 +48,40 @@ pub async fn operation(
             caller.supervisor.store.read(|tx| tx.profile(name.as_deref().unwrap_or(runtime::DEFAULT_PROFILE)))?
         }
     };
-    let record = Operation { command, extra_checks: checks, ..plan(caller, &repo, run, &profile).await? };
-    if record.command.is_none() {
-        require_ready(&profile, &repo).await?;
-    }
-    let started = caller.supervisor.store.mutate(mutation, |tx| admit(tx, record))?;
+    let supervisor = &caller.supervisor;
+    // A slip in the file must not quietly lift a limit.
+    let unread = match supervisor.reload_settings() {
+        Err(error) if settings::mentions_budgets(&supervisor.folders.settings()) => return Err(error),
+        read => read.err().map(|error| format!("The settings were not read: {error}")),
+    };
+    let (planned, policy) = plan(caller, &repo, run, &profile).await?;
+    let mut record = Operation { command, extra_checks: checks, ..planned };
+    let agent = Agent::of(supervisor, &record, &repo.env).await?;
+    let found = require_ready(agent.runtime.discover(&agent.env).await)?;
+    supervisor.note_account(&agent, found.account.as_deref(), found.subscription)?;
+    record.warnings = warnings(supervisor, &record, &agent, &policy, &found)?.into_iter().chain(unread).collect();
+    let started = supervisor.store.mutate(mutation, |tx| admit(tx, record))?;
     launch(caller, &started, &repo);
     Ok(started)
 }
 
+pub fn warnings(
+    supervisor: &Supervisor,
+    operation: &Operation,
+    agent: &Agent,
+    policy: &Policy,
+    found: &RuntimeInfo,
+) -> Result<Vec<String>> {
+    let standing = budget::Standing { subscription: found.subscription, ..agent.standing(supervisor, policy)? };
+    let caps = supervisor.store.read(|tx| standing.caps(supervisor, tx, operation))?;
+    let unconfined = operation.unconfined.then(|| {
+        "There is no sandbox here, so the agent and the checks can reach all that you can. `reeve doctor` says how to get one.".into()
+    });
+    Ok(unconfined.into_iter().chain(budget::unmeasured(supervisor, &caps, &agent.profile, found)).collect())
+}
+
 pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     let supervisor = &caller.supervisor;
-    supervisor.sandbox_support(&caller.env().await).await?;
     let folder = supervisor.folders.demos().join(new_id::<String>()).join("reeve-demo");
     std::fs::create_dir_all(&folder)?;
     demo::write_sample(&folder)?;
@@ -68,7 +94,7 @@ pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     let mut planned = Vec::new();
     for demo::Task { objective, profile } in demo::tasks() {
         let run = RunSpec { workspace: workspace.id.clone(), objective, ..RunSpec::default() };
-        planned.push((plan(caller, &repo, run, &profile).await?, profile));
+        planned.push((plan(caller, &repo, run, &profile).await?.0, profile));
     }
     let demo = supervisor.store.mutate(mutation, |tx| {
         let workspace = tx.add_workspace(workspace)?;
@@ -79,37 +105,51 @@ pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     Ok(demo)
 }
 
-async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profile: &Profile) -> Result<Operation> {
-    let supervisor = &caller.supervisor;
+async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profile: &Profile) -> Result<(Operation, Policy)> {
+    let (supervisor, limits) = (&caller.supervisor, run.budget.unwrap_or_default());
+    budget::validate(Scope::Run, reeve_core::budget::limits(limits))?;
+    let after = run.after.map(|id| supervisor.store.operation(&id)).transpose()?;
+    if let Some(before) = after.as_ref().filter(|before| engine::has_given_up(before)) {
+        return Err(reeve_core::operation::wrong_state(before, "be followed"));
+    }
     let objective = Message { id: prompt::OBJECTIVE.into(), ..message(run.objective, run.attachments, false)? };
+    // Before it is cut into a title and a branch name, where a secret would no longer be recognised.
+    let objective = mask::record(objective);
     let title = naming::title(&objective.text);
     if title.is_empty() {
         return Err(invalid("The objective is empty", "Say what the agent should do."));
     }
     let (target, base) = choose_base(repo, run.base, run.target).await?;
     workspaces::require_writable(repo)?;
-    supervisor.target_policy(repo, &target).await?;
-    supervisor.sandbox_support(&repo.env).await?;
-
-    let (id, branch) = name(repo, &title).await?;
+    let (policy, named, support) = tokio::join!(
+        supervisor.target_policy(repo, &target),
+        name(repo, &title),
+        supervisor.sandbox_support(&repo.env)
+    );
+    let (policy, (id, branch), unconfined) = (policy?, named?, support.is_err());
     prompt::store_attachments(supervisor, &id, &objective.attachments)?;
     let worktree = supervisor.folders.worktree(&id).to_string_lossy().into();
     let message = naming::commit_message(&objective.text);
-    Ok(Operation {
+    let operation = Operation {
         id,
         workspace: run.workspace,
         title,
         objective: objective.text.clone(),
         target,
         profile: profile.name.clone(),
-        permissions: run.permissions.unwrap_or(profile.spec.permissions),
+        permissions: run.permissions.unwrap_or(if unconfined { Permissions::Ask } else { profile.spec.permissions }),
+        budget: limits,
+        unconfined,
+        priority: run.priority.unwrap_or(0),
+        after: after.map(|before| before.id),
         land: run.land.unwrap_or(false),
         changes: vec![Change { id: new_id(), branch, worktree, base, message, ..Change::default() }],
         outbox: vec![objective],
         created_at: now(),
         status_at: now(),
         ..Operation::default()
-    })
+    };
+    Ok((operation, policy))
 }
 
 /// The branch to land on, and the commit to start from.
@@ -151,10 +191,9 @@ async fn name(repo: &Repo, title: &str) -> Result<(OperationId, String)> {
     }
 }
 
-async fn require_ready(profile: &Profile, repo: &Repo) -> Result<()> {
-    let found = runtime::named(&profile.spec.runtime)?.discover(&repo.env).await;
+fn require_ready(found: RuntimeInfo) -> Result<RuntimeInfo> {
     let (code, state) = match found.readiness {
-        Readiness::Ready => return Ok(()),
+        Readiness::Ready => return Ok(found),
         Readiness::NotInstalled => (ErrorCode::RuntimeNotInstalled, "is not installed"),
         Readiness::NotLoggedIn => (ErrorCode::NotLoggedIn, "is not logged in"),
         Readiness::Broken => (ErrorCode::AgentFailed, "is installed, but does not start"),
@@ -173,6 +212,10 @@ fn admit(tx: &mut Tx, record: Operation) -> Result<Operation> {
 
 fn launch(caller: &Caller, operation: &Operation, repo: &Repo) {
     operation.outbox.iter().for_each(|objective| prompt::record_message(&caller.supervisor, &operation.id, objective));
+    operation
+        .warnings
+        .iter()
+        .for_each(|text| caller.supervisor.transcripts.notice(&operation.id, reeve_contracts::Level::Warning, text));
     caller.supervisor.hold_env(&operation.id, repo.env.clone());
     engine::wake(&caller.supervisor, &operation.id);
 }

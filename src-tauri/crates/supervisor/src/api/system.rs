@@ -2,10 +2,12 @@
 
 use futures_util::future::join_all;
 use reeve_contracts::commands::ListJournal;
-use reeve_contracts::{Diagnosis, JournalEntry, PROTOCOL, Probe, Result, Settings, StatusReport};
+use reeve_contracts::{Diagnosis, JournalEntry, PROTOCOL, Probe, RecoveryReport, Result, Settings, StatusReport};
 
 use super::Caller;
+use crate::basics::lock;
 use crate::config::settings;
+use crate::secrets::{self, Holder};
 use crate::supervisor::Supervisor;
 use crate::{git, runtime, sandbox};
 
@@ -25,8 +27,19 @@ pub fn status(supervisor: &Supervisor) -> Result<StatusReport> {
 pub async fn doctor(caller: &Caller) -> Diagnosis {
     let (folders, env) = (&caller.supervisor.folders, caller.env().await);
     let temp = folders.temp();
-    let runtimes = join_all(runtime::all().iter().map(|runtime| runtime.discover(&env)));
-    let (git, sandbox, runtimes) = tokio::join!(git::version(&env), sandbox::probe(&env, &temp), runtimes);
+    let discover = async |runtime: &'static dyn runtime::Runtime| {
+        let with_key =
+            secrets::environment(&caller.supervisor, &env, Holder::Agent(runtime.credentials()), &Default::default())
+                .await;
+        runtime.discover(with_key.as_ref().unwrap_or(&env)).await
+    };
+    let runtimes = join_all(runtime::all().iter().map(|runtime| discover(*runtime)).collect::<Vec<_>>());
+    let (git, sandbox, keyring, runtimes) =
+        tokio::join!(git::version(&env), sandbox::probe(&env, &temp), caller.supervisor.keyring.probe(&env), runtimes);
+    let unconfined = |error: reeve_contracts::ApiError| {
+        let fix = error.hint.clone().unwrap_or_default();
+        error.hint(format!("{fix} Until then, agents and checks run unconfined, and agents ask before they act."))
+    };
     let settings = caller.supervisor.reload_settings().map(|()| folders.settings().to_string_lossy().into());
     let caveat = match sandbox::scope::can_hide_abstract_sockets() {
         true => "",
@@ -42,11 +55,18 @@ pub async fn doctor(caller: &Caller) -> Diagnosis {
         log: folders.logs().to_string_lossy().into(),
         probes: vec![
             probe("git", git),
-            probe("sandbox", sandbox.map(|support| support.version + caveat)),
+            probe("sandbox", sandbox.map(|support| support.describe().to_owned() + caveat).map_err(unconfined)),
             probe("settings", settings),
+            probe("keyring", keyring.map(|()| "available".into())),
         ],
         runtimes,
     }
+}
+
+pub fn recovery(supervisor: &Supervisor) -> Result<RecoveryReport> {
+    let mut operations = supervisor.store.read(|tx| tx.unended_operations())?;
+    operations.retain(|operation| operation.recovered.is_some());
+    Ok(RecoveryReport { operations, notes: lock(&supervisor.recovery_notes).clone() })
 }
 
 pub fn journal(supervisor: &Supervisor, params: ListJournal) -> Result<Vec<JournalEntry>> {

@@ -4,11 +4,12 @@ use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
 use reeve_contracts::commands::OpenTerminal;
-use reeve_contracts::{ApiError, ErrorCode, OperationId, Result, Terminal, TerminalId, TerminalKind};
+use reeve_contracts::{Access, ApiError, ErrorCode, OperationId, Result, Terminal, TerminalId, TerminalKind};
 
 use super::connection::Replies;
 use super::{Caller, workspaces};
 use crate::process::Spec;
+use crate::secrets::{self, Holder};
 use crate::supervisor::Supervisor;
 use crate::terminal::{Open, Terminals};
 
@@ -80,18 +81,23 @@ pub async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result<Termin
         None => {}
     }
     let repo = supervisor.repo_of(&operation).await?;
-    let command = supervisor.target_policy(&repo, &operation.target).await?.preview.ok_or_else(|| {
+    let policy = supervisor.target_policy(&repo, &operation.target).await?;
+    let command = policy.preview.ok_or_else(|| {
         ApiError::new(ErrorCode::InvalidConfig, "The workspace has no `preview` command")
             .hint("Add one to its settings, such as preview = \"npm run dev -- --port $PORT\".")
     })?;
     let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
     let scratch = supervisor.folders.run(&operation.id).join("preview");
-    let sandbox = supervisor.worktree_sandbox(&repo, &operation).await?.scratch(scratch);
+    // Nobody could look at a preview that had no network.
+    let access = Access { offline: false, ..policy.setup_access };
+    let env = secrets::environment(supervisor, &repo.env, Holder::Check, &access).await?;
+    let sandbox = supervisor.without_logins(supervisor.worktree_sandbox(&repo, &operation).await?, &env);
+    let sandbox = sandbox.scratch(scratch).grant(&access, &env)?;
     let open = Open {
         kind: TerminalKind::Preview,
         title: "Preview".into(),
         url: Some(format!("http://localhost:{port}")),
-        spec: Spec::shell(&command, &sandbox, &repo.env.with("PORT", port.to_string())),
+        spec: Spec::shell(&command, &sandbox, &env.with("PORT", port.to_string())),
         workspace: operation.workspace,
         operation: Some(operation.id),
         cols: 120,

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reeve_contracts::commands::{ConfigureWorkspace, FindFiles, TrySettings};
+use reeve_contracts::commands::{ConfigureWorkspace, FindFiles, TrustWorkspace, TrySettings};
 use reeve_contracts::{
     ApiError, ErrorCode, Event, Oid, Policy, Proposal, Result, Trial, Workspace, WorkspaceDetails, WorkspaceId,
 };
@@ -15,11 +15,11 @@ use crate::basics::{digest, new_id, now};
 use crate::config::policy::{self, Layer};
 use crate::config::propose;
 use crate::folders::write_atomically;
-use crate::gate;
 use crate::git::Repo;
 use crate::git::locate::{Location, locate};
 use crate::store::Mutation;
 use crate::supervisor::Supervisor;
+use crate::{gate, runtime, spares};
 
 const MAX_MATCHES: usize = 50;
 const UNSAVED: &str = "The settings";
@@ -33,7 +33,7 @@ async fn locate_typed(caller: &Caller, path: &str) -> Result<Location> {
 pub fn new_workspace(Location { git_dir, path }: Location) -> Workspace {
     let name = Path::new(&path).file_name().unwrap_or_default().to_string_lossy();
     let name = name.strip_suffix(".git").filter(|stem| !stem.is_empty()).unwrap_or(&name).into();
-    Workspace { id: new_id(), revision: 0, name, path, git_dir, demo: false, created_at: now() }
+    Workspace { id: new_id(), revision: 0, name, path, git_dir, demo: false, trusted: false, created_at: now() }
 }
 
 pub async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Workspace> {
@@ -42,9 +42,18 @@ pub async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Wor
     if repo.resolve("HEAD").await?.is_none() && repo.branches().await?.is_empty() {
         return Err(no_commits(&repo));
     }
-    caller.supervisor.store.mutate(mutation, |tx| {
+    let added = caller.supervisor.store.mutate(mutation, |tx| {
         let workspace = tx.workspace_at(&found.git_dir)?.unwrap_or(found);
         tx.add_workspace(workspace)
+    })?;
+    spares::replenish(&caller.supervisor, &caller.supervisor.repo(&added, repo.env));
+    Ok(added)
+}
+
+pub fn trust(supervisor: &Supervisor, mutation: &Mutation, params: TrustWorkspace) -> Result<Workspace> {
+    supervisor.store.mutate(mutation, |tx| {
+        mutation.expect_revision(tx.workspace(&params.workspace)?.revision, "The workspace")?;
+        tx.trust_workspace(&params.workspace, params.trusted)
     })
 }
 
@@ -103,11 +112,21 @@ pub async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetai
         private_path: private.to_string_lossy().into(),
         private_text: policy::private_text(&private)?,
         problem: None,
+        needs_trust: Vec::new(),
     };
     let fill = async {
         let repo = open(caller, id).await?;
         (details.branch, details.branches) = (repo.current_branch().await?, repo.branches().await?);
-        details.policy = caller.supervisor.policy(&repo, &head(&repo).await?).await?;
+        let head = head(&repo).await?;
+        details.policy = caller.supervisor.policy(&repo, &head).await?;
+        let present = repo
+            .git(&["ls-tree", "--full-tree", "--name-only", &head.0, "--"])
+            .args(runtime::repository_files())
+            .text()
+            .await?;
+        let granting = policy::asks_for_access(&repo, &head).await?.then_some(policy::PATH);
+        details.needs_trust = present.lines().chain(granting).map(String::from).collect();
+        spares::replenish(&caller.supervisor, &repo);
         require_writable(&repo)
     };
     details.problem = fill.await.err();

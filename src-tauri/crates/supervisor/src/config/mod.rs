@@ -1,6 +1,9 @@
 //! The TOML files that people write: a workspace's policy, and the app's settings.
 
+mod amounts;
+pub mod limits;
 pub mod policy;
+pub mod prices;
 pub mod propose;
 pub mod settings;
 

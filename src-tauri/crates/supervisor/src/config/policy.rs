@@ -6,10 +6,11 @@
 use std::path::Path;
 use std::time::Duration;
 
-use reeve_contracts::{ApiError, Check, ErrorCode, Oid, Policy, Result, Risk, Verify};
+use reeve_contracts::{Access, ApiError, Check, ErrorCode, Oid, Policy, Result, Risk, Verify};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
+use super::amounts::{AccessKeys, BudgetKeys, cumulative};
 use super::{MAX_BYTES, parse, read, word};
 use crate::git::Repo;
 
@@ -28,6 +29,10 @@ pub struct Layer {
     preview: Option<String>,
     check: Option<Vec<CheckKeys>>,
     gate: GateKeys,
+    #[serde(deserialize_with = "cumulative")]
+    budget: BudgetKeys,
+    #[serde(deserialize_with = "access")]
+    setup_access: Option<Access>,
 }
 
 #[derive(Deserialize)]
@@ -41,6 +46,13 @@ struct CheckKeys {
     _junit: Option<String>,
     #[serde(default, deserialize_with = "duration")]
     timeout: Option<Duration>,
+    #[serde(default)]
+    read: Vec<String>,
+    #[serde(default)]
+    write: Vec<String>,
+    network: Option<bool>,
+    #[serde(default)]
+    secrets: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -59,6 +71,11 @@ struct GateKeys {
 }
 
 impl CheckKeys {
+    fn access(&self) -> Result<Access> {
+        let (read, write, secrets) = (self.read.clone(), self.write.clone(), self.secrets.clone());
+        AccessKeys { read, write, network: self.network, secrets }.checked()
+    }
+
     fn name(&self) -> &str {
         self.name.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or(&self.run)
     }
@@ -72,6 +89,12 @@ impl Layer {
         if checks.len() > MAX_CHECKS {
             return Err(invalid(format!("there are more than {MAX_CHECKS} checks")).hint("Join some in one script."));
         }
+        for check in checks {
+            check.access().map_err(|error| ApiError {
+                hint: error.hint,
+                ..invalid(format!("check {}: {}", check.name(), error.message))
+            })?;
+        }
         let mut names = std::collections::HashSet::new();
         match checks.iter().map(CheckKeys::name).find(|name| !names.insert(*name)) {
             Some(twice) => Err(invalid(format!("two checks are named {twice:?}")).hint("Give each a name of its own.")),
@@ -82,6 +105,7 @@ impl Layer {
     pub fn over(self, below: Policy) -> Policy {
         let check = |keys: CheckKeys| Check {
             name: keys.name().into(),
+            access: keys.access().unwrap_or_default(),
             run: keys.run,
             timeout_ms: keys.timeout.unwrap_or(DEFAULT_TIMEOUT).as_millis() as u64,
         };
@@ -96,12 +120,32 @@ impl Layer {
             verify: self.gate.verify.unwrap_or(below.verify),
             protected: self.gate.protected.unwrap_or(below.protected),
             forbidden: self.gate.forbidden.unwrap_or(below.forbidden),
+            budget: self.budget.over(below.budget),
+            setup_access: self.setup_access.unwrap_or(below.setup_access),
         }
     }
 }
 
-/// What the repository says at a commit of the target.
+/// What the repository says at a commit of the target. A clone must not be able to grant itself the user's keys.
 pub async fn shared(repo: &Repo, target: &Oid) -> Result<Policy> {
+    let mut policy = as_written(repo, target).await?;
+    for access in grants(&mut policy).filter(|_| !repo.trusted) {
+        *access = Access { offline: access.offline, ..Access::default() };
+    }
+    Ok(policy)
+}
+
+/// Whether the repository's policy asks for more than the sandbox usually allows.
+pub async fn asks_for_access(repo: &Repo, target: &Oid) -> Result<bool> {
+    Ok(grants(&mut as_written(repo, target).await?)
+        .any(|access| *access != Access { offline: access.offline, ..Access::default() }))
+}
+
+fn grants(policy: &mut Policy) -> impl Iterator<Item = &mut Access> {
+    policy.checks.iter_mut().map(|check| &mut check.access).chain([&mut policy.setup_access])
+}
+
+async fn as_written(repo: &Repo, target: &Oid) -> Result<Policy> {
     let bytes = repo.file(target, PATH, MAX_BYTES).await?.unwrap_or_default();
     Ok(Layer::parse(PATH, &bytes)?.over(Policy::default()))
 }
@@ -112,6 +156,13 @@ pub async fn load(repo: &Repo, target: &Oid, private: &Path) -> Result<Policy> {
 
 pub fn private_text(private: &Path) -> Result<String> {
     Ok(String::from_utf8_lossy(&read(private)?).into())
+}
+
+fn access<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Access>, D::Error> {
+    let checked = AccessKeys::deserialize(deserializer)?.checked();
+    checked
+        .map(Some)
+        .map_err(|error| D::Error::custom(format!("{}. {}", error.message, error.hint.unwrap_or_default())))
 }
 
 /// An empty command would always pass.

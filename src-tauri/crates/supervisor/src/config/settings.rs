@@ -1,11 +1,13 @@
 //! The app's settings, in the data folder's `config.toml`.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
-use reeve_contracts::{ApiError, ErrorCode, Result, Settings, Theme};
+use reeve_contracts::{ApiError, ErrorCode, Limits, Result, Settings, Theme};
 use serde::Deserialize;
 use toml_edit::{DocumentMut, Value};
 
+use super::limits::{self, BudgetsKeys, PriceKeys, SchedulerKeys, StorageKeys};
 use super::{parse, read, word};
 use crate::folders::write_atomically;
 
@@ -18,17 +20,44 @@ struct Keys {
     reduced_motion: Option<bool>,
     notifications: Option<bool>,
     editor: Option<String>,
+    budget: BudgetsKeys,
+    scheduler: SchedulerKeys,
+    storage: StorageKeys,
+    prices: BTreeMap<String, PriceKeys>,
 }
 
-pub fn load(path: &Path) -> Result<Settings> {
-    let (keys, default): (Keys, _) = (parse(&path.to_string_lossy(), &read(path)?)?, Settings::default());
-    checked(Settings {
+pub fn load(path: &Path) -> Result<(Settings, Limits)> {
+    understand(&path.to_string_lossy(), &read(path)?)
+}
+
+/// Whether the file has to do with budgets, even if it cannot be understood.
+pub fn mentions_budgets(path: &Path) -> bool {
+    read(path).is_ok_and(|bytes| String::from_utf8_lossy(&bytes).replace('\0', "").to_lowercase().contains("budget"))
+}
+
+fn understand(name: &str, bytes: &[u8]) -> Result<(Settings, Limits)> {
+    let (keys, default): (Keys, _) = (parse(name, bytes)?, Settings::default());
+    let limits = limits::read(keys.budget, keys.scheduler, keys.storage, keys.prices);
+    let limits = limits.map_err(|error| ApiError { message: format!("{name}: {}", error.message), ..error })?;
+    let settings = checked(Settings {
         theme: keys.theme.unwrap_or(default.theme),
         scale: keys.scale.unwrap_or(default.scale),
         reduced_motion: keys.reduced_motion.unwrap_or(default.reduced_motion),
         notifications: keys.notifications.unwrap_or(default.notifications),
         editor: keys.editor.unwrap_or(default.editor),
-    })
+    })?;
+    Ok((settings, limits))
+}
+
+/// As [`save`], for the tables.
+pub fn save_limits(path: &Path, wanted: &Limits) -> Result<Limits> {
+    let (name, bytes) = (path.to_string_lossy(), read(path)?);
+    let mut document: DocumentMut = String::from_utf8_lossy(&bytes).parse().unwrap_or_default();
+    limits::write(&mut document, &understand(&name, &bytes)?.1, wanted);
+    let text = document.to_string();
+    let (_, saved) = understand("The new limits", text.as_bytes())?;
+    write_atomically(path, text.as_bytes())?;
+    Ok(saved)
 }
 
 /// Keeps the file's comments and layout. A file that cannot be read is left for its author to mend.

@@ -16,7 +16,7 @@ use crate::basics::{new_id, tail};
 use crate::process::{self, Env, Spec};
 use crate::runtime::edits::{between, read_within};
 use crate::runtime::turn::Tool;
-use crate::runtime::{Control, Controls, Launch, Report, Reports, Runtime, always_ready};
+use crate::runtime::{Control, Controls, Launch, Payer, Report, Reports, Runtime, always_ready};
 
 /// Slow enough to follow.
 const WORD: Duration = Duration::from_millis(35);
@@ -58,6 +58,7 @@ impl Runtime for Scripted {
                         player.report(Report::Delivered { message }).await;
                         player.report(Report::Entry(said(new_id(), CANNOT.into()))).await;
                     }
+                    Some(Control::Thawed) => {}
                     Some(Control::Halt(_)) | None => return,
                 }
             }
@@ -77,7 +78,11 @@ struct Player {
 impl Player {
     /// The session is the script's number and that of its next step.
     async fn play(&self, mut answers: mpsc::UnboundedReceiver<Answer>) -> Result<()> {
-        self.report(Report::Ready { version: None, account: Some("None: it is scripted".into()) }).await;
+        self.report(Report::Ready {
+            version: None,
+            payer: Payer { account: Some("None: it is scripted".into()), ..Payer::default() },
+        })
+        .await;
         let resumed = self.launch.session.as_deref().and_then(|session| serde_json::from_str(session).ok());
         let begun = ALL.iter().position(|script| self.launch.prompt.text.contains(script.objective));
         let (script, first): (usize, usize) = resumed.unwrap_or((begun.unwrap_or(ALL.len()), 0));

@@ -5,8 +5,10 @@ use std::path::Path;
 use std::time::{Duration, Instant};
 
 use reeve_contracts::{
-    Change, Checkpoint, DiffStat, Effect, EntryBody, Event, Oid, Operation, OperationId, Result, Status,
+    ApiError, Change, Checkpoint, DiffStat, Effect, EntryBody, ErrorCode, Event, Level, Oid, Operation, OperationId,
+    Result, Status,
 };
+use reeve_core::gate::some_of;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
@@ -22,8 +24,9 @@ pub async fn source<'a>(supervisor: &Supervisor, repo: &'a Repo, operation: &Ope
     let (sandbox, git_dir) =
         (supervisor.worktree_sandbox(repo, operation).await?, repo.admin_dir(Path::new(&operation.worktree))?);
     // An agent may drop a file from its change by ignoring it. Between turns, no file leaves unnoticed.
-    let keep_known = !matches!(operation.status, Status::Queued | Status::Running | Status::Blocked);
-    Ok(Source { repo, sandbox, git_dir, temp: supervisor.folders.temp(), untracked: true, keep_known })
+    let keep_known = !matches!(operation.status, Status::Queued | Status::Running | Status::Blocked | Status::Paused);
+    let max_file_bytes = Some(supervisor.limits.borrow().storage.max_file_bytes);
+    Ok(Source { repo, sandbox, git_dir, temp: supervisor.folders.temp(), untracked: true, keep_known, max_file_bytes })
 }
 
 /// The worktree as it is now, without what `setup` and `copy` put there.
@@ -34,10 +37,14 @@ pub async fn snapshot(
     change: &Change,
 ) -> Result<Captured> {
     let known = change.checkpoints.last().map_or(&change.base, |last| &last.tree);
-    let Captured { tree, skipped } = source(supervisor, repo, operation).await?.capture(known).await?;
-    let preparation = (&change.base, change.prepared.as_ref().unwrap_or(&change.base));
-    let tree = repo.without_preparation(tree, preparation, &change.copied, &supervisor.folders.temp()).await?;
-    Ok(Captured { tree, skipped })
+    let source = source(supervisor, repo, operation).await?;
+    let by_setup = repo.changes(&change.base, change.prepared.as_ref().unwrap_or(&change.base), false);
+    let (captured, by_setup) = tokio::try_join!(source.capture(known), by_setup)?;
+    let temp = supervisor.folders.temp();
+    Ok(Captured {
+        tree: repo.without_preparation(captured.tree, (&change.base, &by_setup), &change.copied, &temp).await?,
+        ..captured
+    })
 }
 
 pub async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, commit: &Oid) -> Result<Oid> {
@@ -47,49 +54,86 @@ pub async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, com
 
 /// Saves the worktree to a private ref if it differs from the last checkpoint. Returns what git could not
 /// take in, in its words.
-pub async fn take(supervisor: &Supervisor, repo: &Repo, id: &OperationId) -> Result<Option<String>> {
+pub async fn take(
+    supervisor: &Supervisor,
+    repo: &Repo,
+    id: &OperationId,
+    rewound_to: Option<u32>,
+) -> Result<Option<String>> {
     let operation = supervisor.store.operation(id)?;
     let Some(change) = operation.change() else { return Ok(None) };
-    let mut left_out = None;
+    let mut unread = None;
     let work = async {
-        let Captured { tree, skipped } = snapshot(supervisor, repo, &operation, change).await?;
-        left_out = skipped;
-        save(repo, &operation, change, tree).await
+        let (captured, place) =
+            tokio::try_join!(snapshot(supervisor, repo, &operation, change), locate(repo, &operation, change))?;
+        let Captured { tree, skipped, left_out } = captured;
+        unread = skipped;
+        let last = change.checkpoints.last();
+        if place.unchanged.as_ref() == Some(&tree) && last.map_or(&[][..], |last| &last.left_out) == left_out {
+            return Ok(None);
+        }
+        let number = last.map_or(0, |last| last.number) + 1;
+        let keep = async {
+            let commit =
+                repo.private_commit(&tree, &[&place.head], &format!("Checkpoint {number} of run {id}")).await?;
+            repo.pin(id, &format!("checkpoints/{number}"), &commit).await.map(|()| commit)
+        };
+        let (commit, changes) = tokio::try_join!(keep, repo.changes(&place.fork, &tree, true))?;
+        Ok(Some((Checkpoint { number, commit, tree, at: now(), left_out, rewound_to }, diff::stat(&changes))))
     };
     let taken = |saved: &Option<(Checkpoint, DiffStat)>| {
         saved.iter().cloned().map(|(checkpoint, stat)| Event::CheckpointTaken { checkpoint, stat }).collect()
     };
-    if let Some((Checkpoint { number, commit, .. }, stat)) =
+    if let Some((Checkpoint { number, commit, left_out, .. }, stat)) =
         supervisor.store.effect(id, Effect::Checkpoint, work, taken).await?
     {
         supervisor.transcripts.append(id, EntryBody::Checkpoint { number, commit });
         supervisor.activities.set_stat(id, stat);
+        if !left_out.is_empty() {
+            let files = some_of(left_out.iter().map(String::as_str));
+            let text =
+                format!("Not in this checkpoint, being over `max_file_size`, and so only in the worktree: {files}.");
+            supervisor.transcripts.notice(id, Level::Warning, text);
+        }
+        let keep = supervisor.limits.borrow().storage.max_checkpoints;
+        expire(supervisor, repo, &supervisor.store.operation(id)?, keep).await?;
     }
-    Ok(left_out)
+    Ok(unread)
 }
 
-async fn save(
-    repo: &Repo,
-    operation: &Operation,
-    change: &Change,
-    tree: Oid,
-) -> Result<Option<(Checkpoint, DiffStat)>> {
-    // A person may have committed or merged in the worktree, and the merge with the target must know.
-    let head = repo.worktree_head(Path::new(&operation.worktree)).await?;
-    let fork = fork_point(repo, operation, change, &head).await?;
-    let unchanged = match change.checkpoints.last() {
-        Some(last) => last.tree == tree && fork_point(repo, operation, change, &last.commit).await? == fork,
-        None => repo.tree_of(&fork).await? == tree,
-    };
+/// Where the worktree stands in history. A person may have committed or merged there, and the merge with the
+/// target must know.
+struct Place {
+    head: Oid,
+    fork: Oid,
+    /// The tree that would need no new checkpoint.
+    unchanged: Option<Oid>,
+}
 
-    if unchanged {
-        return Ok(None);
-    }
-    let number = change.checkpoints.len() as u32 + 1;
-    let commit = repo.private_commit(&tree, &[&head], &format!("Checkpoint {number} of run {}", operation.id)).await?;
-    repo.pin(&operation.id, &format!("checkpoints/{number}"), &commit).await?;
-    let stat = diff::stat(&repo.changes(&fork, &tree, true).await?);
-    Ok(Some((Checkpoint { number, commit, tree, at: now() }, stat)))
+async fn locate(repo: &Repo, operation: &Operation, change: &Change) -> Result<Place> {
+    let head = repo.worktree_head(Path::new(&operation.worktree)).await?;
+    let fork = if head == change.base { head.clone() } else { fork_point(repo, operation, change, &head).await? };
+    let unchanged = match change.checkpoints.last() {
+        Some(last) => (fork_point(repo, operation, change, &last.commit).await? == fork).then(|| last.tree.clone()),
+        None => Some(repo.tree_of(&fork).await?),
+    };
+    Ok(Place { head, fork, unchanged })
+}
+
+/// Lets go of all but the latest few.
+pub async fn expire(supervisor: &Supervisor, repo: &Repo, operation: &Operation, keep: u32) -> Result<()> {
+    let checkpoints = operation.change().map_or(&[][..], |change| &change.checkpoints);
+    let (old, kept) = checkpoints.split_at(checkpoints.len().saturating_sub(keep as usize));
+    let Some(first) = kept.first().filter(|_| !old.is_empty()) else { return Ok(()) };
+    supervisor.store.update(&operation.id, |_| vec![Event::CheckpointsExpired { before: first.number }])?;
+    repo.unpin(&operation.id, old.iter().map(|checkpoint| format!("checkpoints/{}", checkpoint.number))).await
+}
+
+pub fn not_found(change: &Change, number: u32) -> ApiError {
+    let known = change.checkpoints.first().zip(change.checkpoints.last());
+    let known = known.map(|(first, last)| format!("It has {} to {}, and ", first.number, last.number));
+    ApiError::new(ErrorCode::NotFound, format!("The run has no checkpoint {number}"))
+        .hint(format!("{}0 is the start.", known.unwrap_or_default()))
 }
 
 /// Keeps the count of changed lines current while an agent works. `edited` says that it is worth a look.
@@ -102,6 +146,9 @@ pub async fn keep_measuring(
     let (mut pause, mut last) = (MEASURE_SOON, None);
     loop {
         let _ = timeout(pause, edited.notified()).await;
+        if !supervisor.store.operation(&operation.id).is_ok_and(|latest| latest.status == Status::Running) {
+            continue;
+        }
         let _permit = supervisor.measuring.acquire().await;
         let started = Instant::now();
         let stat =

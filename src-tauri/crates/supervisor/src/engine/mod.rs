@@ -4,25 +4,37 @@
 //! Invariant: a request only ever commits events and wakes that task. So the record says all that remains to
 //! be done, and the task that picks it up after a restart needs nothing else.
 
+mod admit;
 pub mod checkpoint;
+mod chores;
 mod land;
 mod prepare;
 pub mod prompt;
+mod relay;
+mod scribe;
 mod turn;
 mod verify;
+mod watchdog;
 
 use std::sync::Arc;
+use std::time::Duration;
+
+pub use admit::has_given_up;
+pub use turn::Agent;
 
 use reeve_contracts::{ApiError, ErrorCode, Event, Halt, Level, Operation, OperationId, Result, Status};
+use reeve_core::operation::can_become;
 use tokio::sync::watch;
 
 use crate::basics::lock;
 use crate::git::Repo;
 use crate::supervisor::Supervisor;
 
+const WAIT_FOR_DISK: Duration = Duration::from_secs(1);
+
 /// One stretch of work on an operation, which began with the record as it is in `operation`.
 struct Run<'a> {
-    supervisor: &'a Supervisor,
+    supervisor: &'a Arc<Supervisor>,
     operation: Operation,
     repo: Repo,
     woken: watch::Receiver<()>,
@@ -51,8 +63,19 @@ pub async fn settled(supervisor: &Supervisor, id: &OperationId) {
     }
 }
 
-fn has_work(operation: &Operation) -> bool {
-    operation.halting.is_some() || operation.status.is_active()
+/// The operation once its chore has ended, or why that could not be done.
+pub async fn chore_done(supervisor: &Supervisor, id: &OperationId) -> Result<Operation> {
+    loop {
+        let (operation, mut updates) = supervisor.store.read_and_follow(|tx| tx.operation(id))?;
+        if operation.chore.is_none() {
+            return operation.chore_failure.clone().map_or(Ok(operation), Err);
+        }
+        let _ = updates.recv().await;
+    }
+}
+
+pub fn has_work(operation: &Operation) -> bool {
+    operation.halting.is_some() || operation.chore.is_some() || operation.status.is_moving()
 }
 
 async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Receiver<()>) {
@@ -69,7 +92,8 @@ async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Recei
                     }
                     supervisor.activities.clear(&id);
                     drivers.remove(&id);
-                    return;
+                    // Another run may be waiting for this one.
+                    return supervisor.scheduler.changed.send_replace(());
                 }
             }
         };
@@ -78,11 +102,14 @@ async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Recei
         let stepped = tokio::spawn(async move { step(&shared, operation, woken).await }).await;
         let panicked =
             |error| ApiError::new(ErrorCode::Internal, format!("Reeve hit a fault: {error}")).hint("The log has more.");
-        if let Err(error) = stepped.map_err(panicked).flatten()
-            && let Err(error) = fail(&supervisor, &id, began, error)
-        {
-            tracing::error!(operation = %id, "could not record a failure: {error}");
-            return drop(lock(&supervisor.drivers).remove(&id));
+        let Err(error) = stepped.map_err(panicked).flatten() else { continue };
+        // On a full disk not even the failure can be recorded. Its processes have gone, and it waits for room.
+        while let Err(unrecorded) = fail(&supervisor, &id, began, error.clone()) {
+            tracing::error!(operation = %id, "could not record a failure: {unrecorded}");
+            if unrecorded.code != ErrorCode::Storage || supervisor.stopping.is_cancelled() {
+                return drop(lock(&supervisor.drivers).remove(&id));
+            }
+            tokio::time::sleep(WAIT_FOR_DISK).await;
         }
     }
 }
@@ -93,17 +120,17 @@ async fn close_preview(supervisor: Arc<Supervisor>, id: OperationId) {
     }
 }
 
-async fn step(supervisor: &Supervisor, operation: Operation, woken: watch::Receiver<()>) -> Result<()> {
+async fn step(supervisor: &Arc<Supervisor>, operation: Operation, woken: watch::Receiver<()>) -> Result<()> {
     if operation.halting.is_some() {
         return halt(supervisor, &operation.id);
     }
     let run = Run { supervisor, repo: supervisor.repo_of(&operation).await?, operation, woken };
-    let prepared = run.operation.change().is_some_and(|change| change.prepared.is_some());
-    match run.operation.status {
-        Status::Queued if !prepared => run.prepare().await,
-        Status::Verifying => run.unless_overtaken(run.verify()).await.map(drop),
-        Status::Landing => run.land().await,
-        _ => run.turn().await,
+    match (run.operation.chore, run.operation.status) {
+        (Some(chore), _) => Box::pin(run.chore(chore)).await,
+        _ if run.operation.archived.is_some() => Box::pin(run.restore()).await,
+        (_, Status::Verifying) => Box::pin(run.unless_overtaken(run.verify())).await.map(drop),
+        (_, Status::Landing) => Box::pin(run.land()).await,
+        _ => Box::pin(run.work()).await,
     }
 }
 
@@ -127,13 +154,18 @@ pub fn supervisor_ended() -> ApiError {
 
 fn fail(supervisor: &Supervisor, id: &OperationId, began: Status, error: ApiError) -> Result<()> {
     tracing::warn!(operation = %id, code = %error.code, "stopped while {began}");
-    supervisor.transcripts.notice(id, Level::Error, &error.message);
+    let message = error.message.clone();
     let stop = |operation: &Operation| {
         // A change that could not be checked or landed is still there to review.
         let judging = |status| matches!(status, Status::Verifying | Status::Landing);
         let stopped = if judging(operation.status) { Status::Review } else { Status::Failed };
         let mut events = crate::recovery::lose_instances(operation);
-        if operation.halting.is_none() && !(judging(began) && operation.status == Status::Queued) {
+        if operation.chore.is_some() && operation.halting.is_none() {
+            events.push(Event::ChoreEnded { failure: Some(error) });
+        } else if operation.halting.is_none()
+            && can_become(operation.status, stopped)
+            && !(judging(began) && operation.status == Status::Queued)
+        {
             events.push(Event::StatusChanged { status: stopped, failure: Some(error) });
             events.extend(
                 verify::ask_for_consent(operation, operation.verdict.as_ref()).filter(|_| stopped == Status::Review),
@@ -141,7 +173,9 @@ fn fail(supervisor: &Supervisor, id: &OperationId, began: Status, error: ApiErro
         }
         events
     };
-    supervisor.store.update(id, stop).map(drop)
+    supervisor.store.update(id, stop)?;
+    supervisor.transcripts.notice(id, Level::Error, message);
+    Ok(())
 }
 
 impl Run<'_> {

@@ -2,43 +2,57 @@
 
 use std::path::Path;
 
-use reeve_contracts::{ApiError, Change, Effect, EntryBody, ErrorCode, Event, Oid, Result, ToolKind, ToolStatus};
+use reeve_contracts::{
+    ApiError, Change, Effect, EntryBody, ErrorCode, Event, Oid, Policy, Result, ToolKind, ToolStatus,
+};
 
 use super::{Run, checkpoint};
 use crate::basics::{new_id, tail};
 use crate::config::policy::DEFAULT_TIMEOUT;
-use crate::process::run_logged;
+use crate::process::{Env, run_logged};
 use crate::sandbox::Sandbox;
+use crate::secrets::{self, Holder};
+use crate::spares;
 
 const SHOWN_BYTES: usize = 16 << 10;
 
 impl Run<'_> {
-    pub(super) async fn prepare(&self) -> Result<()> {
+    pub(super) async fn prepare(&self, policy: &Policy) -> Result<()> {
         let Some(change) = self.operation.change() else { return Ok(()) };
         let store = &self.supervisor.store;
         self.supervisor.activities.set(self.id(), "Preparing the worktree", "");
         // Not cut short by a stop: it is quick, and half a worktree is worse than a whole one.
-        let add = self.repo.add_worktree(Path::new(&change.worktree), &change.branch, &change.base);
+        let add =
+            self.repo.add_worktree(Path::new(&change.worktree), &change.branch, &change.base, &self.supervisor.folders);
         store.effect(self.id(), Effect::Worktree, add, |()| Vec::new()).await?;
+        spares::replenish(self.supervisor, &self.repo);
 
         let prepared = |(tree, copied): &(Oid, Vec<String>)| {
             vec![Event::WorktreePrepared { tree: tree.clone(), copied: copied.clone() }]
         };
-        self.unless_overtaken(store.effect(self.id(), Effect::Setup, self.set_up(change), prepared)).await.map(drop)
+        self.unless_overtaken(store.effect(self.id(), Effect::Setup, self.set_up(change, policy), prepared))
+            .await
+            .map(drop)
     }
 
-    async fn set_up(&self, change: &Change) -> Result<(Oid, Vec<String>)> {
-        let policy = self.supervisor.target_policy(&self.repo, &self.operation.target).await?;
+    async fn set_up(&self, change: &Change, policy: &Policy) -> Result<(Oid, Vec<String>)> {
         let copied = self.repo.copy_untracked(&policy.copy, Path::new(&change.worktree)).await?;
         if policy.setup.is_empty() {
             return Ok((self.repo.tree_of(&change.base).await?, copied));
         }
-        let sandbox = self.agent_sandbox().await?;
-        for command in &policy.setup {
-            self.run_setup_command(command, &sandbox).await?;
-        }
+        self.run_setup(policy).await?;
         let source = checkpoint::source(self.supervisor, &self.repo, &self.operation).await?;
         Ok((source.capture(&change.base).await?.tree, copied))
+    }
+
+    pub(super) async fn run_setup(&self, policy: &Policy) -> Result<()> {
+        let env = secrets::environment(self.supervisor, &self.repo.env, Holder::Setup, &policy.setup_access).await?;
+        let sandbox =
+            self.supervisor.without_logins(self.agent_sandbox().await?, &env).grant(&policy.setup_access, &env)?;
+        for command in &policy.setup {
+            self.run_setup_command(command, &sandbox, &env).await?;
+        }
+        Ok(())
     }
 
     /// Set-up shares it with the agent, so that what one downloads the other finds.
@@ -50,7 +64,7 @@ impl Run<'_> {
         Ok(sandbox.scratch(folder.join("scratch")).read_only(&attachments))
     }
 
-    async fn run_setup_command(&self, command: &str, sandbox: &Sandbox) -> Result<()> {
+    async fn run_setup_command(&self, command: &str, sandbox: &Sandbox, env: &Env) -> Result<()> {
         let id: String = new_id();
         let show = |status, output, exit_code| {
             let (id, name, summary) = (id.clone(), "Setup".into(), command.into());
@@ -68,7 +82,7 @@ impl Run<'_> {
         };
         self.supervisor.activities.set(self.id(), "Setting up", command);
         show(ToolStatus::Running, None, None);
-        let ran = run_logged(command, sandbox, &self.repo.env, DEFAULT_TIMEOUT).await?;
+        let ran = run_logged(command, sandbox, env, DEFAULT_TIMEOUT).await?;
         show(
             if ran.code == Some(0) { ToolStatus::Done } else { ToolStatus::Failed },
             Some(tail(&ran.log, SHOWN_BYTES)),
@@ -80,7 +94,8 @@ impl Run<'_> {
             None => "ran out of time".into(),
         };
         let message = format!("The set-up command `{command}` {how}\n{}", tail(&ran.log, 600));
+        let cause = sandbox.explain(&ran.log, env, "[setup_access]").map(|cause| cause + " ").unwrap_or_default();
         Err(ApiError::new(ErrorCode::SetupFailed, message.trim_end())
-            .hint(format!("Mend `setup` in the workspace's settings, then `reeve retry {}`.", self.id())))
+            .hint(format!("{cause}Mend `setup` in the workspace's settings, then `reeve retry {}`.", self.id())))
     }
 }

@@ -8,6 +8,8 @@ use reeve_contracts::{
 
 use crate::basics::tail;
 use crate::runtime::Prompt;
+use crate::sandbox::Sandbox;
+use crate::secrets::mask;
 use crate::supervisor::Supervisor;
 
 /// The id of the message that carries the objective.
@@ -20,8 +22,12 @@ const SURROUNDINGS: &str = "You are working in a git worktree of your own, insid
     `checkout` fail. Do not try to commit or to work around this. Just edit files: when your turn ends, Reeve saves \
     them, runs the project's checks on the merged result and makes the commit. Background processes end with your turn.";
 
-pub fn instructions(own: &str) -> String {
-    format!("{own}\n\n{SURROUNDINGS}").trim_start().into()
+const UNCONFINED: &str = "You are working in a git worktree of your own, supervised by Reeve. Stay inside it, and do not \
+    commit, stash or change branches. Just edit files: when your turn ends, Reeve saves them, runs the project's \
+    checks on the merged result and makes the commit. Background processes end with your turn.";
+
+pub fn instructions(own: &str, sandbox: &Sandbox) -> String {
+    format!("{own}\n\n{}", if sandbox.confines() { SURROUNDINGS } else { UNCONFINED }).trim_start().into()
 }
 
 /// For a new instance: the waiting messages, after the objective if the agent has no memory of that.
@@ -29,9 +35,14 @@ pub fn opening(supervisor: &Supervisor, operation: &Operation, remembers: bool) 
     let mut prompt = of(supervisor, &operation.id, &operation.outbox);
     if !remembers && operation.outbox.iter().all(|message| message.id.as_str() != OBJECTIVE) {
         let gap = if prompt.text.is_empty() { "" } else { "\n\n" };
-        prompt.text = format!("{}{gap}{}", operation.objective, prompt.text);
+        prompt.text = format!("{}{gap}{}", mask::undo(&operation.objective), prompt.text);
     } else if operation.outbox.is_empty() {
         prompt.text = "You were stopped part-way. Look at the state of the worktree, and continue.".into();
+    }
+    let last = operation.change().and_then(|change| change.checkpoints.last());
+    let began = operation.instances.last().map_or(0, |instance| instance.started_at);
+    if remembers && last.is_some_and(|last| last.rewound_to.is_some() && last.at > began) {
+        prompt.text += "\n\nThe user has rewound the worktree to an earlier state, so some of your edits are gone. Read files afresh.";
     }
     prompt
 }
@@ -39,7 +50,8 @@ pub fn opening(supervisor: &Supervisor, operation: &Operation, remembers: bool) 
 pub fn of(supervisor: &Supervisor, operation: &OperationId, messages: &[Message]) -> Prompt {
     let attached = messages.iter().flat_map(|message| &message.attachments);
     let attachments: Vec<_> = attached.map(|attachment| attachment_path(supervisor, operation, attachment)).collect();
-    let texts = messages.iter().map(|message| message.text.clone());
+    let texts =
+        messages.iter().map(|it| if it.id.as_str() == OBJECTIVE { mask::undo(&it.text) } else { it.text.clone() });
     let paths = attachments.iter().map(|path| format!("Attached file: {}", path.display()));
     Prompt { text: texts.chain(paths).collect::<Vec<_>>().join("\n\n"), attachments }
 }

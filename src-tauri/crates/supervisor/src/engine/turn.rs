@@ -1,53 +1,103 @@
-//! One instance of an agent, from its launch to the checkpoint after it.
+//! One instance of an agent, from its seat to the checkpoint after it.
 
-use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 
 use reeve_contracts::{
-    Answer, ApiError, Approval, ApprovalId, Effect, EntryBody, ErrorCode, Event, Halt, Instance, InstanceId,
-    InstanceStatus, Level, MessageId, Operation, Permissions, Profile, ProfileSpec, Result, Status, Subject, ToolKind,
-    ToolStatus, Usage, Verify,
+    ApiError, Effect, ErrorCode, Event, Gauge, Halt, Instance, InstanceStatus, Level, Millis, Operation, Policy,
+    Profile, ProfileSpec, Result, Scope, Status, Verify,
 };
-use reeve_core::operation::grant;
-use tokio::sync::{Notify, mpsc};
+use reeve_core::budget::{describe, is_reached};
+use reeve_core::schedule::park_until;
 
+use super::relay::{Ending, Relay};
 use super::{Run, checkpoint, prompt, status};
 use crate::basics::{new_id, now};
-use crate::runtime::{self, Control, Launch, Report};
+use crate::budget::{self, Standing};
+use crate::process::Env;
+use crate::runtime::{self, Launch, Runtime};
+use crate::secrets::{self, Holder, mask};
+use crate::supervisor::Supervisor;
 
 const SAVE_AFTER_KILL: Duration = Duration::from_secs(10);
+/// About a day of refusals in a row.
+const MAX_PARKINGS: usize = 30;
 
-/// What passes between the record and a running driver.
-struct Relay<'a> {
-    run: &'a Run<'a>,
-    instance: InstanceId,
-    steers: bool,
-    controls: mpsc::UnboundedSender<Control>,
-    /// Handed to the driver: in the opening prompt, or since.
-    sent: HashSet<MessageId>,
-    /// Open approvals, and the driver's name for each.
-    asked: HashMap<ApprovalId, String>,
-    halted: Option<Halt>,
-    edited: &'a Notify,
+/// Who is to do an operation's work, and at whose cost.
+pub struct Agent {
+    pub profile: Profile,
+    pub runtime: &'static dyn Runtime,
+    pub env: Env,
+    /// Empty unless it runs a vendor's program.
+    pub account: String,
+}
+
+impl Agent {
+    pub async fn of(supervisor: &Supervisor, operation: &Operation, env: &Env) -> Result<Self> {
+        let profile = match &operation.command {
+            None => supervisor.store.read(|tx| tx.profile(&operation.profile))?,
+            Some(command) => {
+                let spec = ProfileSpec {
+                    runtime: runtime::COMMAND.into(),
+                    command: Some(mask::undo(command)),
+                    ..ProfileSpec::default()
+                };
+                Profile { name: operation.profile.clone(), spec, ..Profile::default() }
+            }
+        };
+        let runtime = runtime::named(&profile.spec.runtime)?;
+        let env =
+            secrets::environment(supervisor, env, Holder::Agent(runtime.credentials()), &profile.spec.access).await?;
+        let account = runtime.cli().map(|cli| cli.account_id(&env)).unwrap_or_default();
+        Ok(Self { profile, runtime, env, account })
+    }
+
+    pub fn standing(&self, supervisor: &Supervisor, policy: &Policy) -> Result<Standing> {
+        let subscription = supervisor.store.read(|tx| tx.account(&self.account))?.subscription;
+        Ok(Standing { profile: self.profile.spec.budget, workspace: policy.budget, subscription })
+    }
 }
 
 impl Run<'_> {
-    pub(super) async fn turn(&self) -> Result<()> {
-        let (store, profile) = (&self.supervisor.store, self.profile()?);
-        let runtime = runtime::named(&profile.spec.runtime)?;
-        let launch = self.launch(&profile).await?;
+    pub(super) async fn work(mut self) -> Result<()> {
+        let agent = Agent::of(self.supervisor, &self.operation, &self.repo.env).await?;
+        let Some(_seat) = self.unless_overtaken(self.admit(&agent)).await? else { return Ok(()) };
+        if !self.catch_up()? {
+            return Ok(());
+        }
+        let policy = self.supervisor.target_policy(&self.repo, &self.operation.target).await?;
+        if self.operation.change().is_some_and(|change| change.prepared.is_none()) {
+            self.prepare(&policy).await?;
+            if !self.catch_up()? {
+                return Ok(());
+            }
+        }
+        let standing = agent.standing(self.supervisor, &policy)?;
+        let gauges = standing.gauges(self.supervisor, &self.operation)?;
+        match gauges.into_iter().find(|gauge| gauge.cap.scope != Scope::Instance && is_reached(gauge)) {
+            Some(gauge) => self.block(gauge),
+            None => self.turn(&agent, standing).await,
+        }
+    }
+
+    /// Takes up what was said while it waited. False if the work has been overtaken.
+    fn catch_up(&mut self) -> Result<bool> {
+        let latest = self.latest()?;
+        let overtaken = self.is_overtaken(&latest);
+        self.operation = latest;
+        Ok(!overtaken)
+    }
+
+    async fn turn(&self, agent: &Agent, standing: Standing) -> Result<()> {
+        let (store, launch) = (&self.supervisor.store, self.launch(agent).await?);
         let instance = Instance {
             id: new_id(),
-            profile: profile.name,
-            profile_revision: profile.revision,
-            runtime: profile.spec.runtime,
-            runtime_version: None,
-            account: None,
-            status: InstanceStatus::Starting,
-            usage: Usage::default(),
+            profile: agent.profile.name.clone(),
+            profile_revision: agent.profile.revision,
+            runtime: agent.profile.spec.runtime.clone(),
             session: launch.session.clone(),
+            subscription: standing.subscription,
             started_at: now(),
-            ended_at: None,
+            ..Instance::default()
         };
         let id = instance.id.clone();
         let started = self.conclude(|latest| {
@@ -59,22 +109,14 @@ impl Run<'_> {
         }
         self.supervisor.activities.set(self.id(), "Starting", &self.operation.profile);
 
-        let ((controls, controlled), (reporter, reports)) = (mpsc::unbounded_channel(), mpsc::channel(64));
-        let edited = Notify::new();
-        let mut relay = Relay {
-            run: self,
-            instance: id.clone(),
-            steers: runtime.capabilities().steer,
-            controls,
-            sent: self.operation.outbox.iter().map(|message| message.id.clone()).collect(),
-            asked: HashMap::new(),
-            halted: None,
-            edited: &edited,
-        };
-        let work = relay.drive(runtime.run(launch, controlled, reporter), reports);
+        let mut ending = Ending::default();
+        let work = Relay::drive(self, agent, standing, launch, started, &mut ending);
         let ended = store.effect(self.id(), Effect::Spawn { instance: id.clone() }, work, |()| Vec::new()).await;
 
-        let halted = relay.halted.is_some();
+        // An agent that crosses a limit with its last words has finished all the same.
+        let over = ending.over.filter(|_| !ending.finished);
+        let halted = ending.halted.is_some() || over.is_some();
+        let limited = ending.limited.filter(|_| ended.is_err() && !halted);
         store.update(self.id(), |latest| {
             let status = match &ended {
                 // A person asked for the checks, which is how a terminal agent's turn can end.
@@ -85,19 +127,51 @@ impl Run<'_> {
             };
             let mut events =
                 if status == InstanceStatus::Completed { self.opening_delivered(latest) } else { Vec::new() };
+            events.extend(limited.map(|_| Event::InstanceParked { instance: id.clone() }));
             events.push(Event::InstanceEnded { instance: id, status });
             events
         })?;
+        let parked = limited.map(|reset| self.park(agent, reset)).transpose()? == Some(true);
         // However the turn ended, what it wrote is saved.
         let saved = self.save_unless_killed().await;
-        if halted {
-            return saved.map(drop);
+        if halted || parked {
+            saved?;
+            return over.map_or(Ok(()), |gauge| self.block_unless_raised(standing, gauge));
         }
         match ended.and(saved)? {
             None => self.after_turn().await,
             Some(left_out) => Err(ApiError::new(ErrorCode::GitFailed, format!("Git cannot save part of the agent's work:\n{left_out}"))
                 .hint("It is still in the worktree. Tell the agent with `reeve say`, or go on without it with `reeve verify`.")),
         }
+    }
+
+    /// Holds back every run of the account. False if this one has waited in vain too often.
+    fn park(&self, agent: &Agent, reset: Option<Millis>) -> Result<bool> {
+        let in_vain = |instance: &&Instance| instance.parked && instance.usage.output_tokens == 0;
+        let refusals = self.operation.instances.iter().rev().take_while(in_vain).count();
+        let until = park_until(reset, refusals as u32, now());
+        self.supervisor
+            .store
+            .write(|tx| tx.edit_account(&agent.account, |account| account.parked_until = Some(until)))?;
+        let wait = humantime::format_duration(Duration::from_secs((until.saturating_sub(now())).div_ceil(1000)));
+        let text = format!("The account has reached a limit of its provider. Its runs wait for {wait}.");
+        self.supervisor.transcripts.notice(self.id(), Level::Warning, text);
+        Ok((refusals + 1) % MAX_PARKINGS != 0)
+    }
+
+    fn block_unless_raised(&self, standing: Standing, gauge: Gauge) -> Result<()> {
+        let stands = standing.gauges(self.supervisor, &self.latest()?)?.into_iter().find(|now| now.cap == gauge.cap);
+        stands.map_or(Ok(()), |now| self.block(Gauge { used: now.used.max(gauge.used), ..gauge }))
+    }
+
+    fn block(&self, gauge: Gauge) -> Result<()> {
+        let text = format!("Stopped at a limit: {}. The work is kept.", describe(&gauge));
+        self.supervisor.transcripts.notice(self.id(), Level::Warning, text);
+        let request = |latest: &Operation| {
+            let goes_on = latest.halting.is_none() && matches!(latest.status, Status::Queued | Status::Running);
+            goes_on.then(|| budget::request(latest, gauge)).into_iter().collect()
+        };
+        self.supervisor.store.update(self.id(), request).map(drop)
     }
 
     /// An agent can leave something that git never finishes reading, and a kill must work even then.
@@ -109,59 +183,46 @@ impl Run<'_> {
             Err(ApiError::new(ErrorCode::GitFailed, "No checkpoint was taken in time; the worktree is left as it is"))
         };
         tokio::select! {
-            saved = checkpoint::take(self.supervisor, &self.repo, self.id()) => saved,
+            saved = checkpoint::take(self.supervisor, &self.repo, self.id(), None) => saved,
             gave_up = killed => gave_up,
         }
     }
 
-    fn profile(&self) -> Result<Profile> {
-        let Operation { profile: name, command, .. } = &self.operation;
-        match command {
-            None => self.supervisor.store.read(|tx| tx.profile(name)),
-            Some(_) => {
-                let spec = ProfileSpec {
-                    runtime: runtime::COMMAND.into(),
-                    command: command.clone(),
-                    ..ProfileSpec::default()
-                };
-                Ok(Profile { name: name.clone(), spec, ..Profile::default() })
-            }
-        }
-    }
-
-    async fn launch(&self, profile: &Profile) -> Result<Launch> {
-        let Self { supervisor, operation, repo, .. } = self;
-        let last = operation.instances.last().filter(|last| last.runtime == profile.spec.runtime);
+    async fn launch(&self, agent: &Agent) -> Result<Launch> {
+        let (Self { supervisor, operation, repo, .. }, spec) = (self, &agent.profile.spec);
+        let last = operation.instances.last().filter(|last| last.runtime == spec.runtime);
         let mut session = last.and_then(|last| last.session.clone());
         let never_came_up =
-            |instance: &&Instance| instance.status == InstanceStatus::Failed && instance.runtime_version.is_none();
+            |it: &&Instance| it.status == InstanceStatus::Failed && it.runtime_version.is_none() && !it.parked;
         if session.is_some() && operation.instances.iter().rev().take_while(never_came_up).count() >= 2 {
             let text =
                 "The conversation could not be resumed twice, so the agent starts a new one in the same worktree.";
             supervisor.transcripts.notice(self.id(), Level::Warning, text);
             session = None;
         }
-        let state = supervisor.folders.run(self.id()).join("state").join(&profile.spec.runtime);
+        let state = supervisor.folders.run(self.id()).join("state").join(&spec.runtime);
         std::fs::create_dir_all(&state)?;
+        // A command may well be a vendor's program, which needs its login.
+        let logins = agent.runtime.cli().map(|_| runtime::login_files(&agent.env, Some(agent.runtime)));
+        let sandbox = logins.iter().flatten().fold(self.agent_sandbox().await?, |sandbox, file| sandbox.hide(file));
         Ok(Launch {
             workspace: operation.workspace.clone(),
             operation: operation.id.clone(),
-            spec: ProfileSpec {
-                instructions: prompt::instructions(&profile.spec.instructions),
-                ..profile.spec.clone()
-            },
+            spec: ProfileSpec { instructions: prompt::instructions(&spec.instructions, &sandbox), ..spec.clone() },
             permissions: operation.permissions,
             prompt: prompt::opening(supervisor, operation, session.is_some()),
             session,
-            sandbox: self.agent_sandbox().await?,
+            sandbox: sandbox.grant(&spec.access, &agent.env)?.for_agent(self.id()),
             checkout: repo.path.clone(),
             state,
-            env: repo.env.clone(),
+            withheld: secrets::withheld(&agent.env, &spec.access),
+            env: agent.env.clone(),
             terminals: supervisor.terminals.clone(),
+            trusted: supervisor.store.read(|tx| tx.workspace(&operation.workspace))?.trusted,
         })
     }
 
-    fn opening_delivered(&self, latest: &Operation) -> Vec<Event> {
+    pub(super) fn opening_delivered(&self, latest: &Operation) -> Vec<Event> {
         let opening = self.operation.outbox.iter().filter(|message| latest.outbox.contains(message));
         opening.map(|message| Event::MessageDelivered { message: message.id.clone() }).collect()
     }
@@ -179,108 +240,5 @@ impl Run<'_> {
             _ => vec![status(Status::Verifying)],
         };
         self.supervisor.store.update(self.id(), next).map(drop)
-    }
-}
-
-impl Relay<'_> {
-    async fn drive(
-        &mut self,
-        driver: impl Future<Output = Result<()>>,
-        mut reports: mpsc::Receiver<Report>,
-    ) -> Result<()> {
-        let Run { supervisor, repo, operation, woken } = self.run;
-        let mut woken = woken.clone();
-        woken.mark_changed();
-        let mut driver = std::pin::pin!(driver);
-        let mut measuring = std::pin::pin!(checkpoint::keep_measuring(supervisor, repo, operation, self.edited));
-        loop {
-            tokio::select! {
-                ended = &mut driver => {
-                    while let Ok(report) = reports.try_recv() {
-                        self.record(report)?;
-                    }
-                    return ended;
-                }
-                Some(report) = reports.recv() => self.record(report)?,
-                Ok(()) = woken.changed() => self.pass_on(&self.run.latest()?)?,
-                never = &mut measuring => match never {},
-            }
-        }
-    }
-
-    /// Tells the driver what the record holds that it has not heard.
-    fn pass_on(&mut self, latest: &Operation) -> Result<()> {
-        let unsent: Vec<_> = latest.outbox.iter().filter(|message| !self.sent.contains(&message.id)).collect();
-        let to_be_checked = !matches!(latest.status, Status::Running | Status::Blocked);
-        let interrupting = unsent.iter().any(|message| message.interrupt);
-        let halt = latest.halting.or(to_be_checked.then_some(Halt::Cancel)).or(interrupting.then_some(Halt::Interrupt));
-        if let Some(halt) = halt.filter(|halt| Some(*halt) > self.halted) {
-            self.halted = Some(halt);
-            self.send(Control::Halt(halt));
-        }
-        if self.halted.is_some() {
-            return Ok(());
-        }
-        let closed = self.asked.extract_if(|id, _| latest.approvals.iter().all(|open| open.id != *id));
-        for (approval, request) in closed.collect::<Vec<_>>() {
-            if let Some(answer) = self.run.supervisor.store.read(|tx| tx.answer(&approval))? {
-                self.send(Control::Answer { request, answer });
-            }
-        }
-        for message in unsent.into_iter().filter(|_| self.steers) {
-            self.sent.insert(message.id.clone());
-            let prompt = prompt::of(self.run.supervisor, &latest.id, std::slice::from_ref(message));
-            self.send(Control::Say { message: message.id.clone(), prompt });
-        }
-        Ok(())
-    }
-
-    /// A driver that has ended needs no telling.
-    fn send(&self, control: Control) {
-        let _ = self.controls.send(control);
-    }
-
-    fn record(&mut self, report: Report) -> Result<()> {
-        let (supervisor, id, instance) = (self.run.supervisor, self.run.id(), self.instance.clone());
-        let events = match report {
-            Report::Entry(entry) => {
-                if let EntryBody::Tool { tool: ToolKind::Edit | ToolKind::Command, status: ToolStatus::Done, .. } =
-                    entry
-                {
-                    self.edited.notify_one();
-                }
-                supervisor.activities.observe(id, &entry);
-                supervisor.transcripts.append(id, entry);
-                return Ok(());
-            }
-            Report::Ready { version, account } => {
-                supervisor.activities.set(id, "Working", "");
-                let mut events = self.run.opening_delivered(&self.run.latest()?);
-                events.push(Event::InstanceReady { instance, version, account });
-                events
-            }
-            Report::Progress { usage, session } => vec![Event::InstanceProgressed { instance, usage, session }],
-            Report::Delivered { message } => vec![Event::MessageDelivered { message }],
-            Report::Ask { request, subject, reason } => self.ask(request, subject, reason)?,
-            Report::Withdrawn { request } => {
-                let withdrawn = self.asked.extract_if(|_, asked| *asked == request);
-                withdrawn.map(|(approval, _)| Event::ApprovalClosed { approval, answer: None, by: None }).collect()
-            }
-        };
-        supervisor.store.update(id, |_| events).map(drop)
-    }
-
-    fn ask(&mut self, request: String, subject: Subject, reason: Option<String>) -> Result<Vec<Event>> {
-        let latest = self.run.latest()?;
-        if grant(&subject)
-            .is_some_and(|grant| latest.permissions == Permissions::Auto || latest.grants.contains(&grant))
-        {
-            self.send(Control::Answer { request, answer: Answer::Allow });
-            return Ok(Vec::new());
-        }
-        let instance = Some(self.instance.clone());
-        let approval = Approval { id: new_id(), operation: latest.id, instance, subject, reason, opened_at: now() };
-        self.asked.insert(approval.id.clone(), request);
-        Ok(vec![Event::ApprovalOpened { approval }])
     }
 }

@@ -25,9 +25,12 @@ impl Run<'_> {
         let Some(judged) = self.judge().await? else { return Ok(()) };
         let latest = self.latest()?;
         let cleared = latest.change().is_some_and(|change| clearance(change).is_ok());
-        let automatic = judged.policy.auto_land && judged.verdict.decision == Decision::Commit;
+        // A person who rewinds wants to look, not to have the agent repair it or the result land.
+        let rewound =
+            latest.change().and_then(|change| change.checkpoints.last()).is_some_and(|last| last.rewound_to.is_some());
+        let automatic = judged.policy.auto_land && judged.verdict.decision == Decision::Commit && !rewound;
         if !cleared {
-            return self.hold_back(&judged, true);
+            return self.hold_back(&judged, !rewound);
         }
         self.conclude(|latest| vec![status(if latest.land || automatic { Status::Landing } else { Status::Review })])
             .map(drop)
@@ -36,7 +39,7 @@ impl Run<'_> {
     /// `None` if there turns out to be nothing to land, which completes the operation.
     pub(super) async fn judge(&self) -> Result<Option<Judged>> {
         // A person's own edits in the worktree are part of the change.
-        match checkpoint::take(self.supervisor, &self.repo, self.id()).await {
+        match checkpoint::take(self.supervisor, &self.repo, self.id(), None).await {
             // What was saved can land without the worktree.
             Err(error) if error.code != ErrorCode::WorktreeMissing => return Err(error),
             _ => {}

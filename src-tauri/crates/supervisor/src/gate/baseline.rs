@@ -27,8 +27,8 @@ pub async fn compare(case: &Case<'_>, runs: &mut Runs<'_>) -> Result<()> {
 
     // With all that comes before it, since a test may need what an earlier check builds.
     let mut on_target = Runs::new(&|_| {});
-    for (run, timeout) in runs.list[..=last].iter().zip(&runs.timeouts).filter(|(run, _)| is_from_policy(run)) {
-        on_target.plan(run.kind, &run.name, &run.run, false, *timeout);
+    for (index, run) in runs.list[..=last].iter().enumerate().filter(|(_, run)| is_from_policy(run)) {
+        on_target.plan(run.kind, &run.name, &run.run, false, (runs.timeouts[index], runs.access[index].clone()));
     }
     supervisor.activities.set(&operation.id, &format!("Trying on {}", operation.target), &runs.list[last].name);
     let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), onto).await?;

@@ -5,41 +5,70 @@
 
 use std::time::Duration;
 
-use reeve_contracts::{Check, CheckKind, CheckRun, CheckStatus, Oid, Policy, Result};
+use reeve_contracts::{Access, Check, CheckKind, CheckRun, CheckStatus, Oid, Policy, Result};
 
 use crate::config::policy::DEFAULT_TIMEOUT;
+use crate::crash;
 use crate::folders::TempFolder;
 use crate::git::Repo;
 use crate::git::capture::Source;
 use crate::process::run_logged;
 use crate::sandbox::Sandbox;
+use crate::secrets::{self, Holder};
 use crate::supervisor::Supervisor;
 
 /// The commands of one pass through the gate, and who hears of their progress.
 pub struct Runs<'a> {
     pub list: Vec<CheckRun>,
     pub timeouts: Vec<Duration>,
+    pub access: Vec<Access>,
     report: &'a (dyn Fn(&[CheckRun]) + Sync),
 }
 
 impl<'a> Runs<'a> {
     pub fn new(report: &'a (dyn Fn(&[CheckRun]) + Sync)) -> Self {
-        Self { list: Vec::new(), timeouts: Vec::new(), report }
+        Self { list: Vec::new(), timeouts: Vec::new(), access: Vec::new(), report }
     }
 
-    pub fn plan(&mut self, kind: CheckKind, name: &str, run: &str, required: bool, timeout: Duration) {
+    pub fn plan(
+        &mut self,
+        kind: CheckKind,
+        name: &str,
+        run: &str,
+        required: bool,
+        (timeout, access): (Duration, Access),
+    ) {
         let (name, run, status) = (name.into(), run.into(), CheckStatus::Pending);
-        self.list.push(CheckRun { name, kind, run, required, status, exit_code: None, duration_ms: None, log: None });
+        self.list.push(CheckRun {
+            name,
+            kind,
+            run,
+            required,
+            status,
+            exit_code: None,
+            duration_ms: None,
+            log: None,
+            hint: None,
+        });
+        self.access.push(access);
         self.timeouts.push(timeout);
     }
 
     pub fn plan_setup(&mut self, policy: &Policy) {
-        policy.setup.iter().for_each(|command| self.plan(CheckKind::Setup, command, command, false, DEFAULT_TIMEOUT));
+        policy.setup.iter().for_each(|command| {
+            self.plan(CheckKind::Setup, command, command, false, (DEFAULT_TIMEOUT, policy.setup_access.clone()))
+        });
     }
 
     pub fn plan_checks(&mut self, checks: &[Check]) {
         for check in checks {
-            self.plan(CheckKind::Check, &check.name, &check.run, false, Duration::from_millis(check.timeout_ms));
+            self.plan(
+                CheckKind::Check,
+                &check.name,
+                &check.run,
+                false,
+                (Duration::from_millis(check.timeout_ms), check.access.clone()),
+            );
         }
     }
 
@@ -92,7 +121,7 @@ impl<'a> Bench<'a> {
         Ok(Self {
             supervisor,
             repo,
-            sandbox: bare.clone().scratch(folder.join("scratch")),
+            sandbox: supervisor.without_logins(bare.clone(), &repo.env).scratch(folder.join("scratch")),
             bare,
             tree: tree.clone(),
             folder,
@@ -106,8 +135,25 @@ impl<'a> Bench<'a> {
 
     pub async fn run_as(&self, runs: &mut Runs<'_>, index: usize, command: &str, sandbox: &Sandbox) -> Result<bool> {
         runs.set(index, CheckStatus::Running);
-        let ran = run_logged(command, sandbox, &self.repo.env, runs.timeouts[index]).await?;
+        crash::point("check", "intended");
+        let (access, is_setup) = (&runs.access[index], runs.list[index].kind == CheckKind::Setup);
+        let env = secrets::environment(
+            self.supervisor,
+            &self.repo.env,
+            if is_setup { Holder::Setup } else { Holder::Check },
+            access,
+        )
+        .await?;
+        let sandbox = sandbox.clone().grant(access, &env)?;
+        let ran = run_logged(command, &sandbox, &env, runs.timeouts[index]).await?;
+        crash::point("check", "done");
         let run = &mut runs.list[index];
+        if ran.code != Some(0) && run.kind != CheckKind::Hook {
+            let whose = if is_setup { "[setup_access]" } else { "the check" };
+            run.hint = sandbox
+                .explain(&ran.log, &env, whose)
+                .or_else(|| secrets::explain(&ran.log, &self.repo.env, &env, whose));
+        }
         (run.exit_code, run.duration_ms) = (ran.code, Some(ran.took.as_millis() as u64));
         run.log = Some(self.supervisor.artifacts.put(&ran.log)?);
         let status = match ran.code {
@@ -116,6 +162,7 @@ impl<'a> Bench<'a> {
             None => CheckStatus::TimedOut,
         };
         runs.set(index, status);
+        crash::point("check", "recorded");
         Ok(status == CheckStatus::Passed)
     }
 
@@ -152,6 +199,7 @@ impl<'a> Bench<'a> {
             temp: self.folder.to_path_buf(),
             untracked: false,
             keep_known: false,
+            max_file_bytes: None,
         };
         Ok(source.capture(&self.tree).await?.tree)
     }

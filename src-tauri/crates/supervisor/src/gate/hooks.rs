@@ -16,10 +16,9 @@ const MESSAGE_FILE: &str = ".git/COMMIT_EDITMSG";
 const MAX_MESSAGE_BYTES: usize = 64 << 10;
 
 pub fn plan(runs: &mut Runs, hooks: &Hooks) {
-    hooks
-        .names
-        .iter()
-        .for_each(|name| runs.plan(CheckKind::Hook, name, &format!("git hook run {name}"), false, TIMEOUT));
+    hooks.names.iter().for_each(|name| {
+        runs.plan(CheckKind::Hook, name, &format!("git hook run {name}"), false, (TIMEOUT, Default::default()))
+    });
 }
 
 /// The tree and the message as the hooks leave them.
@@ -40,9 +39,9 @@ pub async fn run(
         format!("GIT_EDITOR=: git -c core.hooksPath={} hook run {name} -- {args}", quote(&folder))
     };
     // Hooks can reach the file, so it is only ever touched from inside the sandbox.
-    let inside = |script: String, input: String| {
-        process::output(Spec::shell(&script, &sandbox, &bench.repo.env), input.into(), TIMEOUT)
-    };
+    let env = bench.repo.env.clone().retain(|name, _| !crate::secrets::is_secret_name(name));
+    let inside =
+        |script: String, input: String| process::output(Spec::shell(&script, &sandbox, &env), input.into(), TIMEOUT);
 
     let mut tree = merged.clone();
     for (index, name) in runs.of(CheckKind::Hook).into_iter().zip(hooks.names.iter().copied()) {

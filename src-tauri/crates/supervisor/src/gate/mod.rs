@@ -86,7 +86,15 @@ impl<'a> Case<'a> {
         }
         hooks::plan(&mut runs, &self.hooks);
         runs.plan_checks(&policy.checks);
-        extra.iter().for_each(|command| runs.plan(CheckKind::Check, command, command, true, DEFAULT_TIMEOUT));
+        extra.iter().for_each(|command| {
+            runs.plan(
+                CheckKind::Check,
+                command,
+                &crate::secrets::mask::undo(command),
+                true,
+                (DEFAULT_TIMEOUT, Default::default()),
+            )
+        });
         report(&runs.list);
 
         supervisor.activities.set(&operation.id, "Merging with", &operation.target);
@@ -106,8 +114,15 @@ impl<'a> Case<'a> {
 
         let checks = runs.finish();
         let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
-        let evidence =
-            Evidence { target: &operation.target, conflicts: &merge.conflicts, files: &files, checks: &checks };
+        let left_out =
+            operation.change().and_then(|change| change.checkpoints.last()).map_or(&[][..], |last| &last.left_out);
+        let evidence = Evidence {
+            left_out,
+            target: &operation.target,
+            conflicts: &merge.conflicts,
+            files: &files,
+            checks: &checks,
+        };
         let judged = decide(&evidence, &Rules::new(policy, &self.hooks.sources)?, policy.max_risk);
         Ok(Verdict {
             decision: judged.decision,

@@ -15,6 +15,7 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 
 use super::{Git, Repo, fields, os_path};
 use crate::basics::tail;
+use crate::crash;
 use crate::process::{self, Child};
 
 /// Long enough to type a passphrase or touch a key.
@@ -64,16 +65,18 @@ impl Repo {
             let moved = self.branch_tip(target).await?.as_ref() != Some(onto);
             return Err(if moved { target_moved(target) } else { cause });
         }
+        crash::point("landing", "locked");
         if self.checkout_of(&branch).await? != checkout {
             return Err(target_moved(target));
         }
         if let Some(path) = &checkout {
             self.move_files(path, onto, commit).await?;
         }
+        crash::point("landing", "files_moved");
         transaction.send("commit", "commit").await
     }
 
-    async fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
+    pub(super) async fn checkout_of(&self, branch: &str) -> Result<Option<PathBuf>> {
         let list = self.git(&["worktree", "list", "--porcelain", "-z"]).bytes().await?;
         let (mut paths, wanted) = (Vec::new(), format!("branch {branch}"));
         for field in fields(&list) {

@@ -4,22 +4,36 @@
 //! with an index and an object folder of its own, and hands back a pack whose ids the outer git works out anew.
 
 use std::collections::HashMap;
-use std::fs::File;
+
 use std::path::{Path, PathBuf};
 
 use reeve_contracts::{DiffStat, Oid, Result};
 
 use super::diff::{self, RawChange};
-use super::{Git, QUIET, Repo, TIMEOUT, checked, failure, line};
+use super::{Git, QUIET, Repo, TIMEOUT, checked, copy_index, failure, line};
 use crate::basics::tail;
-use crate::folders::TempFolder;
+use crate::folders::{TempFolder, read_regular};
 use crate::process::{self, Output, Spec};
+
 use crate::sandbox::Sandbox;
 
-/// `add` exits with 1 when it skipped what it could not read, and says what.
-const STAGE: &str = r#"git() { command git $QUIET -c core.splitIndex=false -c core.safecrlf=false \
-    -c advice.addEmbeddedRepo=false -c advice.updateSparsePath=false "$@"; }
-git add "$WHICH" --ignore-errors; [ $? -le 1 ] || exit 1
+const MAX_LEFT_OUT: usize = 100;
+
+/// The index and the objects are thrown away afterwards, so they need no checksum and no flush.
+const GIT: &str = r#"git() { command git $QUIET -c core.splitIndex=false -c core.safecrlf=false -c core.fsync=none \
+    -c index.skipHash=true -c advice.addEmbeddedRepo=false -c advice.updateSparsePath=false "$@"; }"#;
+/// New files over the limit are listed in `large`, unless Git LFS takes them. `add` exits with 1 when it skipped
+/// what it could not read, and says what.
+const STAGE: &str = r#"set --
+[ -z "$MAX" ] || git ls-files -z --others --exclude-standard >"$OUT/new" 2>/dev/null
+if [ -s "$OUT/new" ]; then
+    tr '\0' '\n' <"$OUT/new" | sed 's|^|./|' | tr '\n' '\0' |
+    xargs -0 sh -c 'find "$@" -prune -type f -size +"$MAX"c 2>/dev/null' sh | while IFS= read -r file; do
+        case $(git check-attr filter -- "$file") in *": lfs") ;; *) printf '%s\n' "${file#./}" ;; esac
+    done >"$OUT/large"
+    while IFS= read -r file; do set -- "$@" ":(exclude,literal)$file"; done <"$OUT/large"
+fi
+git add "$WHICH" --ignore-errors -- "$@"; [ $? -le 1 ] || exit 1
 [ -z "$KEEP" ] || git diff-index --cached -z --name-only --diff-filter=D "$KNOWN" |
     git update-index -z --add --remove --stdin 2>/dev/null"#;
 /// Git passes in silence over files in the empty folder of a submodule.
@@ -27,8 +41,8 @@ const PACK: &str = r#"[ ! -f .gitmodules ] || git -c core.quotePath=false ls-fil
 while IFS= read -r folder; do
     [ -e "$folder/.git" ] || [ -z "$(ls -A -- "$folder")" ] || echo "error: $folder is a submodule, and has files in it" >&2
 done
-tree=$(git write-tree) && echo "$tree" && known=$(git rev-parse "$KNOWN^{tree}") &&
-printf '%s\n^%s\n' "$tree" "$known" | git pack-objects --quiet --revs "$OUT/new" >/dev/null"#;
+tree=$(git write-tree) && echo "$tree" && known=$(git rev-parse "$KNOWN^{tree}") || exit 1
+[ "$tree" = "$known" ] || printf '%s\n^%s\n' "$tree" "$known" | git pack-objects --quiet --window=0 --revs "$OUT/new" >/dev/null"#;
 const COUNT: &str = r#"git diff-index --cached --raw --numstat -z -M "$KNOWN""#;
 
 pub struct Source<'a> {
@@ -41,33 +55,40 @@ pub struct Source<'a> {
     pub untracked: bool,
     /// Files of the known tree count even if git has come to ignore them.
     pub keep_known: bool,
+    /// New files that are larger are left out.
+    pub max_file_bytes: Option<u64>,
 }
 
 pub struct Captured {
     pub tree: Oid,
     /// What git could not take in, in its words.
     pub skipped: Option<String>,
+    /// For their size.
+    pub left_out: Vec<String>,
 }
 
 impl Source<'_> {
     /// `known` is a tree or commit of the repository that is much like the folder.
     pub async fn capture(&self, known: &Oid) -> Result<Captured> {
         let folder = TempFolder::within(&self.temp)?;
-        let output = self.stage_then(PACK, known, &folder).await?;
+        let output = self.run(&format!("{STAGE}\n{PACK}"), known, &folder).await?;
         let tree = Oid(line(&output.stdout));
         checked(&tree)?;
         for entry in std::fs::read_dir(&*folder)?.flatten() {
             if entry.path().extension().is_some_and(|end| end == "pack") && entry.file_type()?.is_file() {
                 // Through the shell, so that a large pack never sits in the supervisor's memory.
                 let unpack = Spec::new("/bin/sh", &self.repo.path, &self.repo.env)
-                    .args(["-c", r#"exec git --git-dir "$1" unpack-objects -q <"$2""#, "sh"])
-                    .args([&self.repo.git_dir, &entry.path()]);
+                    .args(["-c", r#"pack=$1; shift; exec git "$@" unpack-objects -q <"$pack""#, "sh"])
+                    .args([entry.path().as_path(), "--git-dir".as_ref(), &self.repo.git_dir])
+                    .args(QUIET);
                 Git { name: "unpack-objects".into(), ..Git::from_spec(unpack, &[]) }.run().await?;
             }
         }
         let said = tail(&output.stderr, 2000);
+        let large = read_regular(&folder.join("large")).unwrap_or_default();
         Ok(Captured {
             tree,
+            left_out: large.lines().take(MAX_LEFT_OUT).map(String::from).collect(),
             skipped: Some(said).filter(|said| said.contains("error:") || said.contains("could not open")),
         })
     }
@@ -75,19 +96,18 @@ impl Source<'_> {
     /// How the folder differs from `known`. Nothing is kept.
     pub async fn measure(&self, known: &Oid, leaving_out: &[String]) -> Result<DiffStat> {
         let folder = TempFolder::within(&self.temp)?;
-        let changes = diff::parse(&self.stage_then(COUNT, known, &folder).await?.stdout);
+        let changes = diff::parse(&self.run(&format!("{STAGE}\n{COUNT}"), known, &folder).await?.stdout);
         Ok(diff::stat(changes.iter().filter(|change| !leaving_out.contains(&change.path_text()))))
     }
 
-    async fn stage_then(&self, script: &str, known: &Oid, folder: &Path) -> Result<Output> {
+    /// Runs a script in the sandbox, with `folder` for all that its git writes.
+    pub(super) async fn run(&self, script: &str, known: &Oid, folder: &Path) -> Result<Output> {
         std::fs::create_dir_all(folder.join("objects/info"))?;
         let objects = if self.untracked { &self.repo.git_dir } else { &self.git_dir }.join("objects");
         std::fs::write(folder.join("objects/info/alternates"), objects.as_os_str().as_encoded_bytes())?;
         let index = self.git_dir.join("index");
-        if let Some(found) = index.symlink_metadata().ok().filter(|found| found.is_file()) {
-            std::fs::copy(&index, folder.join("index"))?;
-            // Git tells from the index's own age which files may have changed within the same instant.
-            File::open(folder.join("index"))?.set_modified(found.modified()?)?;
+        if index.symlink_metadata().is_ok_and(|found| found.is_file()) {
+            copy_index(&index, &folder.join("index"))?;
         }
         let path = |path: &Path| path.to_string_lossy().into_owned();
         let variables = [
@@ -97,6 +117,7 @@ impl Source<'_> {
             ("GIT_OBJECT_DIRECTORY", path(&folder.join("objects"))),
             ("LANGUAGE", "en".into()),
             ("OUT", path(folder)),
+            ("MAX", self.max_file_bytes.map(|bytes| bytes.to_string()).unwrap_or_default()),
             ("QUIET", QUIET.join(" ")),
             ("KNOWN", known.0.clone()),
             ("KEEP", if self.keep_known { "yes" } else { "" }.into()),
@@ -105,7 +126,7 @@ impl Source<'_> {
         let env = variables.into_iter().fold(self.repo.env.clone(), |env, (name, value)| env.with(name, value));
         let sandbox = self.repo.with_large_files(self.sandbox.clone().writable(folder));
         let output =
-            process::output(Spec::shell(&format!("{STAGE}\n{script}"), &sandbox, &env), Vec::new(), TIMEOUT).await?;
+            process::output(Spec::shell(&format!("{GIT}\n{script}"), &sandbox, &env), Vec::new(), TIMEOUT).await?;
         if output.code == 0 { Ok(output) } else { Err(failure("add", &output)) }
     }
 }
@@ -117,16 +138,15 @@ impl Repo {
         if store.is_dir() { sandbox.writable(&store) } else { sandbox }
     }
 
-    /// `tree`, without what preparing the folder did: files that `setup` changed from `before` to `prepared`
-    /// and nobody has touched since, and the files that were `copied` in.
+    /// `tree`, without what preparing the folder did: what `setup` changed since `before` and nobody has touched
+    /// since, and the files that were `copied` in.
     pub async fn without_preparation(
         &self,
         tree: Oid,
-        (before, prepared): (&Oid, &Oid),
+        (before, by_setup): (&Oid, &[RawChange]),
         copied: &[String],
         temp: &Path,
     ) -> Result<Oid> {
-        let by_setup = self.changes(before, prepared, false).await?;
         if by_setup.is_empty() && copied.is_empty() {
             return Ok(tree);
         }

@@ -4,10 +4,15 @@
 //! read by a confined git, in [`capture`].
 
 pub mod advance;
+pub mod archive;
 pub mod capture;
 pub mod checkout;
 pub mod diff;
 pub mod locate;
+mod mend;
+mod rewind;
+mod spare;
+mod tarball;
 mod worktree;
 
 use std::ffi::OsStr;
@@ -23,8 +28,21 @@ use crate::queues::Queues;
 
 const TIMEOUT: Duration = Duration::from_secs(10 * 60);
 const LOCK_RETRIES: u32 = 5;
-const QUIET: [&str; 8] =
-    ["-c", "core.hooksPath=/dev/null", "-c", "core.fsmonitor=false", "-c", "gc.auto=0", "-c", "maintenance.auto=false"];
+/// The last two flush what git writes, since the journal is about to say that it exists.
+const QUIET: [&str; 12] = [
+    "-c",
+    "core.hooksPath=/dev/null",
+    "-c",
+    "core.fsmonitor=false",
+    "-c",
+    "gc.auto=0",
+    "-c",
+    "maintenance.auto=false",
+    "-c",
+    "core.fsync=objects,reference",
+    "-c",
+    "core.fsyncMethod=batch",
+];
 
 /// One git command.
 pub struct Git {
@@ -52,6 +70,12 @@ impl Git {
 
     pub fn env(mut self, name: &str, value: impl Into<String>) -> Self {
         self.spec.env = self.spec.env.with(name, value);
+        self
+    }
+
+    /// For a checkout that somebody waits for.
+    fn in_parallel(mut self) -> Self {
+        self.spec.args.splice(..0, ["-c".into(), "checkout.workers=0".into()]);
         self
     }
 
@@ -113,6 +137,12 @@ fn os_path(bytes: &[u8]) -> &Path {
     Path::new(<OsStr as std::os::unix::ffi::OsStrExt>::from_bytes(bytes))
 }
 
+/// Git tells from an index's own age which files may have changed within the same instant, so that is kept.
+fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
+    std::fs::copy(from, to)?;
+    std::fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
+}
+
 pub struct Merge {
     /// With conflict markers in it, if there are conflicts.
     pub tree: Oid,
@@ -134,6 +164,9 @@ pub struct Repo {
     /// The main checkout; `git_dir` again if there is none.
     pub path: PathBuf,
     pub env: Env,
+    pub trusted: bool,
+    /// A run that began in a sandbox never goes on without one.
+    pub needs_sandbox: bool,
     shared: Arc<Shared>,
 }
 
@@ -144,6 +177,8 @@ impl Repo {
             git_dir: (&workspace.git_dir).into(),
             path: (&workspace.path).into(),
             env,
+            trusted: workspace.trusted,
+            needs_sandbox: false,
             shared: shared.clone(),
         }
     }
@@ -259,6 +294,12 @@ impl Repo {
     pub async fn pin(&self, operation: &OperationId, name: &str, commit: &Oid) -> Result<()> {
         let _turn = self.write_turn().await;
         self.git(&["update-ref", &format!("refs/reeve/{operation}/{name}"), &commit.0]).run().await
+    }
+
+    pub async fn unpin(&self, operation: &OperationId, names: impl Iterator<Item = String>) -> Result<()> {
+        let deletions: String = names.map(|name| format!("delete refs/reeve/{operation}/{name}\n")).collect();
+        let _turn = self.write_turn().await;
+        self.git(&["update-ref", "--stdin"]).input(deletions).run().await
     }
 
     /// Makes an empty folder a repository whose `main` holds what the folder does.

@@ -6,15 +6,43 @@ use std::path::{Path, PathBuf};
 
 use reeve_contracts::{ApiError, ErrorCode, Oid, Result};
 
-use super::{Repo, fields, os_path};
+use super::{Repo, fields, os_path, spare};
+use crate::crash;
+use crate::folders::{Folders, remove};
 
 const MAX_COPIED_FILES: usize = 1000;
 
 impl Repo {
     /// Safe to repeat.
-    pub async fn add_worktree(&self, path: &Path, branch: &str, base: &Oid) -> Result<()> {
-        if self.admin_dir(path).is_err() {
+    pub async fn add_worktree(&self, path: &Path, branch: &str, base: &Oid, folders: &Folders) -> Result<()> {
+        let is_new = !path.exists();
+        let (place, temp) = (folders.spare(&self.workspace), folders.temp());
+        let spare = async { if is_new { self.take_spare(&place, &temp, base).await } else { None } };
+        let (registered, spare) = tokio::join!(self.register(path, branch, base), spare);
+        let at_base = registered?;
+        crash::point("worktree", "added");
+        // The index is written last. Once it is there, the files may hold a person's edits.
+        let admin = self.admin_dir(path)?;
+        if admin.join("index").exists()
+            || spare.is_some_and(|spare| at_base && spare::install(&spare, path, &admin).is_ok())
+        {
+            return Ok(());
+        }
+        // Outside the queue: this is the slow part, and it touches nothing shared.
+        let checkout = self.git_at(&admin, path, &["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]);
+        checkout.in_parallel().run().await
+    }
+
+    /// Makes it known to git, with no files yet. Says whether its branch is new, and so at `base`.
+    async fn register(&self, path: &Path, branch: &str, base: &Oid) -> Result<bool> {
+        // Git locks a worktree while it adds it. One that was cut off has nothing but its link.
+        let admin = self.admin_place(path);
+        let is_empty = || path.read_dir().into_iter().flatten().flatten().all(|entry| entry.file_name() == ".git");
+        if self.admin_dir(path).is_err() || (admin.join("locked").exists() && is_empty()) {
             let _turn = self.write_turn().await;
+            if is_empty() && !admin.join("modules").exists() {
+                let _ = (remove(path), remove(&admin));
+            }
             let existed = self.branch_tip(branch).await?.is_some();
             let add = self.git(&["worktree", "add", "--quiet", "--no-checkout"]);
             let add = match existed {
@@ -27,24 +55,35 @@ impl Repo {
                 }
                 return Err(error);
             }
+            return Ok(!existed);
         }
-        // The index is written last. Once it is there, the files may hold a person's edits.
-        let admin = self.admin_dir(path)?;
-        if admin.join("index").exists() {
-            return Ok(());
-        }
-        // Outside the queue: this is the slow part, and it touches nothing shared.
-        self.git_at(&admin, path, &["read-tree", "--reset", "-u", "--no-recurse-submodules", "HEAD"]).run().await
+        Ok(false)
+    }
+
+    /// Where git keeps what belongs to that worktree alone.
+    pub(super) fn admin_place(&self, worktree: &Path) -> PathBuf {
+        self.git_dir.join("worktrees").join(worktree.file_name().unwrap_or_default())
+    }
+
+    /// The repository's linked worktrees, apart from those in the data folder.
+    pub fn linked_worktrees(&self, except_in: &Folders) -> Vec<PathBuf> {
+        let admins = std::fs::read_dir(self.git_dir.join("worktrees")).into_iter().flatten().flatten();
+        let others = admins.filter(|admin| !except_in.worktrees().join(admin.file_name()).exists());
+        let folder = |admin: PathBuf| {
+            let link = admin.join(std::fs::read_to_string(admin.join("gitdir")).ok()?.trim_end_matches('\n'));
+            std::fs::canonicalize(link.parent()?).ok()
+        };
+        others.filter_map(|admin| folder(admin.path())).collect()
     }
 
     /// The worktree's own git directory, once it is proven that the two belong together.
     pub fn admin_dir(&self, worktree: &Path) -> Result<PathBuf> {
-        let admin = self.git_dir.join("worktrees").join(worktree.file_name().unwrap_or_default());
+        let admin = self.admin_place(worktree);
         let link = std::fs::read_to_string(admin.join("gitdir")).map(|link| admin.join(link.trim_end_matches('\n')));
         match link.and_then(std::fs::canonicalize) {
             Ok(link) if link == worktree.join(".git") => Ok(admin),
             _ => Err(ApiError::new(ErrorCode::WorktreeMissing, format!("The worktree {} is gone", worktree.display()))
-                .hint("It was moved or removed outside Reeve. `reeve diff` still shows its last checkpoint.")),
+                .hint("If the run is archived, `reeve restore` brings it back. If it was removed outside Reeve, `reeve archive` and then `reeve restore` bring back its last checkpoint.")),
         }
     }
 

@@ -31,7 +31,9 @@ pub struct Env(Arc<BTreeMap<String, String>>);
 impl Env {
     pub fn new(mut variables: BTreeMap<String, String>) -> Self {
         variables.retain(|name, _| !NEVER_INHERITED.contains(&name.as_str()));
-        Self(Arc::new(variables))
+        let env = Self(Arc::new(variables));
+        crate::secrets::mask::learn_from(&env);
+        env
     }
 
     pub fn of_supervisor() -> Self {
@@ -78,8 +80,12 @@ impl Env {
         self
     }
 
-    pub fn without(mut self, names: &[&str]) -> Self {
-        Arc::make_mut(&mut self.0).retain(|name, _| !names.contains(&name.as_str()));
+    pub fn without(self, names: &[&str]) -> Self {
+        self.retain(|name, _| !names.contains(&name))
+    }
+
+    pub fn retain(mut self, keep: impl Fn(&str, &str) -> bool) -> Self {
+        Arc::make_mut(&mut self.0).retain(|name, value| keep(name, value));
         self
     }
 

@@ -59,5 +59,5 @@ pub async fn run_logged(command: &str, sandbox: &Sandbox, env: &Env, limit: Dura
     if code.is_none() {
         head.extend(format!("\n[stopped after {}]\n", humantime::format_duration(limit)).bytes());
     }
-    Ok(Logged { code, took: started.elapsed(), log: head })
+    Ok(Logged { code, took: started.elapsed(), log: crate::secrets::mask::bytes(head) })
 }

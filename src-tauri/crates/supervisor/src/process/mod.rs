@@ -5,7 +5,9 @@
 
 mod env;
 mod logged;
+pub mod roster;
 pub mod tree;
+pub mod warden;
 
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
@@ -21,12 +23,28 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout};
 use tokio::time::timeout;
 
+use self::roster::{Enrolled, Member};
 use crate::sandbox::{Sandbox, scope};
 
 /// How long a process gets between being asked to end and being made to.
 pub const GRACE: Duration = Duration::from_secs(3);
 const SANDBOX_START: Duration = Duration::from_secs(60);
 const MAX_OUTPUT: u64 = 256 << 20;
+
+/// What stands between the supervisor and a child's program.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Wrapping {
+    Plain,
+    Warden,
+    Bubblewrap,
+}
+
+impl Wrapping {
+    /// How many generations of processes come before the program.
+    pub fn depth(self) -> usize {
+        self as usize
+    }
+}
 
 #[derive(Clone)]
 pub struct Spec {
@@ -55,6 +73,24 @@ impl Spec {
     pub fn args(mut self, args: impl IntoIterator<Item = impl AsRef<OsStr>>) -> Self {
         self.args.extend(args.into_iter().map(|arg| arg.as_ref().into()));
         self
+    }
+
+    /// The same, started by another program that takes it as its last arguments.
+    pub fn under(mut self, program: impl AsRef<OsStr>, mut args: Vec<OsString>) -> Self {
+        args.push(std::mem::replace(&mut self.program, program.as_ref().into()));
+        args.append(&mut self.args);
+        Self { args, ..self }
+    }
+
+    pub fn wrapping(&self) -> Wrapping {
+        self.sandbox.as_ref().map_or(Wrapping::Plain, Sandbox::wrapping)
+    }
+
+    /// Puts the child on the roster, once its pid is known.
+    pub fn enroller(&self) -> impl FnOnce(u32) -> Enrolled + use<> {
+        let (wrapping, agent_of) =
+            (self.wrapping(), self.sandbox.as_ref().and_then(|sandbox| sandbox.agent_of.clone()));
+        move |pid| roster::enrol(Member { pid, wrapping, agent_of })
     }
 
     /// The same, with the sandbox folded into the command line. A PTY keeps its session, for job control.
@@ -106,11 +142,12 @@ pub struct Pipes {
 /// Dropping it kills its whole tree.
 pub struct Child {
     inner: tokio::process::Child,
-    confined: bool,
+    wrapping: Wrapping,
+    enrolled: Option<Enrolled>,
 }
 
 pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
-    let confined = spec.sandbox.is_some();
+    let (wrapping, enrol) = (spec.wrapping(), spec.enroller());
     let spec = spec.resolve(false)?;
     let name = spec.program.to_string_lossy().into_owned();
     let cannot_start = |cause: &dyn std::fmt::Display| {
@@ -121,7 +158,8 @@ pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
     let mut command = tokio::process::Command::new(program);
     command.args(&spec.args).current_dir(&spec.cwd).env_clear().envs(spec.env.iter()).process_group(0);
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
-    let started = on_spawning_thread(confined, move || command.spawn().map(|inner| Child { inner, confined })).await?;
+    let start = move || command.spawn().map(|inner| Child { enrolled: inner.id().map(enrol), inner, wrapping });
+    let started = on_spawning_thread(wrapping != Wrapping::Plain, start).await?;
     let mut child = started.map_err(|error| cannot_start(&error))?;
     match (child.inner.stdin.take(), child.inner.stdout.take(), child.inner.stderr.take()) {
         (Some(mut stdin), Some(mut stdout), Some(stderr)) => {
@@ -130,7 +168,7 @@ pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
                 stdout.read_u8().await?;
                 stdin.write_all(b"\n").await
             };
-            if confined && timeout(SANDBOX_START, greet).await.is_err() {
+            if wrapping == Wrapping::Bubblewrap && timeout(SANDBOX_START, greet).await.is_err() {
                 return Err(cannot_start(&"the sandbox was not ready within a minute"));
             }
             Ok((child, Pipes { stdin, stdout, stderr }))
@@ -142,15 +180,17 @@ pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
 impl Child {
     /// The exit code; 128 plus the number of a fatal signal, as a shell has it. Safe to cancel.
     pub async fn wait(&mut self) -> Result<i32> {
-        Ok(exit_code(self.inner.wait().await?))
+        let status = self.inner.wait().await?;
+        self.enrolled = None;
+        Ok(exit_code(status))
     }
 
     /// Asks the whole tree to end, and after [`GRACE`] makes it.
     pub async fn terminate(&mut self) {
         if let Some(pid) = self.inner.id() {
-            // Not bubblewrap or the sandbox's first process, whose end would skip the program's handler.
-            tree::signal(pid, if self.confined { 2 } else { 0 }, Signal::TERM);
-            if timeout(GRACE, self.inner.wait()).await.is_err() {
+            // Not what wraps the program, whose end would skip the program's handler.
+            tree::signal(pid, self.wrapping.depth(), Signal::TERM);
+            if timeout(GRACE, self.wait()).await.is_err() {
                 self.kill().await;
             }
         }
@@ -159,11 +199,11 @@ impl Child {
     /// Returns when the whole tree has gone.
     pub async fn kill(&mut self) {
         let Some(pid) = self.inner.id() else { return };
-        // The outer bubblewrap exits only once its namespace is empty, so it is the one to wait for.
-        let spared = self.confined && tree::signal(pid, 1, Signal::KILL) > 0;
-        if !spared || timeout(GRACE, self.inner.wait()).await.is_err() {
+        // A warden or the outer bubblewrap exits only once all below it has, so it is the one to wait for.
+        let spared = self.wrapping != Wrapping::Plain && tree::signal(pid, 1, Signal::KILL) > 0;
+        if !spared || timeout(GRACE, self.wait()).await.is_err() {
             tree::signal(pid, 0, Signal::KILL);
-            let _ = timeout(GRACE, self.inner.wait()).await;
+            let _ = timeout(GRACE, self.wait()).await;
         }
     }
 }
@@ -171,13 +211,18 @@ impl Child {
 impl Drop for Child {
     fn drop(&mut self) {
         if let Some(pid) = self.inner.id() {
-            // Unconfined, it is git, which removes its lock files on SIGTERM.
-            tree::signal(pid, 0, if self.confined { Signal::KILL } else { Signal::TERM });
+            match self.wrapping {
+                // It is git, which removes its lock files on SIGTERM.
+                Wrapping::Plain => drop(tree::signal(pid, 0, Signal::TERM)),
+                // It goes when it has ended the rest.
+                Wrapping::Warden => drop(tree::signal(pid, 0, Signal::TERM) + tree::kill_below(pid)),
+                Wrapping::Bubblewrap => drop(tree::signal(pid, 0, Signal::KILL)),
+            }
         }
     }
 }
 
-fn exit_code(status: ExitStatus) -> i32 {
+pub fn exit_code(status: ExitStatus) -> i32 {
     use std::os::unix::process::ExitStatusExt;
     status.code().unwrap_or_else(|| 128 + status.signal().unwrap_or(0))
 }

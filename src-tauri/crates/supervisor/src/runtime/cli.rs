@@ -8,7 +8,7 @@ use reeve_contracts::{ApiError, ErrorCode, Readiness, Result, RuntimeInfo};
 
 use super::Runtime;
 use super::private::Layout;
-use crate::basics::tail;
+use crate::basics::{digest, tail};
 use crate::process::{self, Env, Output, Spec};
 
 pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
@@ -20,13 +20,30 @@ pub struct Cli {
     /// What to do about a missing or refused login.
     pub login_hint: &'static str,
     pub layout: &'static Layout,
+    /// The variables that hold its key.
+    pub credentials: &'static [&'static str],
+    /// What a repository can hold that would make it run something.
+    pub repository_files: &'static [&'static str],
+    /// The addresses that it must reach even when its profile is offline.
+    pub endpoints: fn(&Env) -> Vec<String>,
+}
+
+/// Who pays.
+#[derive(Default, Clone)]
+pub struct Payer {
+    pub account: Option<String>,
+    pub subscription: bool,
+    pub model: Option<String>,
 }
 
 /// Why a model call failed.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Failure {
     Login,
+    /// Waiting ends it.
     Limit,
+    /// It needs a person.
+    Credit,
     Other,
 }
 
@@ -34,6 +51,7 @@ impl Failure {
     pub fn of_status(status: Option<u64>) -> Self {
         match status {
             Some(401) => Self::Login,
+            Some(402) => Self::Credit,
             Some(429) => Self::Limit,
             _ => Self::Other,
         }
@@ -52,6 +70,13 @@ impl Cli {
             Some(name) => Err(missing(format!("{} needs `{name}`, which is not on PATH", program.display()))
                 .hint(format!("Install `{name}`, or add its folder to PATH in your shell's profile."))),
         }
+    }
+
+    /// The same for all runs that one login or key pays for. It gives away neither.
+    pub fn account_id(&self, env: &Env) -> String {
+        let keys: Vec<_> = self.credentials.iter().map(|name| env.get(name)).collect();
+        digest(format!("{} {keys:?} {:?} {:?}", self.program, self.layout.users(env).ok(), (self.endpoints)(env)))[..12]
+            .into()
     }
 
     /// For a short look at the program, away from any repository.
@@ -74,19 +99,21 @@ impl Cli {
             .ok_or_else(|| self.broken(format!("`{} --version` failed: {}", self.program, tail(&output.stderr, 500))))
     }
 
-    /// `account` finds out who pays, and gives `None` if nobody is logged in.
+    /// `payer` has no account if nobody is logged in.
     pub async fn discover(
         &self,
         runtime: &dyn Runtime,
         env: &Env,
-        account: impl Future<Output = Result<Option<String>>>,
+        payer: impl Future<Output = Result<Payer>>,
     ) -> RuntimeInfo {
-        let (version, account) = tokio::join!(self.version(env), account);
+        let (version, payer) = tokio::join!(self.version(env), payer);
         let label = format!("{}{}", self.label, if runtime.capabilities().terminal { " in a terminal" } else { "" });
         let info = RuntimeInfo { version: version.clone().ok(), ..super::always_ready(runtime, &label) };
-        let (readiness, fix) = match version.and(account) {
-            Ok(account @ Some(_)) => return RuntimeInfo { account, ..info },
-            Ok(None) => (Readiness::NotLoggedIn, self.login_hint.into()),
+        let (readiness, fix) = match version.and(payer) {
+            Ok(Payer { account: account @ Some(_), subscription, model }) => {
+                return RuntimeInfo { account, subscription, model, ..info };
+            }
+            Ok(_) => (Readiness::NotLoggedIn, self.login_hint.into()),
             Err(ApiError { hint, .. }) if env.find(self.program).is_none() => {
                 (Readiness::NotInstalled, hint.unwrap_or_default())
             }
@@ -100,7 +127,7 @@ impl Cli {
     pub fn error(&self, failure: Failure, message: &str) -> ApiError {
         let (code, what, hint) = match failure {
             Failure::Login => (ErrorCode::NotLoggedIn, "is not logged in", self.login_hint),
-            Failure::Limit => (
+            Failure::Limit | Failure::Credit => (
                 ErrorCode::RateLimited,
                 "has reached a limit of its account",
                 "Resume the run once the limit has reset, or the account has credit again.",

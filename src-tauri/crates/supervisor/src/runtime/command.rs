@@ -38,9 +38,10 @@ impl Runtime for Command {
         launch.write_prompt_files()?;
         let spec = Spec::shell(launch.command()?, &launch.sandbox, &launch.env);
         let (mut child, Pipes { mut stdin, stdout, stderr }) = process::spawn(spec).await?;
-        let _ = reports.send(Report::Ready { version: None, account: None }).await;
+        let _ = reports.send(Report::Ready { version: None, payer: Default::default() }).await;
         // A program need not read its input.
-        tokio::spawn(async move { stdin.write_all(launch.prompt.text.as_bytes()).await });
+        let prompt = std::mem::take(&mut launch.prompt.text);
+        tokio::spawn(async move { stdin.write_all(prompt.as_bytes()).await });
 
         let errors = Tail::default();
         let (texts, printed) = mpsc::channel(4);
@@ -58,7 +59,14 @@ impl Runtime for Command {
         if timeout(GRACE, &mut transcribing).await.is_err() {
             transcribing.abort();
         }
-        if code == 0 { Ok(()) } else { Err(exited(code, &errors.text())) }
+        if code == 0 {
+            return Ok(());
+        }
+        let (printed, error) = (errors.text(), exited(code, &errors.text()));
+        Err(ApiError {
+            hint: launch.sandbox.explain(printed.as_bytes(), &launch.env, "a profile").or(error.hint),
+            ..error
+        })
     }
 }
 
@@ -71,7 +79,7 @@ pub fn exited(code: i32, printed: &str) -> ApiError {
     })
 }
 
-async fn decode(mut pipe: impl AsyncRead + Unpin, texts: mpsc::Sender<String>, tail: Tail) {
+pub(super) async fn decode(mut pipe: impl AsyncRead + Unpin, texts: mpsc::Sender<String>, tail: Tail) {
     let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
     let mut bytes = vec![0; CHUNK];
     loop {

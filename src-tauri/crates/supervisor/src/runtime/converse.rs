@@ -60,29 +60,35 @@ pub async fn converse(
             reported = Instant::now();
         }
         tokio::select! {
-            message = incoming.recv() => match message {
-                Some(message) => protocol.receive(&message, &mut turn),
-                None => break,
-            },
-            control = controls.recv() => match control.unwrap_or(Control::Halt(Halt::Kill)) {
-                Control::Halt(asked) => {
-                    if halt.replace(asked).is_none() {
-                        protocol.interrupt(&mut turn);
-                        deadline = Instant::now() + GRACE;
-                    }
-                }
-                _ if halt.is_some() => {}
-                Control::Say { message, prompt } => protocol.say(message, &prompt, &mut turn),
-                Control::Answer { request, answer } => {
-                    if turn.asked.remove(&request) {
-                        turn.progressed = true;
-                        protocol.answer(&request, answer, &mut turn);
-                    }
-                }
-            },
-            () = sleep_until(reported + GATHER), if !turn.reports.is_empty() => {}
-            () = sleep_until(deadline), if turn.asked.is_empty() || halt.is_some() => turn.end(Err(silent(cli, limit))),
-        }
+                   message = incoming.recv() => match message {
+                       Some(message) => protocol.receive(&message, &mut turn),
+                       None => break,
+                   },
+                   control = controls.recv() => match control.unwrap_or(Control::Halt(Halt::Kill)) {
+                       Control::Halt(asked) => {
+                           if halt.replace(asked).is_none() {
+                               protocol.interrupt(&mut turn);
+                               deadline = Instant::now() + GRACE;
+                           }
+                       }
+                       _ if halt.is_some() => {}
+        Control::Thawed => turn.progressed = true,
+                       Control::Say { message, prompt } => protocol.say(message, &prompt, &mut turn),
+                       Control::Answer { request, answer } => {
+                           if turn.asked.remove(&request) {
+                               turn.progressed = true;
+                               protocol.answer(&request, answer, &mut turn);
+                           }
+                       }
+                   },
+                   () = sleep_until(reported + GATHER), if !turn.reports.is_empty() => {}
+                   () = sleep_until(deadline), if turn.asked.is_empty() || halt.is_some() => {
+        // Word of a pause may be waiting.
+                       if controls.is_empty() {
+                           turn.end(Err(silent(cli, limit)));
+                       }
+                   }
+               }
     }
     flush(&mut turn, &reports).await;
 

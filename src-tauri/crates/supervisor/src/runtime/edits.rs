@@ -1,22 +1,10 @@
 //! An agent's edits as diffs, and the reading of files that it controls.
 
-use std::io::Read;
 use std::path::Path;
 
 use reeve_contracts::FileEdit;
-use rustix::fs::{Mode, OFlags};
 
-const MAX_FILE: u64 = 4 << 20;
-
-/// The text of a regular file. It follows no final link, and never waits on a pipe.
-pub fn read_regular(path: &Path) -> Option<String> {
-    let flags = OFlags::RDONLY | OFlags::NOFOLLOW | OFlags::NONBLOCK | OFlags::CLOEXEC;
-    let file = std::fs::File::from(rustix::fs::open(path, flags, Mode::empty()).ok()?);
-    file.metadata().ok().filter(|about| about.is_file() && about.len() <= MAX_FILE)?;
-    let mut bytes = Vec::new();
-    file.take(MAX_FILE).read_to_end(&mut bytes).ok()?;
-    Some(String::from_utf8_lossy(&bytes).into_owned())
-}
+use crate::folders::read_regular;
 
 /// The supervisor sees more than the agent does, so a link that leaves the worktree gives nothing.
 pub fn read_within(work: &Path, path: &Path) -> Option<String> {

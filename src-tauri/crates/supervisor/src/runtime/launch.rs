@@ -4,8 +4,10 @@ use std::path::{Path, PathBuf};
 
 use reeve_contracts::{ApiError, ErrorCode, Result};
 
+use super::cli::Cli;
 use super::edits::read_within;
 use super::{Launch, Prompt};
+use crate::sandbox::bridge::Bridge;
 
 /// Larger images are refused by the model APIs. The agent still has their paths.
 const MAX_IMAGE: u64 = 3 << 20;
@@ -45,6 +47,12 @@ impl Launch {
             .with("REEVE_OBJECTIVE_FILE", files.objective.to_string_lossy())
             .with("REEVE_INSTRUCTIONS_FILE", files.instructions.to_string_lossy());
         Ok(files)
+    }
+
+    /// Keep it for as long as the CLI runs.
+    pub(super) fn reach_model(&mut self, cli: &Cli) -> Result<Option<Bridge>> {
+        let urls = (cli.endpoints)(&self.env);
+        self.sandbox.is_offline().then(|| self.sandbox.bridge_to(&urls, &mut self.env)).transpose()
     }
 
     /// A CLI that is told to distrust a repository's hooks and servers drops its instruction file with them.

@@ -5,17 +5,19 @@
 //! takes only what looks like a refresh that was due, and what it held before is kept.
 
 use std::io;
+use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
 use serde_json::Value;
 
-use super::edits::read_regular;
 use crate::basics::{digest, lock};
-use crate::folders::write_atomically;
+use crate::folders::{read_regular, write_atomically};
+use crate::secrets::mask;
 
-const INTERVAL: Duration = Duration::from_secs(1);
+/// Each look is two calls of `stat`.
+const INTERVAL: Duration = Duration::from_millis(50);
 /// The CLIs refresh a token some minutes before it expires.
 const DUE_WITHIN: Duration = Duration::from_secs(30 * 60);
 
@@ -51,9 +53,15 @@ impl Login {
         pair.reconcile()?;
         let watched = pair.clone();
         let watching = tokio::spawn(async move {
+            let stamp =
+                |path: &Path| path.metadata().ok().map(|found| (found.ino(), found.len(), found.modified().ok()));
+            let mut seen = None;
             loop {
                 tokio::time::sleep(INTERVAL).await;
-                if let Err(error) = watched.reconcile() {
+                let now = Some([stamp(&watched.users), stamp(&watched.copy)]);
+                if std::mem::replace(&mut seen, now) != now
+                    && let Err(error) = watched.reconcile()
+                {
                     tracing::warn!("could not keep {} in step: {error}", watched.users.display());
                 }
             }
@@ -89,6 +97,11 @@ impl Pair {
             write_atomically(&self.users, refreshed.as_bytes())?;
             users = refreshed;
         }
+        let login: Value = serde_json::from_str(&users).unwrap_or_default();
+        let tokens = self.login.refreshed.iter().filter(|pointer| pointer.to_lowercase().ends_with("token"));
+        tokens
+            .filter_map(|pointer| login.pointer(pointer)?.as_str())
+            .for_each(|token| mask::learn("LOGIN_TOKEN", token));
         write_atomically(&self.copy, users.as_bytes())?;
         std::fs::write(&self.record, digest(&users))
     }

@@ -16,15 +16,18 @@ mod login;
 mod pipes;
 mod private;
 mod terminal;
+#[cfg(test)]
+mod tests;
 mod tokens;
 pub mod turn;
 
 use std::path::PathBuf;
 
 use async_trait::async_trait;
+pub use cli::Payer;
 use reeve_contracts::{
-    Answer, ApiError, Capabilities, EntryBody, ErrorCode, Halt, MessageId, OperationId, Permissions, Profile,
-    ProfileSpec, Readiness, Result, RuntimeInfo, Subject, Usage, WorkspaceId,
+    Answer, ApiError, Capabilities, EntryBody, ErrorCode, Halt, MessageId, Millis, OperationId, Permissions, Profile,
+    ProfileSpec, Quota, Readiness, Result, RuntimeInfo, Subject, Usage, WorkspaceId,
 };
 use tokio::sync::mpsc;
 
@@ -44,6 +47,7 @@ const CONVERSING: Capabilities = Capabilities {
     permissions: true,
     model: true,
     reports_cost: false,
+    reports_tokens: true,
     needs_command: false,
     terminal: false,
 };
@@ -56,6 +60,16 @@ pub trait Runtime: Sync {
     fn name(&self) -> &'static str;
 
     fn capabilities(&self) -> Capabilities;
+
+    /// The vendor's program that it drives, if it drives one.
+    fn cli(&self) -> Option<&'static cli::Cli> {
+        None
+    }
+
+    /// The variables that hold its key.
+    fn credentials(&self) -> &'static [&'static str] {
+        self.cli().map_or(&[], |cli| cli.credentials)
+    }
 
     /// Quick, and bounded in time. It starts no turn and spends nothing.
     async fn discover(&self, env: &Env) -> RuntimeInfo;
@@ -83,6 +97,10 @@ pub struct Launch {
     pub state: PathBuf,
     pub env: Env,
     pub terminals: Terminals,
+    /// The repository's own hooks and MCP servers may run.
+    pub trusted: bool,
+    /// Variables of `env` that the agent's shell commands must not get.
+    pub withheld: Vec<String>,
 }
 
 pub struct Prompt {
@@ -102,13 +120,22 @@ pub enum Control {
         answer: Answer,
     },
     Halt(Halt),
+    /// It was paused, so the time since its last sign of life means nothing.
+    Thawed,
 }
 
 pub enum Report {
     /// The process is up, and the launch's prompt has reached it.
     Ready {
         version: Option<String>,
-        account: Option<String>,
+        payer: Payer,
+    },
+    Quota(Vec<Quota>),
+    /// The agent ended the turn by itself, whether or not a halt was on its way.
+    Finished,
+    /// The provider refuses the account for now, and the turn is about to fail of that.
+    Limited {
+        reset: Option<Millis>,
     },
     /// Totals for this instance alone, and what the next one needs. Each replaces the one before.
     Progress {
@@ -157,6 +184,18 @@ pub fn named(name: &str) -> Result<&'static dyn Runtime> {
         })
 }
 
+/// Where agents' CLIs keep the user's logins, apart from the one that `own` needs.
+pub fn login_files(env: &Env, own: Option<&dyn Runtime>) -> Vec<PathBuf> {
+    let own = own.and_then(|runtime| runtime.cli()).map(|cli| cli.program);
+    let others = all().iter().filter_map(|runtime| runtime.cli()).filter(|cli| Some(cli.program) != own);
+    others.filter_map(|cli| cli.layout.users(env).ok()?.join(cli.layout.login.file).canonicalize().ok()).collect()
+}
+
+/// What a repository can hold that an agent would run once it is trusted.
+pub fn repository_files() -> std::collections::BTreeSet<&'static str> {
+    all().iter().filter_map(|runtime| runtime.cli()).flat_map(|cli| cli.repository_files).copied().collect()
+}
+
 /// The profiles that exist from the start.
 pub fn shipped_profiles() -> Vec<Profile> {
     let profile = |(name, role): (&str, &str)| Profile {
@@ -185,6 +224,8 @@ pub fn always_ready(runtime: &dyn Runtime, label: &str) -> RuntimeInfo {
         version: None,
         account: None,
         fix: None,
+        subscription: false,
+        model: None,
     }
 }
 

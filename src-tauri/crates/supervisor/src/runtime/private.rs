@@ -12,6 +12,7 @@ use super::Launch;
 use super::login::{Lent, Login};
 use crate::folders::remove;
 use crate::process::Env;
+use crate::sandbox::bridge::Bridge;
 
 /// Loose files of these kinds are instructions, settings, or scripts that the settings name.
 const SHARED_EXTENSIONS: &[&str] = &["cjs", "js", "md", "mjs", "py", "sh", "toml"];
@@ -31,10 +32,11 @@ pub struct Layout {
 pub struct Private {
     /// As the supervisor sees it.
     pub outside: PathBuf,
-    /// As the CLI sees it, which is also where the user's own is.
+    /// As the CLI sees it. In a sandbox that can mount, this is also where the user's own is.
     pub inside: PathBuf,
     layout: &'static Layout,
     _login: Lent,
+    _bridge: Option<Bridge>,
 }
 
 impl Drop for Private {
@@ -60,17 +62,23 @@ impl Layout {
         Ok(folder.canonicalize().unwrap_or(folder))
     }
 
-    pub fn mount(&'static self, launch: &mut Launch) -> Result<Private> {
+    pub fn mount(&'static self, launch: &mut Launch, bridge: Option<Bridge>) -> Result<Private> {
         let (inside, outside) = (self.users(&launch.env)?, launch.state.join(self.default));
         for folder in [&inside, &outside] {
             std::fs::DirBuilder::new().recursive(true).mode(0o700).create(folder)?;
         }
         // Settings that an earlier turn left for itself could switch its permission requests off.
         self.shared_in(&outside)?.iter().try_for_each(|path| remove(path))?;
-        let sandbox = launch.sandbox.clone().writable_at(&outside, &inside);
-        launch.sandbox = self.shared_in(&inside)?.iter().fold(sandbox, |sandbox, path| sandbox.read_only(path));
+        let (shared, _login) = (self.shared_in(&inside)?, self.login.lend(&inside, &outside)?);
+        let sandbox = launch.sandbox.clone().hide(&inside);
+        let inside = if sandbox.can_mount() { inside } else { outside.clone() };
+        for path in shared.iter().filter(|_| !sandbox.can_mount()) {
+            std::os::unix::fs::symlink(path, outside.join(path.file_name().unwrap_or_default()))?;
+        }
+        launch.sandbox =
+            shared.iter().fold(sandbox.writable_at(&outside, &inside), |sandbox, path| sandbox.read_only(path));
         launch.env = launch.env.clone().with(self.variable, inside.to_string_lossy());
-        Ok(Private { _login: self.login.lend(&inside, &outside)?, layout: self, outside, inside })
+        Ok(Private { _login, _bridge: bridge, layout: self, outside, inside })
     }
 
     /// A throwaway folder with the user's settings and login, for discovery: whatever a CLI is asked, it writes

@@ -24,7 +24,7 @@ const LOOK_FOR_SESSION: Duration = Duration::from_secs(1);
 
 /// Of a vendor's own interface. It asks for permissions by itself, in the terminal.
 pub const OWN_INTERFACE: Capabilities =
-    Capabilities { steer: false, permissions: false, terminal: true, ..super::CONVERSING };
+    Capabilities { steer: false, permissions: false, reports_tokens: false, terminal: true, ..super::CONVERSING };
 
 /// Any interactive program, from the profile's command line.
 pub struct AnyProgram;
@@ -47,7 +47,7 @@ impl Runtime for AnyProgram {
         let files = launch.write_prompt_files()?;
         let env = launch.env.clone().with("REEVE_OBJECTIVE", objective(&launch, &files));
         let spec = Spec::shell(launch.command()?, &launch.sandbox, &env);
-        let ready = Report::Ready { version: None, account: None };
+        let ready = Report::Ready { version: None, payer: Default::default() };
         let failure = host(&launch, "Agent", spec, ready, controls, &reports).await?;
         failure.map_or(Ok(()), |ended| Err(exited(ended.code, &ended.text)))
     }
@@ -74,7 +74,7 @@ pub async fn host_cli(
     controls: Controls,
     reports: Reports,
 ) -> Result<()> {
-    let ready = Report::Ready { version: cli.version(&launch.env).await.ok(), account: None };
+    let ready = Report::Ready { version: cli.version(&launch.env).await.ok(), payer: Default::default() };
     // The run's private folder holds just this conversation, so a session need only say that there is one.
     let saved = || Report::Progress { usage: Usage::default(), session: Some("latest".into()) };
     let watching = async {

@@ -14,6 +14,6 @@ pub fn since(before: Usage, now: Usage) -> Usage {
         input_tokens: now.input_tokens.saturating_sub(before.input_tokens),
         cached_tokens: now.cached_tokens.saturating_sub(before.cached_tokens),
         output_tokens: now.output_tokens.saturating_sub(before.output_tokens),
-        cost_usd: None,
+        ..Usage::default()
     }
 }

@@ -2,17 +2,20 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use reeve_contracts::{EntryBody, FileEdit, Level, Result, Sender, Subject, ToolKind, ToolStatus};
+use reeve_contracts::{EntryBody, FileEdit, Level, Millis, Quota, Result, Sender, Subject, ToolKind, ToolStatus};
 use serde_json::Value;
 
 use super::Report;
-use super::cli::{Cli, Failure};
+use super::cli::{Cli, Failure, Payer};
+use crate::basics::now;
 
 const MAX_TOOL_OUTPUT: usize = 32 << 10;
 const MAX_TOOL_DIFF: usize = 256 << 10;
 const MAX_SUMMARY: usize = 8 << 10;
 /// A CLI answers a refusal by refreshing its token, which deserves a try; left alone, it tries for minutes.
 const MAX_REFUSALS: u32 = 3;
+/// A longer wait for a rate limit is the scheduler's, which holds the account's other runs back too.
+const SHORT_WAIT: Millis = 10_000;
 
 /// The string at a place in a message, or an empty one.
 pub fn text(value: &Value) -> &str {
@@ -75,6 +78,8 @@ pub struct Turn {
     /// Whether the agent has done something, other than retry, since this was last cleared.
     pub(super) progressed: bool,
     pub version: Option<String>,
+    /// When the account's limit ends, as far as the provider has said.
+    pub reset: Option<Millis>,
     running: BTreeMap<String, Tool>,
     refusals: u32,
 }
@@ -89,8 +94,13 @@ impl Turn {
         self.reports.push(report);
     }
 
-    pub fn ready(&mut self, account: Option<String>) {
-        self.report(Report::Ready { version: self.version.clone(), account });
+    pub fn ready(&mut self, payer: Payer) {
+        self.report(Report::Ready { version: self.version.clone(), payer });
+    }
+
+    pub fn report_quota(&mut self, windows: impl Iterator<Item = Quota>) {
+        let windows: Vec<_> = windows.take(8).collect();
+        self.reports.extend((!windows.is_empty()).then_some(Report::Quota(windows)));
     }
 
     pub fn say(&mut self, id: &str, more: &str) {
@@ -148,12 +158,20 @@ impl Turn {
 
     /// A model call failed, and the CLI will try again.
     pub fn retrying(&mut self, cli: &Cli, failure: Failure, message: &str) {
-        self.refusals = if failure == Failure::Login { self.refusals + 1 } else { 0 };
-        if self.refusals >= MAX_REFUSALS {
-            return self.end(Err(cli.error(failure, message)));
+        self.refusals = if failure == Failure::Other { 0 } else { self.refusals + 1 };
+        let is_long = failure == Failure::Limit && self.reset.is_some_and(|reset| reset > now() + SHORT_WAIT);
+        if self.refusals >= MAX_REFUSALS || is_long {
+            return self.fail(cli, failure, message);
         }
         let text = format!("{} is trying again: {}", cli.label, clip(message, MAX_SUMMARY));
         self.reports.push(Report::Entry(EntryBody::Notice { level: Level::Warning, text }));
+    }
+
+    pub fn fail(&mut self, cli: &Cli, failure: Failure, message: &str) {
+        if failure == Failure::Limit && self.outcome.is_none() {
+            self.reports.push(Report::Limited { reset: self.reset });
+        }
+        self.end(Err(cli.error(failure, message)));
     }
 
     /// The first outcome stands.
@@ -172,9 +190,12 @@ impl Turn {
     }
 }
 
-fn streamed(entry: &mut EntryBody) -> Option<(&String, &mut String)> {
+/// The id and the text of an item that comes in pieces.
+pub fn streamed(entry: &mut EntryBody) -> Option<(&String, &mut String)> {
     match entry {
-        EntryBody::Message { id, text, .. } | EntryBody::Thinking { id, text } => Some((id, text)),
+        EntryBody::Message { id, text, .. } | EntryBody::Thinking { id, text } | EntryBody::Output { id, text } => {
+            Some((id, text))
+        }
         _ => None,
     }
 }

@@ -14,13 +14,51 @@ const CREDENTIALS: &[&str] = &[
     ".azure",
     ".config/gcloud",
     ".config/gh",
+    ".cargo/credentials",
+    ".cargo/credentials.toml",
+    ".colima",
+    ".config/doctl",
+    ".config/git/credentials",
+    ".config/glab-cli",
+    ".config/hub",
+    ".config/op",
+    ".config/rclone",
+    ".1password",
     ".docker",
     ".git-credentials",
     ".gnupg",
     ".kube",
     ".local/share/keyrings",
+    ".local/share/kwalletd",
+    ".netrc",
+    ".oci",
+    ".orbstack",
     ".password-store",
+    ".pypirc",
     ".ssh",
+    ".terraform.d/credentials.tfrc.json",
+    ".vault-token",
+    "Library/Keychains",
+];
+
+/// Variables that put a credential or a socket elsewhere, each with what comes before the path and after it.
+const MOVED: &[(&str, &str, &str)] = &[
+    ("AWS_SHARED_CREDENTIALS_FILE", "", ""),
+    ("AZURE_CONFIG_DIR", "", ""),
+    ("CLOUDSDK_CONFIG", "", ""),
+    ("DBUS_SESSION_BUS_ADDRESS", "unix:path=", ""),
+    ("DOCKER_CONFIG", "", ""),
+    ("DOCKER_HOST", "unix://", ""),
+    ("GH_CONFIG_DIR", "", ""),
+    ("GNUPGHOME", "", ""),
+    ("GOOGLE_APPLICATION_CREDENTIALS", "", ""),
+    ("KUBECONFIG", "", ""),
+    ("SSH_AUTH_SOCK", "", ""),
+    ("XDG_CONFIG_HOME", "", "/gcloud"),
+    ("XDG_CONFIG_HOME", "", "/gh"),
+    ("XDG_DATA_HOME", "", "/keyrings"),
+    ("XDG_RUNTIME_DIR", "", "/bus"),
+    ("XDG_RUNTIME_DIR", "", "/keyring"),
 ];
 
 /// Each cache is the variable that moves it, where it is otherwise, and the folder within that.
@@ -37,9 +75,24 @@ const CACHES: &[(&str, &str, &str)] = &[
     ("PNPM_HOME", ".local/share/pnpm", "store"),
 ];
 
-pub fn hide_credentials(mounts: &mut Mounts, home: &Path) {
-    let found = CREDENTIALS.iter().filter_map(|name| std::fs::canonicalize(home.join(name)).ok());
-    mounts.extend(found.map(|path| (path, Mount::Hidden)));
+/// With its links resolved, since a mount cannot be made on one.
+pub fn real(path: &Path) -> PathBuf {
+    std::fs::canonicalize(path).unwrap_or_else(|_| path.into())
+}
+
+/// The mounts that hide the user's credentials, and the sockets that stand for them.
+pub fn credentials(env: &Env) -> Mounts {
+    let home = env.home().filter(|home| home.parent().is_some());
+    let usual = home.iter().flat_map(|home| CREDENTIALS.iter().map(|name| home.join(name)));
+    let moved = MOVED.iter().filter_map(|(variable, before, after)| {
+        let path = env.get(variable)?.strip_prefix(before)?.split([',', ':']).next()?;
+        path.starts_with('/').then(|| PathBuf::from(format!("{path}{after}")))
+    });
+    let found = usual.chain(moved).filter_map(|path| std::fs::canonicalize(path).ok());
+    // Such a variable can be set to /dev/null, or to the home folder itself.
+    let found =
+        found.filter(|path| !path.starts_with("/dev") && !home.as_ref().is_some_and(|home| home.starts_with(path)));
+    found.map(|path| (path, Mount::Hidden)).collect()
 }
 
 /// Tools expect to write to their caches and to create files in the home folder. They may, but no write
@@ -58,7 +111,12 @@ pub fn make_usable(mounts: &mut Mounts, home: &Path, env: &Env, scratch: &Path, 
             mirrored.insert(root);
         }
         let layered = overlay && cache.is_dir() && !cache.is_symlink() && !scratch.starts_with(&cache);
-        mounts.insert(cache, if layered { Mount::Overlay(layer) } else { Mount::Writable(layer.join("upper")) });
+        // Unless the user has granted the real one.
+        mounts.entry(cache).or_insert(if layered {
+            Mount::Overlay(layer)
+        } else {
+            Mount::Writable(layer.join("upper"))
+        });
     }
     for lasting in [".cache", ".npm", ".cargo"].into_iter().filter(|name| !home.join(name).exists()) {
         let private = scratch.join("caches").join(lasting);
@@ -70,7 +128,10 @@ pub fn make_usable(mounts: &mut Mounts, home: &Path, env: &Env, scratch: &Path, 
 
 /// Makes `folder` take new entries, while those that it has stay visible and read-only.
 fn mirror(mounts: &mut Mounts, folder: &Path) -> io::Result<()> {
-    mounts.insert(folder.into(), Mount::Temporary);
+    if matches!(mounts.insert(folder.into(), Mount::Temporary), Some(Mount::Writable(_))) {
+        mounts.insert(folder.into(), Mount::Writable(folder.into()));
+        return Ok(());
+    }
     for entry in std::fs::read_dir(folder)?.flatten() {
         let path = entry.path();
         let mount = match entry.file_type() {

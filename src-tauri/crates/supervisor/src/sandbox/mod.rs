@@ -1,20 +1,27 @@
-//! What a confined process can see and write, as a bubblewrap command line.
+//! What a confined process can see and write.
 //!
 //! The machine is visible but read-only. One working folder is writable. Reeve's data, with its socket and
-//! the other worktrees, and the user's checkout are hidden; git's metadata is read-only.
+//! the other worktrees, and the user's checkout are hidden; git's metadata is read-only. bubblewrap enforces
+//! that on Linux, and Seatbelt on macOS. With neither, a process still gets a warden, which ends its tree.
 
+pub mod bridge;
+mod bubblewrap;
+mod explain;
+pub mod grants;
 mod home;
 mod probe;
 pub mod scope;
+mod seatbelt;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 pub use probe::{Support, probe};
-use reeve_contracts::Result;
+use reeve_contracts::{OperationId, Result};
 
-use crate::process::Spec;
+use crate::internal;
+use crate::process::{Spec, Wrapping, roster, tree};
 
 /// They name places that are hidden or read-only inside.
 const DROPPED_VARIABLES: &[&str] = &[
@@ -22,7 +29,6 @@ const DROPPED_VARIABLES: &[&str] = &[
     "DBUS_SESSION_BUS_ADDRESS",
     "DISPLAY",
     "REEVE_HOME",
-    "SSH_AUTH_SOCK",
     "TMPDIR",
     "WAYLAND_DISPLAY",
     "XAUTHORITY",
@@ -51,15 +57,40 @@ pub struct Sandbox {
     work: PathBuf,
     scratch: Option<PathBuf>,
     mounts: Mounts,
+    /// What no grant opens for writing.
+    sealed: Vec<PathBuf>,
+    offline: bool,
+    /// The folder of the sockets through which an offline agent reaches its model.
+    bridge: Option<PathBuf>,
+    pub agent_of: Option<OperationId>,
 }
 
 impl Sandbox {
     pub fn new(support: Support, work: &Path) -> Self {
-        Self { support, work: work.into(), scratch: None, mounts: Mounts::new() }.writable(work)
+        let (mounts, sealed) = Default::default();
+        Self { support, work: work.into(), scratch: None, mounts, sealed, offline: false, bridge: None, agent_of: None }
+            .writable(work)
     }
 
     pub fn work(&self) -> &Path {
         &self.work
+    }
+
+    pub fn is_offline(&self) -> bool {
+        self.offline
+    }
+
+    pub fn confines(&self) -> bool {
+        !matches!(self.support, Support::None)
+    }
+
+    /// Whether a folder can be made to appear in another place.
+    pub fn can_mount(&self) -> bool {
+        matches!(self.support, Support::Bubblewrap { .. })
+    }
+
+    pub fn wrapping(&self) -> Wrapping {
+        if self.can_mount() { Wrapping::Bubblewrap } else { Wrapping::Warden }
     }
 
     /// Gives it a lasting `/tmp`, package caches of its own and a home folder that takes new files.
@@ -68,8 +99,18 @@ impl Sandbox {
         Self { scratch: Some(folder), ..self }
     }
 
+    /// What starts in it is this operation's agent, to be paused and weighed.
+    pub fn for_agent(self, operation: &OperationId) -> Self {
+        Self { agent_of: Some(operation.clone()), ..self }
+    }
+
     pub fn hide(self, path: &Path) -> Self {
         self.mount(path, Mount::Hidden)
+    }
+
+    pub fn seal(mut self, path: &Path) -> Self {
+        self.sealed.push(path.into());
+        self
     }
 
     /// Empty and writable, and never on disk.
@@ -100,81 +141,58 @@ impl Sandbox {
         self
     }
 
+    /// The same, with the sandbox folded into the command line.
     pub(crate) fn wrap(self, spec: Spec, pty: bool) -> Result<Spec> {
-        let mut mounts = Mounts::from([("/tmp".into(), Mount::Temporary), ("/run".into(), Mount::Hidden)]);
-        // Both often live under /run: the resolver's settings, and the system itself on NixOS.
-        for needed in std::fs::canonicalize("/etc/resolv.conf").into_iter().chain(["/run/current-system".into()]) {
-            mounts.insert(needed.clone(), Mount::ReadOnly(needed));
+        let mut mounts = home::credentials(&spec.env);
+        mounts.extend(self.mounts.clone());
+        let mut spec = Spec { sandbox: None, ..spec };
+        let is_hidden = |path: &str| {
+            !matches!(mounts.get(&home::real(path.as_ref())), Some(Mount::ReadOnly(_) | Mount::Writable(_)))
+        };
+        if spec.env.get("SSH_AUTH_SOCK").is_some_and(is_hidden) {
+            spec.env = spec.env.without(&["SSH_AUTH_SOCK"]);
         }
-        let home = spec.env.home().filter(|home| home.parent().is_some());
-        if let Some(home) = &home {
-            home::hide_credentials(&mut mounts, home);
-        }
-        mounts.extend(self.mounts);
-        if let Some(scratch) = &self.scratch {
-            std::fs::create_dir_all(scratch.join("tmp"))?;
-            mounts.insert("/tmp".into(), Mount::Writable(scratch.join("tmp")));
-            if let Some(home) = &home {
-                home::make_usable(&mut mounts, home, &spec.env, scratch, self.support.overlay)?;
+        let mut spec = match &self.support {
+            Support::Bubblewrap { program, overlay, .. } => {
+                bubblewrap::wrap(&self, program, *overlay, mounts, spec, pty)?
             }
-        }
-
-        let mut args = words(&["--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc"]);
-        args.extend(mounts.iter().flat_map(|(target, mount)| mount_args(target, mount)));
-        for (target, _) in mounts.iter().filter(|(path, mount)| matches!(mount, Mount::Hidden) && path.is_dir()) {
-            args.extend(["--remount-ro".into(), target.into()]);
-        }
-        args.extend(words(&["--unshare-pid", "--unshare-ipc", "--die-with-parent", "--cap-drop", "ALL", "--chdir"]));
-        args.push(spec.cwd.clone().into());
-        let mut program = self.support.bwrap.into_os_string();
-        if pty {
-            // Ctrl-C goes to the whole foreground group, and must reach the program but not end bubblewrap.
-            args.splice(
-                ..0,
-                ["--ignore-signal=INT,QUIT".into(), std::mem::replace(&mut program, "/usr/bin/env".into())],
-            );
-            args.extend(words(&["--", "/usr/bin/env", "--default-signal=INT,QUIT"]));
-            // bubblewrap misses a parent that dies while it is still mounting. This write fails if one has.
-            args.extend(words(&["/bin/sh", "-c", r#"printf '\0' && exec "$@""#, "sh"]));
-        } else {
-            // bubblewrap's own first process asks to die with its parent only after it has started the program.
-            // As that process, the shell has asked already, and goes on only once `process::spawn` has answered.
-            let first = r#"printf '\0' && read -r _ && "$@"; exit $?"#;
-            args.extend(words(&["--new-session", "--as-pid-1", "--", "/bin/sh", "-c", first, "sh"]));
-        }
-        args.push(spec.program);
-        args.extend(spec.args);
-        Ok(Spec { program, args, cwd: spec.cwd, env: spec.env.without(DROPPED_VARIABLES), sandbox: None })
+            Support::Seatbelt => with_warden(seatbelt::wrap(&self, mounts, spec)?),
+            Support::None => with_warden(spec),
+        };
+        // Seatbelt has pointed this one at the scratch folder.
+        let moved =
+            matches!(self.support, Support::Seatbelt).then(|| spec.env.get("TMPDIR").map(String::from)).flatten();
+        spec.env = moved.into_iter().fold(spec.env.without(DROPPED_VARIABLES), |env, temp| env.with("TMPDIR", temp));
+        Ok(spec)
     }
 }
 
-/// Whether a process may be in a sandbox, which is to say in a process namespace below ours. A sandbox hides
-/// only its own supervisor's socket, so an agent of another data folder could find this one.
+fn with_warden(spec: Spec) -> Spec {
+    spec.under(internal::program(), words(&[internal::WORD, "warden", &std::process::id().to_string()]))
+}
+
+/// Whether a process may be an agent's, or run an agent's code. A sandbox hides only its own supervisor's
+/// socket, and without a sandbox nothing does.
 pub fn holds(pid: Option<i32>) -> bool {
-    let depth = |process: &str| {
-        let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
-        Some(status.lines().find(|line| line.starts_with("NSpid:"))?.split_whitespace().count())
-    };
     // A process of an outer namespace has no pid here.
-    pid.is_some_and(|pid| pid != 0 && depth(&pid.to_string()) != depth("self"))
+    let Some(pid) = pid.filter(|pid| *pid != 0) else { return false };
+    #[cfg(target_os = "linux")]
+    {
+        let depth = |process: &str| {
+            let status = std::fs::read_to_string(format!("/proc/{process}/status")).ok()?;
+            Some(status.lines().find(|line| line.starts_with("NSpid:"))?.split_whitespace().count())
+        };
+        if depth(&pid.to_string()) != depth("self") || crate::process::warden::mark::is_on(pid) {
+            return true;
+        }
+    }
+    let wardens: Vec<_> = roster::members().into_iter().filter(|member| member.wrapping == Wrapping::Warden).collect();
+    !wardens.is_empty() && {
+        let census = tree::Census::take();
+        wardens.iter().any(|warden| census.tree(warden.pid, 0).contains(&pid.unsigned_abs()))
+    }
 }
 
 fn words(words: &[&str]) -> Vec<OsString> {
     words.iter().map(OsString::from).collect()
-}
-
-fn mount_args(target: &Path, mount: &Mount) -> Vec<OsString> {
-    let at = OsString::from(target);
-    match mount {
-        Mount::ReadOnly(source) => vec!["--ro-bind-try".into(), source.into(), at],
-        Mount::Writable(source) => vec!["--bind".into(), source.into(), at],
-        Mount::Hidden if !target.exists() => Vec::new(),
-        Mount::Hidden if !target.is_dir() => vec!["--dev-bind".into(), "/dev/null".into(), at],
-        Mount::Hidden | Mount::Temporary => vec!["--tmpfs".into(), at],
-        Mount::Symlink(to) => vec!["--symlink".into(), to.into(), at],
-        Mount::Overlay(layer) => {
-            let (upper, work) = (layer.join("upper").into(), layer.join("work").into());
-            vec!["--overlay-src".into(), at.clone(), "--overlay".into(), upper, work, at]
-        }
-    }
 }

@@ -7,6 +7,7 @@ use reeve_contracts::{Effect, EffectId, Event, OperationId, Outcome, Result};
 
 use super::{Store, Tx};
 use crate::basics::new_id;
+use crate::crash;
 
 /// Records the effect as abandoned if its future is dropped.
 struct Underway<'a> {
@@ -34,14 +35,16 @@ impl Store {
         work: impl Future<Output = Result<T>>,
         consequences: impl FnOnce(&T) -> Vec<Event>,
     ) -> Result<T> {
-        let id: EffectId = new_id();
+        let (id, kind): (EffectId, _) = (new_id(), kind(&effect));
         self.write(|tx| {
             let row = (id.as_str(), operation.as_str(), serde_json::to_string(&effect)?);
             tx.execute("INSERT INTO open_effects VALUES (?, ?, ?)", row)?;
             tx.journal(Some(operation), &Event::EffectIntended { id: id.clone(), effect })
         })?;
+        crash::point(kind, "intended");
         let mut underway = Underway { store: self, operation, id: Some(id.clone()) };
         let result = work.await;
+        crash::point(kind, "done");
         // If the outcome cannot be written, the intent stays open for recovery.
         underway.id = None;
         self.write(|tx| match &result {
@@ -51,7 +54,22 @@ impl Store {
             }
             Err(error) => tx.end_effect(operation, id, Outcome::Failed { error: error.clone() }),
         })?;
+        crash::point(kind, "recorded");
         result
+    }
+}
+
+fn kind(effect: &Effect) -> &'static str {
+    match effect {
+        Effect::Worktree => "worktree",
+        Effect::Setup => "setup",
+        Effect::Spawn { .. } => "spawn",
+        Effect::Checkpoint => "checkpoint",
+        Effect::Gate => "gate",
+        Effect::Landing { .. } => "landing",
+        Effect::Rewind => "rewind",
+        Effect::Removal => "removal",
+        Effect::Restore => "restore",
     }
 }
 

@@ -5,28 +5,34 @@
 
 mod effects;
 mod journal;
+mod ledger;
 mod records;
 mod requests;
 mod schema;
+mod verify;
 
 use std::fs::File;
 use std::sync::{Arc, Mutex};
 
 pub use records::Named;
-use reeve_contracts::{ApiError, ErrorCode, Event, Operation, OperationId, Record, Result, Update};
+use reeve_contracts::{ApiError, ErrorCode, Event, JournalReport, Operation, OperationId, Record, Result, Update};
 pub use requests::Mutation;
 use rusqlite::{Connection, Params, Row};
 use serde::de::DeserializeOwned;
 use tokio::sync::broadcast;
 
-use crate::basics::lock;
+use crate::basics::{blocking, lock};
 use crate::folders::Folders;
 
 /// A follower that is more transactions behind than this starts again from a snapshot.
 const MAX_LAG: usize = 512;
+/// Given up when the disk is full, so that there is room to record the stop and to archive.
+const RESERVE_BYTES: usize = 2 << 20;
 
 pub struct Store {
-    connection: Mutex<Connection>,
+    /// With the journal's head as it was last saved.
+    connection: Mutex<(Connection, Option<journal::Head>)>,
+    folders: Folders,
     head: File,
     updates: broadcast::Sender<Arc<Update>>,
 }
@@ -35,18 +41,45 @@ pub struct Store {
 pub struct Tx<'a> {
     connection: &'a Connection,
     changed: Vec<Record>,
+    outside: &'a Option<journal::Head>,
     head: Option<journal::Head>,
 }
 
 impl Store {
     pub fn open(folders: &Folders) -> Result<Self> {
-        let connection = Mutex::new(schema::open(&folders.database())?);
+        let connection = Mutex::new((schema::open(folders)?, journal::Head::load(&folders.journal_head())));
         let head = File::options().create(true).write(true).truncate(false).open(folders.journal_head())?;
-        Ok(Self { connection, head, updates: broadcast::Sender::new(MAX_LAG) })
+        let store = Self { connection, folders: folders.clone(), head, updates: broadcast::Sender::new(MAX_LAG) };
+        if store.read(|tx| Ok(tx.outside.is_none() && tx.seq()? == 0))? {
+            lock(&store.connection).1.insert(journal::Head::default()).save(&store.head);
+            store.head.sync_all()?;
+        }
+        store.keep_reserve();
+        Ok(store)
+    }
+
+    /// Only while there is plenty of room.
+    pub fn keep_reserve(&self) {
+        let reserve = self.folders.reserve();
+        if !reserve.exists() && self.folders.free_bytes() > 2 * RESERVE_BYTES as u64 {
+            let _ = std::fs::write(reserve, vec![0; RESERVE_BYTES]);
+        }
+    }
+
+    pub async fn verify(&self) -> Result<JournalReport> {
+        let (database, head) =
+            (self.folders.database(), self.read(|_| Ok(journal::Head::load(&self.folders.journal_head())))?);
+        blocking(move || verify::verify(&schema::reader(&database)?, head)).await
+    }
+
+    pub async fn back_up(&self, to: std::path::PathBuf) -> Result<()> {
+        let database = self.folders.database();
+        blocking(move || schema::back_up(&database, &to)).await
     }
 
     pub fn read<T>(&self, query: impl FnOnce(&Tx) -> Result<T>) -> Result<T> {
-        query(&Tx { connection: &lock(&self.connection), changed: Vec::new(), head: None })
+        let (connection, outside) = &*lock(&self.connection);
+        query(&Tx { connection, changed: Vec::new(), outside, head: None })
     }
 
     /// Reads, and follows from exactly there.
@@ -58,15 +91,26 @@ impl Store {
     }
 
     pub fn write<T>(&self, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
-        let mut connection = lock(&self.connection);
+        let written = self.transact(change);
+        if written.as_ref().is_err_and(|error| error.code == ErrorCode::Storage)
+            && self.folders.free_bytes() < RESERVE_BYTES as u64
+        {
+            let _ = std::fs::remove_file(self.folders.reserve());
+        }
+        written
+    }
+
+    fn transact<T>(&self, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
+        let (connection, outside) = &mut *lock(&self.connection);
         let transaction = connection.transaction().map_err(storage)?;
-        let mut tx = Tx { connection: &transaction, changed: Vec::new(), head: None };
+        let mut tx = Tx { connection: &transaction, changed: Vec::new(), outside, head: None };
         let value = change(&mut tx)?;
         let Tx { changed: records, head, .. } = tx;
         transaction.commit().map_err(storage)?;
         if let Some(head) = head {
             head.save(&self.head);
             let _ = self.updates.send(Arc::new(Update::Changed { seq: head.seq, records }));
+            *outside = Some(head);
         }
         Ok(value)
     }
@@ -103,6 +147,13 @@ impl Tx<'_> {
 }
 
 fn storage(error: rusqlite::Error) -> ApiError {
-    ApiError::new(ErrorCode::Storage, format!("The database failed: {error}"))
-        .hint("What was committed before is safe. Check the free disk space.")
+    use rusqlite::ErrorCode::{DatabaseCorrupt, NotADatabase};
+    let hint = match error.sqlite_error_code() {
+        Some(DatabaseCorrupt | NotADatabase) => {
+            "Worktrees and checkpoints are safe. Run `reeve stop`, keep the file, and put a copy from the data \
+             folder's `backups` in its place."
+        }
+        _ => "What was committed before is safe. Check the free disk space; `reeve disk` shows what Reeve holds.",
+    };
+    ApiError::new(ErrorCode::Storage, format!("The database failed: {error}")).hint(hint)
 }

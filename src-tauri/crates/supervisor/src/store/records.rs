@@ -2,12 +2,13 @@
 
 use reeve_contracts::commands::ListOperations;
 use reeve_contracts::{
-    Answer, ApiError, ApprovalId, ErrorCode, Event, Operation, OperationId, Profile, Record, Result, Review, Workspace,
-    WorkspaceId,
+    Answer, ApiError, ApprovalId, ErrorCode, Event, Millis, Operation, OperationId, Profile, Record, Result, Review,
+    Secret, Workspace, WorkspaceId,
 };
 use serde_json::to_string;
 
 use super::Tx;
+use crate::secrets::mask;
 
 const RECENTLY_ENDED: u32 = 50;
 const SEARCHED_CHARS: usize = 4000;
@@ -51,6 +52,18 @@ impl Tx<'_> {
         Ok(workspace)
     }
 
+    pub fn trust_workspace(&mut self, id: &WorkspaceId, trusted: bool) -> Result<Workspace> {
+        let known = self.workspace(id)?;
+        let workspace = Workspace { trusted, revision: known.revision + 1, ..known };
+        self.execute(
+            "UPDATE workspaces SET removed = 0, body = ? WHERE id = ?",
+            (to_string(&workspace)?, id.as_str()),
+        )?;
+        self.journal(None, &Event::WorkspaceTrusted { workspace: id.clone(), trusted })?;
+        self.changed.push(Record::Workspace(workspace.clone()));
+        Ok(workspace)
+    }
+
     pub fn remove_workspace(&mut self, id: &WorkspaceId) -> Result<()> {
         self.execute("UPDATE workspaces SET removed = 1 WHERE id = ?", [id.as_str()])?;
         self.changed.push(Record::WorkspaceRemoved(id.clone()));
@@ -85,19 +98,53 @@ impl Tx<'_> {
         self.journal(None, &Event::ProfileRemoved { name: name.into() }).map(drop)
     }
 
+    pub fn secrets(&self) -> Result<Vec<Secret>> {
+        self.bodies("SELECT body FROM secrets ORDER BY name", ())
+    }
+
+    pub fn save_secret(&mut self, name: String) -> Result<Secret> {
+        let secret = Secret { saved_at: self.journal(None, &Event::SecretSaved { name: name.clone() })?, name };
+        self.execute("INSERT OR REPLACE INTO secrets VALUES (?, ?)", (&secret.name, to_string(&secret)?))?;
+        Ok(secret)
+    }
+
+    pub fn remove_secret(&mut self, name: String) -> Result<()> {
+        self.execute("DELETE FROM secrets WHERE name = ?", [&name])?;
+        self.journal(None, &Event::SecretRemoved { name }).map(drop)
+    }
+
+    /// Landed and completed runs that ended by then and still have a worktree, oldest first.
+    pub fn finished_by(&self, time: Millis) -> Result<Vec<OperationId>> {
+        let sql = "SELECT id FROM operations WHERE ended = 1 AND status_at <= ? AND status IN ('landed', 'completed')
+                   AND body ->> 'archived' IS NULL ORDER BY status_at";
+        self.rows(sql, [time as i64], |row| row.get(0).map(OperationId))
+    }
+
+    /// Archived runs that landed by then and still have more than their last checkpoint.
+    pub fn expiring_by(&self, time: Millis) -> Result<Vec<Operation>> {
+        let sql = "SELECT body FROM operations WHERE ended = 1 AND status_at <= ? AND status = 'landed'
+                   AND body ->> 'archived' IS NOT NULL AND json_array_length(body, '$.changes[0].checkpoints') > 1 LIMIT 100";
+        self.bodies(sql, [time as i64])
+    }
+
+    pub fn has_operation(&self, id: &str) -> Result<bool> {
+        Ok(!self.rows("SELECT 1 FROM operations WHERE id = ?", [id], |_| Ok(()))?.is_empty())
+    }
+
     /// By its id, or a unique prefix of it.
     pub fn operation(&self, id: &OperationId) -> Result<Operation> {
         let sql = "SELECT body FROM operations WHERE ?1 != '' AND id >= ?1 AND id < ?1 || '~' LIMIT 2";
         only(self.bodies(sql, [id.as_str().to_ascii_lowercase()])?, "run", id.as_str(), "list")
     }
 
+    /// Those of which something is still expected.
     pub fn unended_operations(&self) -> Result<Vec<Operation>> {
         self.bodies("SELECT body FROM operations WHERE ended = 0 ORDER BY position DESC", ())
     }
 
-    /// Those that move or are blocked, and so have or will have processes.
+    /// Those that move, are blocked or are paused, and so have or will have processes.
     pub fn active_count(&self) -> Result<u32> {
-        let sql = "SELECT count(*) FROM operations WHERE ended = 0 AND status NOT IN ('review', 'interrupted')";
+        let sql = "SELECT count(*) FROM operations WHERE ended = 0 AND status IN ('queued', 'running', 'blocked', 'paused', 'verifying', 'landing')";
         Ok(self.rows(sql, (), |row| row.get(0))?.pop().unwrap_or(0))
     }
 
@@ -119,12 +166,24 @@ impl Tx<'_> {
              WHERE (workspace = ?1 OR (?1 IS NULL AND {LISTED})) AND (?2 IS NULL OR profile = ?2)
                AND (?3 IS NULL OR status IN (SELECT value FROM json_each(?3))) AND (?4 IS NULL OR instr(search, ?4))
                AND (?5 IS NULL OR position < (SELECT position FROM operations WHERE id = ?5))
+               AND (?7 IS NULL OR (body ->> 'archived' IS NOT NULL) = ?7)
              ORDER BY position DESC LIMIT ?6"
         );
         let workspace = filter.workspace.as_ref().map(WorkspaceId::as_str);
         let statuses = filter.statuses.as_ref().filter(|statuses| !statuses.is_empty()).map(to_string).transpose()?;
         let search = filter.search.as_ref().map(|text| text.trim().to_lowercase());
-        self.bodies(&sql, (workspace, &filter.profile, statuses, search, before, filter.limit.unwrap_or(100).min(1000)))
+        self.bodies(
+            &sql,
+            (
+                workspace,
+                &filter.profile,
+                statuses,
+                search,
+                before,
+                filter.limit.unwrap_or(100).min(1000),
+                filter.archived,
+            ),
+        )
     }
 
     pub fn start_operation(&mut self, record: Operation) -> Result<Operation> {
@@ -136,10 +195,14 @@ impl Tx<'_> {
         if events.is_empty() {
             return Ok(operation);
         }
-        for event in &events {
-            let at = self.journal(Some(&operation.id), event)?;
-            reeve_core::operation::apply(&mut operation, event, at)?;
-            match event {
+        for event in events.into_iter().map(mask::record) {
+            let (at, before) = (self.journal_masked(Some(&operation.id), &event)?, operation.instances.last().cloned());
+            reeve_core::operation::apply(&mut operation, &event, at)?;
+            self.enter_spend(before.as_ref(), &operation, at)?;
+            match &event {
+                Event::BudgetRaised { cap } if reeve_core::budget::is_shared(cap.scope) => {
+                    self.raise_for_today(&operation.workspace, cap)?
+                }
                 Event::ApprovalOpened { approval } => self.execute(
                     "INSERT INTO approvals VALUES (?, ?, NULL)",
                     (approval.id.as_str(), operation.id.as_str()),
@@ -160,7 +223,7 @@ impl Tx<'_> {
                 workspace.as_str(),
                 profile,
                 status.to_string(),
-                status.is_ended(),
+                operation.is_settled(),
                 operation.status_at as i64,
                 format!("{id} {branch} {objective}").to_lowercase(),
                 to_string(&operation)?,
@@ -192,7 +255,8 @@ impl Tx<'_> {
         Ok(stored.unwrap_or_else(|| Review { operation: operation.clone(), ..Review::default() }))
     }
 
-    pub fn save_review(&mut self, mut review: Review) -> Result<Review> {
+    pub fn save_review(&mut self, review: Review) -> Result<Review> {
+        let mut review = mask::record(review);
         review.revision += 1;
         self.execute("INSERT OR REPLACE INTO reviews VALUES (?, ?)", (review.operation.as_str(), to_string(&review)?))?;
         self.journal(Some(&review.operation), &Event::ReviewChanged { revision: review.revision })?;

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::fs::File;
 use std::io::{self, ErrorKind};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::time::Duration;
 
 use reeve_contracts::TerminalOutput;
@@ -40,6 +40,8 @@ pub struct Host {
     input: VecDeque<u8>,
     /// The bytes of input on their way to the program, those still among the orders included.
     unread: Arc<AtomicUsize>,
+    /// When the program last printed.
+    printed_at: Arc<AtomicU64>,
     /// Whether anything still has the PTY's other side open.
     connected: bool,
     code: Option<i32>,
@@ -49,13 +51,14 @@ pub struct Host {
 }
 
 impl Host {
-    pub fn new(pty: Pty, size: Size, unread: Arc<AtomicUsize>) -> Self {
+    pub fn new(pty: Pty, size: Size, unread: Arc<AtomicUsize>, printed_at: Arc<AtomicU64>) -> Self {
         Self {
             pty,
             screen: Screen::new(size),
             viewers: Vec::new(),
             input: VecDeque::new(),
             unread,
+            printed_at,
             connected: true,
             code: None,
             rest_at: None,
@@ -146,6 +149,7 @@ impl Host {
             }
         }
         self.rest_at = Some(Instant::now() + QUIET);
+        self.printed_at.store(crate::basics::now(), Ordering::Relaxed);
         let answers = std::mem::take(&mut self.screen.answers);
         if self.input.len() < MAX_UNREAD_INPUT {
             self.unread.fetch_add(answers.len(), Ordering::Relaxed);

@@ -76,6 +76,7 @@ impl Size {
 struct Handle {
     orders: mpsc::UnboundedSender<Order>,
     unread: Arc<AtomicUsize>,
+    printed_at: Arc<AtomicU64>,
     ended: watch::Receiver<Option<Ended>>,
 }
 
@@ -105,8 +106,8 @@ impl Terminals {
         let terminal = Terminal { id: new_id(), kind, workspace, operation, title, url, exit_code: None };
         let (orders, received) = mpsc::unbounded_channel();
         let (ending, ended) = watch::channel(None);
-        let handle = Handle { orders, unread: Arc::default(), ended };
-        let host = Host::new(pty, size, handle.unread.clone());
+        let handle = Handle { orders, unread: Arc::default(), printed_at: Arc::default(), ended };
+        let host = Host::new(pty, size, handle.unread.clone(), handle.printed_at.clone());
 
         let (list, id) = (self.list.clone(), terminal.id.clone());
         let on_exit = move |code| {
@@ -142,6 +143,13 @@ impl Terminals {
                 .hint("Wait for its program to read, or send less at a time."));
         }
         self.order(id, Order::Input(bytes))
+    }
+
+    /// When the operation's agent last printed, if it runs in a terminal.
+    pub fn agent_printed_at(&self, operation: &OperationId) -> Option<u64> {
+        let is_its = |it: &&Terminal| it.kind == TerminalKind::Agent && it.operation.as_ref() == Some(operation);
+        let id = self.list.borrow().iter().find(is_its)?.id.clone();
+        Some(self.handle(&id).ok()?.printed_at.load(Ordering::Relaxed))
     }
 
     pub fn resize(&self, id: &TerminalId, cols: u16, rows: u16) -> Result<()> {

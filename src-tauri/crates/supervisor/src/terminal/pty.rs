@@ -8,7 +8,8 @@ use reeve_contracts::{ApiError, ErrorCode, Result};
 use rustix::process::{Pid, Signal, WaitOptions, waitpid};
 
 use super::Size;
-use crate::process::{self, Spec, tree};
+use crate::process::roster::Enrolled;
+use crate::process::{self, Spec, Wrapping, tree};
 
 /// They describe the terminal that Reeve was started from.
 const STALE_VARIABLES: &[&str] =
@@ -17,12 +18,13 @@ const STALE_VARIABLES: &[&str] =
 pub struct Pty {
     master: Box<dyn MasterPty + Send>,
     pub pid: u32,
-    confined: bool,
+    wrapping: Wrapping,
+    _enrolled: Enrolled,
 }
 
 /// Also gives the master's side as a file that never blocks.
 pub async fn start(spec: Spec, size: Size) -> Result<(Pty, File)> {
-    let confined = spec.sandbox.is_some();
+    let (wrapping, enrol) = (spec.wrapping(), spec.enroller());
     let spec = spec.resolve(true)?;
     let name = spec.program.to_string_lossy().into_owned();
     let cannot_start = |cause: String| {
@@ -44,9 +46,11 @@ pub async fn start(spec: Spec, size: Size) -> Result<(Pty, File)> {
         file.set_non_blocking(true)?;
         let file = file.as_file()?;
         let pid = pair.slave.spawn_command(command)?.process_id().ok_or("it has no process id")?;
-        Ok((Pty { master: pair.master, pid, confined }, file))
+        Ok((Pty { master: pair.master, pid, wrapping, _enrolled: enrol(pid) }, file))
     };
-    process::on_spawning_thread(confined, start).await?.map_err(|error| cannot_start(error.to_string()))
+    process::on_spawning_thread(wrapping != Wrapping::Plain, start)
+        .await?
+        .map_err(|error| cannot_start(error.to_string()))
 }
 
 impl Pty {
@@ -56,13 +60,16 @@ impl Pty {
         }
     }
 
-    /// What closing a terminal's window does. bubblewrap's own two processes would end at once, so they are spared.
+    /// What closing a terminal's window does. What wraps the program would end at once, so it is spared.
     pub fn hang_up(&self) {
-        tree::signal(self.pid, if self.confined { 2 } else { 0 }, Signal::HUP);
+        tree::signal(self.pid, self.wrapping.depth(), Signal::HUP);
     }
 
     /// Its whole session, which still has what a shell leaves behind. A sandbox takes the rest with it.
     pub fn kill(&self) {
+        if self.wrapping == Wrapping::Warden {
+            tree::kill_below(self.pid);
+        }
         tree::signal_session(self.pid, Signal::KILL);
     }
 }

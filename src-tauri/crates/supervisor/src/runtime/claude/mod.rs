@@ -1,6 +1,6 @@
 //! Claude Code.
 
-mod stream;
+pub(super) mod stream;
 mod tools;
 mod usage;
 
@@ -16,17 +16,24 @@ use super::converse::converse;
 use super::launch::PromptFiles;
 use super::login::Login;
 use super::private::{Layout, Private};
-use super::{Controls, Launch, Reports, Runtime, terminal};
+use super::{Controls, Launch, Payer, Reports, Runtime, terminal};
 use crate::basics::tail;
 use crate::folders::write_atomically;
 use crate::process::{Env, Spec};
 
-const CLI: Cli = Cli {
+static CLI: Cli = Cli {
     program: "claude",
     label: "Claude Code",
     package: "@anthropic-ai/claude-code",
     login_hint: "Log in with `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.",
     layout: &LAYOUT,
+    credentials: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", OAUTH_TOKEN],
+    repository_files: &[".claude/settings.json", ".mcp.json"],
+    endpoints: |env| {
+        let api = env.get("ANTHROPIC_BASE_URL").unwrap_or("https://api.anthropic.com");
+        // A login is refreshed at the second.
+        vec![api.into(), "https://platform.claude.com".into()]
+    },
 };
 
 static LAYOUT: Layout = Layout {
@@ -57,6 +64,7 @@ static LAYOUT: Layout = Layout {
 
 /// The account, preferences and the user's own MCP servers. Claude Code rewrites it all the time.
 const STATE_FILE: &str = ".claude.json";
+const OAUTH_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 const SERVERS_FILE: &str = "mcp.json";
 /// They would leave the worktree, or wait for a later turn of a process that ends with this one.
 const UNUSABLE_TOOLS: &str = "EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor";
@@ -71,6 +79,10 @@ impl Runtime for Claude {
 
     fn capabilities(&self) -> Capabilities {
         Capabilities { reports_cost: true, ..super::CONVERSING }
+    }
+
+    fn cli(&self) -> Option<&'static Cli> {
+        Some(&CLI)
     }
 
     async fn discover(&self, env: &Env) -> RuntimeInfo {
@@ -102,6 +114,10 @@ impl Runtime for ClaudeInTerminal {
         terminal::OWN_INTERFACE
     }
 
+    fn cli(&self) -> Option<&'static Cli> {
+        Some(&CLI)
+    }
+
     async fn discover(&self, env: &Env) -> RuntimeInfo {
         CLI.discover(self, env, logged_in(env)).await
     }
@@ -121,17 +137,21 @@ impl Runtime for ClaudeInTerminal {
 fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let program = CLI.locate(&launch.env)?;
     let mut state = users_state(&launch.env)?;
-    let private = LAYOUT.mount(launch)?;
-    launch.add_repository_instructions(&["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"]);
+    let bridge = launch.reach_model(&CLI)?;
+    let private = LAYOUT.mount(launch, bridge)?;
+    let instructions = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
+    if !(launch.trusted && instructions[..2].iter().any(|name| launch.sandbox.work().join(name).exists())) {
+        launch.add_repository_instructions(&instructions);
+    }
     let files = launch.write_prompt_files()?;
 
-    // Trusting the folder spares a dialog and starts nothing, since the repository's settings are not read.
+    // This spares a dialog. Whether the repository's settings are read is decided by the flags below.
     let trusted = json!({"hasTrustDialogAccepted": true});
     let folders =
         [launch.sandbox.work(), &launch.checkout].map(|path| (path.to_string_lossy().into(), trusted.clone()));
     state.insert("projects".into(), Map::from_iter(folders).into());
     let mut args: Vec<OsString> = Vec::new();
-    if let Some(servers) = state.get("mcpServers") {
+    if let Some(servers) = state.get("mcpServers").filter(|_| !launch.trusted) {
         write_atomically(&private.outside.join(SERVERS_FILE), json!({"mcpServers": servers}).to_string().as_bytes())?;
         args.push(format!("--mcp-config={}", private.inside.join(SERVERS_FILE).display()).into());
     }
@@ -142,13 +162,30 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
         Permissions::Auto => &["--permission-mode=acceptEdits", "--allowedTools=Bash"],
     };
     let env = launch.env.clone().with("DISABLE_AUTOUPDATER", "1").without(&["CLAUDECODE"]);
+    let env = env.with("CLAUDE_ENV_FILE", withholding_script(launch, &files)?);
+    let sources: &[&str] = match launch.trusted {
+        true => &["--setting-sources=user,project"],
+        false => &["--setting-sources=user", "--strict-mcp-config"],
+    };
+    // Its own sandbox cannot start inside Reeve's.
+    let settings = launch.sandbox.confines().then_some(r#"--settings={"sandbox":{"enabled":false}}"#);
     let spec = Spec::confined(program, &launch.sandbox, &env)
-        .args(["--setting-sources=user", "--strict-mcp-config", r#"--settings={"sandbox":{"enabled":false}}"#])
+        .args(sources)
+        .args(settings)
         .args([format!("--disallowedTools={UNUSABLE_TOOLS}")])
         .args(permissions)
         .args(launch.spec.model.iter().map(|model| format!("--model={model}")))
         .args(args);
     Ok((private, spec, files))
+}
+
+/// Claude Code runs this before each shell command.
+fn withholding_script(launch: &Launch, files: &PromptFiles) -> Result<String> {
+    let path = files.objective.with_file_name("environment.sh");
+    let users = launch.env.get("CLAUDE_ENV_FILE").map(|file| format!(". {}\n", shell_words::quote(file)));
+    let names = launch.withheld.iter().filter(|name| crate::secrets::check_name(name).is_ok());
+    std::fs::write(&path, users.into_iter().chain(names.map(|name| format!("unset {name}\n"))).collect::<String>())?;
+    Ok(path.to_string_lossy().into())
 }
 
 fn users_state(env: &Env) -> Result<Map<String, Value>> {
@@ -157,19 +194,22 @@ fn users_state(env: &Env) -> Result<Map<String, Value>> {
     Ok(std::fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
 }
 
-async fn logged_in(env: &Env) -> Result<Option<String>> {
+async fn logged_in(env: &Env) -> Result<Payer> {
     let (standing_in, stand_in) = LAYOUT.stand_in(env)?;
     write_atomically(&stand_in.folder.join(STATE_FILE), &serde_json::to_vec(&users_state(env)?)?)?;
     let output = CLI.probe(&["auth", "status"], &standing_in).await?;
     let status: Value = serde_json::from_slice(&output.stdout)
         .map_err(|_| CLI.broken(format!("`claude auth status` failed: {}", tail(&output.stderr, 500))))?;
-    Ok((status["loggedIn"] == true).then(|| account(&status, env)))
+    Ok(if status["loggedIn"] == true { payer(&status, env) } else { Payer::default() })
 }
 
 /// From `auth status` or the reply to `initialize`, which use the same names. A key wins over a subscription.
-fn account(about: &Value, env: &Env) -> String {
+fn payer(about: &Value, env: &Env) -> Payer {
     let field = |name: &str| about[name].as_str().filter(|value| !["", "none", "firstParty"].contains(value));
-    let payer = match (field("apiProvider"), field("apiKeySource"), field("subscriptionType")) {
+    let plan = field("subscriptionType").or(env.get(OAUTH_TOKEN).map(|_| "by token"));
+    let key = field("apiKeySource").or(env.get("ANTHROPIC_AUTH_TOKEN").map(|_| "ANTHROPIC_AUTH_TOKEN"));
+    let subscription = plan.is_some() && field("apiProvider").or(key).is_none();
+    let payer = match (field("apiProvider"), key, plan) {
         (Some(provider), _, _) => format!("Your {provider} account"),
         (_, Some(source), _) => format!("API key from {source}"),
         (_, _, Some(plan)) => format!("Claude subscription ({plan})"),
@@ -177,5 +217,5 @@ fn account(about: &Value, env: &Env) -> String {
     };
     let email = field("email").map(|email| format!(", {email}"));
     let gateway = env.get("ANTHROPIC_BASE_URL").map(|url| format!(", through {}", host_of(url)));
-    [Some(payer), email, gateway].into_iter().flatten().collect()
+    Payer { account: Some([Some(payer), email, gateway].into_iter().flatten().collect()), subscription, model: None }
 }

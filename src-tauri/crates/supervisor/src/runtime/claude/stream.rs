@@ -2,20 +2,20 @@
 
 use std::collections::HashMap;
 
-use reeve_contracts::{Answer, MessageId, Result, ToolKind};
+use reeve_contracts::{Answer, MessageId, Quota, ToolKind};
 use serde_json::{Map, Value, json};
 
 use super::usage::Meter;
-use super::{CLI, account, tools};
-use crate::basics::{new_id, to_base64};
+use super::{CLI, payer, tools};
+use crate::basics::{new_id, now, to_base64};
 use crate::runtime::cli::Failure;
 use crate::runtime::converse::Protocol;
 use crate::runtime::turn::{Turn, items, text};
-use crate::runtime::{Launch, Prompt, Report, denial};
+use crate::runtime::{Launch, Payer, Prompt, Report, denial};
 
 pub struct Stream {
     launch: Launch,
-    account: Option<String>,
+    payer: Payer,
     phase: Phase,
     /// Messages that came before the prompt could be sent.
     held: Vec<Value>,
@@ -44,7 +44,7 @@ impl Stream {
         Self {
             held: vec![user_message(&launch.prompt).1],
             launch,
-            account: None,
+            payer: Payer::default(),
             phase: Phase::Starting,
             queued: HashMap::new(),
             requests: HashMap::new(),
@@ -74,7 +74,7 @@ impl Stream {
             "initialize" if reply["subtype"] == "error" => {
                 turn.end(Err(CLI.error(Failure::Other, text(&reply["error"]))));
             }
-            "initialize" => self.account = Some(account(&body["account"], &self.launch.env)),
+            "initialize" => self.payer = payer(&body["account"], &self.launch.env),
             "before" if self.phase == Phase::Starting => {
                 self.meter.start(&body["session"], self.launch.session.is_some());
                 self.phase = Phase::Prompted;
@@ -106,13 +106,14 @@ impl Stream {
             "init" if self.phase == Phase::Prompted => {
                 self.phase = Phase::Working;
                 turn.version = message["claude_code_version"].as_str().map(String::from);
-                turn.ready(self.account.clone());
+                turn.ready(Payer { model: message["model"].as_str().map(String::from), ..self.payer.clone() });
                 self.progress(turn);
             }
             "api_retry" => {
                 self.note_session(message, turn);
                 let (status, error) = (message["error_status"].as_u64(), text(&message["error"]).replace('_', " "));
                 let cause = status.map_or("no answer from the API".into(), |status| format!("HTTP {status}, {error}"));
+                turn.reset = message["retry_delay_ms"].as_f64().map(|delay| now().saturating_add(delay as u64));
                 turn.retrying(&CLI, Failure::of_status(status), &cause);
             }
             _ => {}
@@ -178,25 +179,21 @@ impl Stream {
     fn result(&mut self, result: &Value, turn: &mut Turn) {
         self.meter.read(result);
         self.progress(turn);
-        let outcome = self.outcome(result);
-        // A message that came too late to join this turn gets one of its own.
-        if outcome.is_err() || self.queued.is_empty() || self.phase == Phase::Interrupted {
-            turn.end(outcome);
+        // API failures have the subtype `success`; the flag is what counts.
+        if result["is_error"] == true || result["subtype"] != "success" {
+            let failure = match self.error.as_str() {
+                "authentication_failed" => Failure::Login,
+                "rate_limit" => Failure::Limit,
+                "billing_error" => Failure::Credit,
+                _ => Failure::of_status(result["api_error_status"].as_u64()),
+            };
+            let reasons = [&result["result"], &result["errors"][0], &result["subtype"]];
+            turn.fail(&CLI, failure, reasons.into_iter().find_map(Value::as_str).unwrap_or_default());
+        } else if self.queued.is_empty() || self.phase == Phase::Interrupted {
+            // Otherwise a message came too late to join this turn, and gets one of its own.
+            turn.reports.extend(self.queued.is_empty().then_some(Report::Finished));
+            turn.end(Ok(()));
         }
-    }
-
-    /// API failures have the subtype `success`; the flag is what counts.
-    fn outcome(&self, result: &Value) -> Result<()> {
-        if result["is_error"] != true && result["subtype"] == "success" {
-            return Ok(());
-        }
-        let failure = match self.error.as_str() {
-            "authentication_failed" => Failure::Login,
-            "rate_limit" | "billing_error" => Failure::Limit,
-            _ => Failure::of_status(result["api_error_status"].as_u64()),
-        };
-        let reasons = [&result["result"], &result["errors"][0], &result["subtype"]];
-        Err(CLI.error(failure, reasons.into_iter().find_map(Value::as_str).unwrap_or_default()))
     }
 }
 
@@ -221,6 +218,7 @@ impl Protocol for Stream {
             "stream_event" => self.stream_event(message, turn),
             "assistant" => self.assistant(message, turn),
             "user" => self.tool_results(message, turn),
+            "rate_limit_event" => quota(&message["rate_limit_info"], turn),
             "tool_progress" => turn.progressed = true,
             "result" => self.result(message, turn),
             _ => {}
@@ -254,6 +252,18 @@ impl Protocol for Stream {
             _ => turn.send(request("interrupt", json!({"subtype": "interrupt", "cancel_queued": true}))),
         }
     }
+}
+
+/// Only a subscription has one.
+fn quota(info: &Value, turn: &mut Turn) {
+    let time = |seconds: &Value| seconds.as_u64().map(|seconds| seconds.saturating_mul(1000));
+    turn.reset = time(&info["resetsAt"]).filter(|_| info["status"] == "rejected");
+    let window = |(name, window): (&String, &Value)| {
+        let window_name = name.replace("five_hour", "5 hours").replace("seven_day", "7 days").replace('_', " ");
+        let used_percent = (window["utilization"].as_f64()? * 100.0).round();
+        Some(Quota { window: window_name, used_percent, resets_at: time(&window["resetsAt"]) })
+    };
+    turn.report_quota(info["unifiedWindows"].as_object().into_iter().flatten().filter_map(window));
 }
 
 /// A whole block and a piece of one keep their text under the same names.

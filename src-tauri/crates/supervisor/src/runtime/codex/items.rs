@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reeve_contracts::{FileEdit, Question, ToolKind};
+use reeve_contracts::{FileEdit, Question, Quota, ToolKind};
 use serde_json::Value;
 
 use crate::runtime::cli::Failure;
@@ -64,12 +64,27 @@ pub fn questions(asked: &Value) -> Vec<Question> {
     items(asked).map(question).collect()
 }
 
+pub fn quota(limits: &Value) -> impl Iterator<Item = Quota> {
+    ["primary", "secondary"].into_iter().filter_map(|name| {
+        let window = match limits[name]["windowDurationMins"].as_u64() {
+            Some(minutes) if minutes % (24 * 60) == 0 => format!("{} days", minutes / (24 * 60)),
+            Some(minutes) => format!("{} hours", minutes.div_ceil(60)),
+            None => name.into(),
+        };
+        let resets_at = limits[name]["resetsAt"].as_u64().map(|seconds| seconds.saturating_mul(1000));
+        Some(Quota { window, used_percent: limits[name]["usedPercent"].as_f64()?, resets_at })
+    })
+}
+
 /// `codexErrorInfo` is a word, or an object whose only value may hold an HTTP status.
 pub fn failure(error: &Value) -> (Failure, &str) {
     let info = &error["codexErrorInfo"];
     let status = info.as_object().and_then(|info| info.values().next()?["httpStatusCode"].as_u64());
     let failure = match text(info) {
         "unauthorized" => Failure::Login,
+        word if word.ends_with("SpendLimitExceeded") => Failure::Credit,
+        // Its word for an account with no credit is that for a used-up plan.
+        "usageLimitExceeded" if text(&error["message"]).starts_with("Quota exceeded") => Failure::Credit,
         word if word.ends_with("LimitExceeded") => Failure::Limit,
         _ => Failure::of_status(status),
     };

@@ -2,7 +2,7 @@
 
 mod items;
 mod login;
-mod server;
+pub(super) mod server;
 mod usage;
 
 use async_trait::async_trait;
@@ -16,18 +16,21 @@ use super::launch::PromptFiles;
 use super::login::Login;
 use super::pipes::{Tail, read_messages, write_messages};
 use super::private::{Layout, Private};
-use super::turn::text;
-use super::{Controls, Launch, Reports, Runtime, terminal};
+use super::turn::{items, text};
+use super::{Controls, Launch, Payer, Reports, Runtime, terminal};
 use crate::folders::write_atomically;
 use crate::process::{self, Env, GRACE, Pipes, Spec};
 use crate::sandbox::Sandbox;
 
-const CLI: Cli = Cli {
+static CLI: Cli = Cli {
     program: "codex",
     label: "Codex",
     package: "@openai/codex",
     login_hint: "Log in with `codex login`, or give it a valid key with `codex login --with-api-key`.",
     layout: &LAYOUT,
+    credentials: &["OPENAI_API_KEY", "CODEX_API_KEY"],
+    repository_files: &[".codex/config.toml", ".codex/hooks.json"],
+    endpoints,
 };
 
 static LAYOUT: Layout = Layout {
@@ -46,6 +49,9 @@ static LAYOUT: Layout = Layout {
 /// Nested in Reeve's sandbox, Codex's own can write nothing and still report success.
 const NO_SANDBOX: &str = "danger-full-access";
 
+/// It may go to the network, and only a warning depends on it.
+const LIST_MODELS: std::time::Duration = std::time::Duration::from_secs(2);
+
 pub struct Codex;
 
 #[async_trait]
@@ -56,6 +62,10 @@ impl Runtime for Codex {
 
     fn capabilities(&self) -> Capabilities {
         super::CONVERSING
+    }
+
+    fn cli(&self) -> Option<&'static Cli> {
+        Some(&CLI)
     }
 
     async fn discover(&self, env: &Env) -> RuntimeInfo {
@@ -81,11 +91,17 @@ impl Runtime for CodexInTerminal {
         terminal::OWN_INTERFACE
     }
 
+    fn cli(&self) -> Option<&'static Cli> {
+        Some(&CLI)
+    }
+
     async fn discover(&self, env: &Env) -> RuntimeInfo {
         CLI.discover(self, env, logged_in(env)).await
     }
 
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+        // Its interface asks before each command only in a project that it distrusts.
+        launch.trusted &= launch.permissions == Permissions::Auto;
         let (private, mut spec, files) = prepare(&mut launch)?;
         if launch.permissions == Permissions::Ask {
             spec.sandbox = Some(without_approval_policy(&launch, &private)?);
@@ -94,9 +110,9 @@ impl Runtime for CodexInTerminal {
         let settings = [
             ("check_for_update_on_startup", json!(false)),
             ("developer_instructions", json!(instructions)),
-            ("projects", distrusted(&launch)),
+            ("projects", projects(&launch)),
         ];
-        let setting = |(key, value)| Some(format!("--config={key}={}", toml::Value::try_from(value).ok()?));
+
         let spec = spec
             .args(launch.session.iter().flat_map(|_| ["resume", "--last"]))
             .args(["--no-daemon", "--sandbox", NO_SANDBOX])
@@ -113,12 +129,37 @@ impl Runtime for CodexInTerminal {
 /// The command line that both of its interfaces start from.
 fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let program = CLI.locate(&launch.env)?;
-    let private = LAYOUT.mount(launch)?;
+    let own = users_settings(&launch.env);
+    let excluded =
+        items(&own["shell_environment_policy"]["exclude"]).map(text).chain(launch.withheld.iter().map(String::as_str));
+    let withholding = setting(("shell_environment_policy.exclude", excluded.collect::<Vec<_>>().into()));
+    let bridge = launch.reach_model(&CLI)?;
+    let private = LAYOUT.mount(launch, bridge)?;
     // Codex saves the environment there, keys and all.
     launch.sandbox = launch.sandbox.clone().temporary(&private.inside.join("shell_snapshots"));
-    launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
+    if !launch.trusted {
+        launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
+    }
     let files = launch.write_prompt_files()?;
-    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env), files))
+    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env).args(withholding), files))
+}
+
+fn setting((key, value): (&str, Value)) -> Option<String> {
+    Some(format!("--config={key}={}", toml::Value::try_from(value).ok()?))
+}
+
+/// Null if there are none. Codex says best what is wrong with a file that does not parse.
+fn users_settings(env: &Env) -> Value {
+    let text = LAYOUT.users(env).ok().and_then(|folder| std::fs::read_to_string(folder.join("config.toml")).ok());
+    text.and_then(|text| toml::from_str(&text).ok()).unwrap_or_default()
+}
+
+fn endpoints(env: &Env) -> Vec<String> {
+    let settings = users_settings(env);
+    let own =
+        [&settings["model_providers"][text(&settings["model_provider"])]["base_url"], &settings["openai_base_url"]];
+    let usual = ["https://api.openai.com", "https://chatgpt.com", "https://auth.openai.com"];
+    own.into_iter().filter_map(Value::as_str).chain(usual).map(String::from).collect()
 }
 
 /// With no sandbox of its own to leave, `on-request` would never ask.
@@ -138,13 +179,19 @@ fn without_approval_policy(launch: &Launch, private: &Private) -> Result<Sandbox
     };
     settings.retain(|key, _| !matches!(key, "approval_policy" | "approvals_reviewer"));
     write_atomically(&copy, settings.to_string().as_bytes())?;
+    if !launch.sandbox.can_mount() {
+        // There it is only a link to the user's.
+        std::fs::rename(&copy, private.outside.join("config.toml"))?;
+        return Ok(launch.sandbox.clone());
+    }
     Ok(launch.sandbox.clone().read_only_at(&copy, &users))
 }
 
-/// Keeps Codex from starting the repository's hooks and MCP servers, and from recording it as trusted.
-fn distrusted(launch: &Launch) -> Value {
+/// Decides whether Codex starts the repository's hooks and MCP servers, and keeps it from recording a choice.
+fn projects(launch: &Launch) -> Value {
+    let level = if launch.trusted { "trusted" } else { "untrusted" };
     let folders = [launch.sandbox.work(), &launch.checkout];
-    Map::from_iter(folders.map(|path| (path.to_string_lossy().into(), json!({"trust_level": "untrusted"})))).into()
+    Map::from_iter(folders.map(|path| (path.to_string_lossy().into(), json!({"trust_level": level})))).into()
 }
 
 fn initialize() -> Value {
@@ -158,7 +205,8 @@ fn request(method: &str, params: Value) -> Value {
 }
 
 /// `codex login status` knows nothing of other providers, so the server is asked.
-async fn logged_in(env: &Env) -> Result<Option<String>> {
+async fn logged_in(env: &Env) -> Result<Payer> {
+    let chosen = users_settings(env)["model"].as_str().map(String::from);
     let (env, _stand_in) = &LAYOUT.stand_in(env)?;
     let (mut child, Pipes { stdin, stdout, stderr }) = process::spawn(CLI.probe_spec(&["app-server"], env)?).await?;
     let (outgoing, mut incoming, errors) = (write_messages(stdin), read_messages(stdout), Tail::default());
@@ -175,13 +223,29 @@ async fn logged_in(env: &Env) -> Result<Option<String>> {
         }
     };
     let reply = timeout(PROBE_LIMIT, asking).await.ok().flatten().unwrap_or_default();
+    let listing = async {
+        outgoing.send(request("model/list", json!({}))).ok()?;
+        loop {
+            let message = incoming.recv().await?;
+            if message["id"] == "model/list" {
+                return items(&message["result"]["data"])
+                    .find(|model| model["isDefault"] == true)
+                    .map(|model| text(&model["model"]).into());
+            }
+        }
+    };
+    let model = if chosen.is_some() { chosen } else { timeout(LIST_MODELS, listing).await.ok().flatten() };
     child.terminate().await;
     let _ = timeout(GRACE, draining).await;
     if !reply["result"].is_object() {
         let cause = reply["error"]["message"].as_str().map_or_else(|| errors.text(), String::from);
         return Err(CLI.broken(format!("`codex app-server` did not say who is logged in: {cause}")));
     }
-    Ok(account(&reply["result"]))
+    Ok(Payer { model, ..payer(&reply["result"]) })
+}
+
+fn payer(read: &Value) -> Payer {
+    Payer { account: account(read), subscription: read["account"]["type"] == "chatgpt", model: None }
 }
 
 fn account(read: &Value) -> Option<String> {

@@ -5,19 +5,19 @@ use std::collections::{HashMap, HashSet};
 use reeve_contracts::{Answer, MessageId, Subject};
 use serde_json::{Map, Value, json};
 
-use super::items::{describe, failure, output, questions, script};
+use super::items::{describe, failure, output, questions, quota, script};
 use super::usage::{Meter, Session};
-use super::{CLI, NO_SANDBOX, account, approval_policy, distrusted, initialize, request};
+use super::{CLI, NO_SANDBOX, approval_policy, initialize, payer, projects, request};
 use crate::basics::new_id;
 use crate::runtime::cli::Failure;
 use crate::runtime::converse::Protocol;
 use crate::runtime::edits::relative;
 use crate::runtime::turn::{Turn, items, text};
-use crate::runtime::{Launch, Prompt, Report, denial};
+use crate::runtime::{Launch, Payer, Prompt, Report, denial};
 
 pub struct Server {
     launch: Launch,
-    account: Option<String>,
+    payer: Payer,
     thread: Option<String>,
     phase: Phase,
     interrupted: bool,
@@ -63,7 +63,7 @@ impl Server {
     pub fn new(launch: Launch) -> Self {
         let session = launch.session.as_deref().and_then(|session| serde_json::from_str::<Session>(session).ok());
         Self {
-            account: None,
+            payer: Payer::default(),
             meter: session.as_ref().map(Meter::resuming).unwrap_or_default(),
             thread: session.map(|session| session.thread),
             phase: Phase::Starting,
@@ -89,7 +89,7 @@ impl Server {
             "sandbox": NO_SANDBOX,
             "approvalPolicy": approval_policy(self.launch.permissions),
             "approvalsReviewer": "user",
-            "config": {"projects": distrusted(&self.launch)},
+            "config": {"projects": projects(&self.launch)},
         });
         let Some(thread) = &self.thread else { return request("thread/start", params) };
         params["threadId"] = json!(thread);
@@ -137,13 +137,14 @@ impl Server {
                 turn.send(request("account/read", json!({})));
             }
             "account/read" => {
-                self.account = account(result);
-                match self.account {
+                self.payer = payer(result);
+                match self.payer.account {
                     Some(_) => turn.send(self.open_thread()),
                     None => turn.end(Err(CLI.error(Failure::Login, "it has no account or key"))),
                 }
             }
             "thread/start" | "thread/resume" => {
+                self.payer.model = result["model"].as_str().map(String::from);
                 self.thread = result["thread"]["id"].as_str().map(String::from);
                 self.phase = Phase::Idle;
                 self.speak(turn);
@@ -204,6 +205,11 @@ impl Server {
                 self.meter.read(text(&params["threadId"]), &params["tokenUsage"]);
                 self.progress(turn);
             }
+            "account/rateLimits/updated" => {
+                let limits = &params["rateLimits"];
+                turn.reset = quota(limits).filter(|it| it.used_percent >= 100.0).filter_map(|it| it.resets_at).max();
+                turn.report_quota(quota(limits));
+            }
             "serverRequest/resolved" => turn.withdraw(&params["requestId"].to_string()),
             _ if !own => {}
             "item/agentMessage/delta" => {
@@ -236,7 +242,7 @@ impl Server {
                 let Some(index) = self.unheard.iter().position(|said| item["clientId"] == said.id) else { return };
                 match self.unheard.remove(index).source {
                     Source::Launch => {
-                        turn.ready(self.account.clone());
+                        turn.ready(self.payer.clone());
                         self.progress(turn);
                     }
                     Source::Message(message) => turn.report(Report::Delivered { message }),
@@ -259,17 +265,20 @@ impl Server {
     fn turn_ended(&mut self, ended: &Value, turn: &mut Turn) {
         self.phase = Phase::Idle;
         if self.interrupted {
+            turn.reports
+                .extend((ended["status"] == "completed" && self.unheard.is_empty()).then_some(Report::Finished));
             return turn.end(Ok(()));
         }
         if ended["status"] == "failed" {
             let (failure, cause) = failure(&ended["error"]);
-            return turn.end(Err(CLI.error(failure, cause)));
+            return turn.fail(&CLI, failure, cause);
         }
         // The prompt is never said twice, even to a version that does not confirm it.
         self.unheard.retain(|said| !matches!(said.source, Source::Launch));
         self.unheard.iter_mut().for_each(|said| said.sent = false);
         self.speak(turn);
         if self.unheard.is_empty() && !self.requests.values().any(|request| matches!(request, Request::Aside(_))) {
+            turn.report(Report::Finished);
             turn.end(Ok(()));
         }
     }

@@ -31,7 +31,7 @@ impl Meter {
             input_tokens: token_count(&usage[name]["inputTokens"]),
             cached_tokens: token_count(&usage[name]["cachedInputTokens"]),
             output_tokens: token_count(&usage[name]["outputTokens"]),
-            cost_usd: None,
+            ..Usage::default()
         });
         // A forked thread may begin with its parent's totals.
         self.0.entry(thread.into()).or_insert((since(last, total), total)).1 = total;
@@ -42,7 +42,7 @@ impl Meter {
             input_tokens: sum.input_tokens + spent.input_tokens,
             cached_tokens: sum.cached_tokens + spent.cached_tokens,
             output_tokens: sum.output_tokens + spent.output_tokens,
-            cost_usd: None,
+            ..Usage::default()
         })
     }
 

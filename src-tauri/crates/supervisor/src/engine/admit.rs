@@ -1,0 +1,102 @@
+//! What a queued operation waits for: the run that it follows, its account, and a seat.
+
+use std::path::Path;
+use std::time::Duration;
+
+use reeve_contracts::{ApiError, ErrorCode, Event, Operation, Result, Status, Wait};
+use reeve_core::schedule::Ticket;
+use tokio::time::sleep;
+
+use super::turn::Agent;
+use super::{Run, status};
+use crate::basics::now;
+use crate::scheduler::Place;
+
+/// About what Claude Code or Codex holds once it works.
+const AGENT_MEMORY: u64 = 200 << 20;
+/// Free memory, the settings file and the wall clock change without a word.
+const LOOK_AGAIN: Duration = Duration::from_secs(2);
+
+/// Whether it will not land unless a person takes it up again.
+pub fn has_given_up(operation: &Operation) -> bool {
+    operation.is_settled() && !matches!(operation.status, Status::Landed | Status::Completed)
+}
+
+impl<'a> Run<'a> {
+    /// Returns with a seat.
+    pub(super) async fn admit(&self, agent: &Agent) -> Result<Place<'a>> {
+        let supervisor = self.supervisor;
+        let (mut woken, mut changed, mut place) = (self.woken.clone(), supervisor.scheduler.changed.subscribe(), None);
+        loop {
+            let _ = supervisor.reload_settings();
+            let latest = self.latest()?;
+            let wait = match self.predecessor(&latest).await?.or(self.parking(agent)?) {
+                // Out of the queue, so that it keeps no other from a seat.
+                Some(wait) => {
+                    place = None;
+                    wait
+                }
+                None => {
+                    let joined =
+                        place.take().unwrap_or_else(|| supervisor.scheduler.join(self.id(), self.ticket(agent)));
+                    let limits = supervisor.limits.borrow().scheduler.clone();
+                    let Some(wait) = joined.try_seat(latest.priority, &limits) else {
+                        self.conclude(|latest| {
+                            latest.waiting.iter().map(|_| Event::WaitChanged { waiting: None }).collect()
+                        })?;
+                        return Ok(joined);
+                    };
+                    place = Some(joined);
+                    wait
+                }
+            };
+            self.conclude(|latest| match latest.status {
+                Status::Queued if latest.waiting.as_ref() == Some(&wait) => Vec::new(),
+                Status::Queued => vec![Event::WaitChanged { waiting: Some(wait) }],
+                _ => vec![status(Status::Queued)],
+            })?;
+            tokio::select! {
+                _ = woken.changed() => {}
+                _ = changed.changed() => {}
+                () = sleep(LOOK_AGAIN) => {}
+            }
+        }
+    }
+
+    fn ticket(&self, agent: &Agent) -> Ticket {
+        let Operation { workspace, priority, created_at, .. } = self.operation.clone();
+        let reserve = agent.runtime.cli().map_or(0, |_| AGENT_MEMORY);
+        Ticket { workspace, runtime: agent.runtime.name().into(), priority, created_at, reserve }
+    }
+
+    fn parking(&self, agent: &Agent) -> Result<Option<Wait>> {
+        let until = self.supervisor.store.read(|tx| tx.account(&agent.account))?.parked_until;
+        Ok(until.filter(|until| *until > now()).map(|until| Wait::Account { until }))
+    }
+
+    async fn predecessor(&self, latest: &Operation) -> Result<Option<Wait>> {
+        let unbegun =
+            latest.change().filter(|change| change.prepared.is_none() && !Path::new(&change.worktree).exists());
+        let Some((after, change)) = latest.after.as_ref().zip(unbegun) else { return Ok(None) };
+        let before = self.supervisor.store.operation(after)?;
+        if has_given_up(&before) {
+            return Err(ApiError::new(
+                ErrorCode::WrongState,
+                format!("Run {after}, which this one follows, ended without landing"),
+            )
+            .hint(format!(
+                "`reeve resume {}` starts this one without it, or waits again if that one is back at work.",
+                self.id()
+            )));
+        }
+        if !matches!(before.status, Status::Landed | Status::Completed) {
+            return Ok(Some(Wait::After { operation: before.id }));
+        }
+        let tip = self.repo.target_tip(&latest.target).await?;
+        // A base that the target never had was chosen on purpose.
+        if tip != change.base && self.repo.contains(&tip, &change.base).await? {
+            self.conclude(|_| vec![Event::BaseMoved { base: tip }])?;
+        }
+        Ok(None)
+    }
+}

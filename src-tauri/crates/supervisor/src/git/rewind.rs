@@ -1,0 +1,36 @@
+//! Making a worktree's files those of another tree, leaving alone all that git does not track.
+
+use reeve_contracts::{ApiError, ErrorCode, Oid, Result};
+use reeve_core::gate::some_of;
+
+use super::capture::Source;
+use super::os_path;
+use crate::folders::TempFolder;
+
+/// Safe to repeat. The worktree's own index stays as it is.
+const MOVE: &str = r#"changed() { git diff-tree -r -z --no-renames --ignore-submodules=all --name-only --diff-filter="$1" "$KNOWN" "$TO"; }
+changed D | xargs -0 sh -c 'for file; do rm -f -- "$file" || exit 255; rmdir -p -- "./${file%/*}" 2>/dev/null; done; true' sh &&
+git read-tree "$TO" && changed d | git checkout-index --force -z --stdin"#;
+
+impl Source<'_> {
+    /// `from` is what the folder holds now.
+    pub async fn move_files(&self, from: &Oid, to: &Oid) -> Result<()> {
+        let changes = self.repo.changes(from, to, false).await?;
+        let is_known =
+            |path: &std::path::Path| changes.iter().any(|it| it.old.is_some() && os_path(&it.path).starts_with(path));
+        let added =
+            changes.iter().filter(|it| it.old.is_none() && it.new.as_ref().is_some_and(|blob| blob.mode != "160000"));
+        let in_the_way =
+            |path: &std::path::Path| self.sandbox.work().join(path).symlink_metadata().is_ok() && !is_known(path);
+        let unsaved: Vec<_> = added.filter(|it| in_the_way(os_path(&it.path))).map(|it| it.path_text()).collect();
+        if !unsaved.is_empty() {
+            let message = format!(
+                "That would overwrite {}, which no checkpoint holds",
+                some_of(unsaved.iter().map(String::as_str))
+            );
+            return Err(ApiError::new(ErrorCode::WrongState, message)
+                .hint("Nothing was changed. Move it out of the way first."));
+        }
+        self.run(&format!("TO={to}\n{MOVE}"), from, &TempFolder::within(&self.temp)?).await.map(drop)
+    }
+}
