@@ -851,6 +851,11 @@ export type StepStatus = "pending" | "active" | "waiting" | "done" | "failed";
  */
 export type Stop = Record<symbol, never>;
 
+/**
+ * Ends the operation's preview, if it has one.
+ */
+export type StopPreview = { operation: OperationId, };
+
 export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, };
 
 /**
@@ -1052,6 +1057,7 @@ export interface Commands {
   "review.send": { params: SendBack; reply: Operation };
   "terminal.open": { params: OpenTerminal; reply: Terminal };
   "terminal.preview": { params: StartPreview; reply: Terminal };
+  "terminal.stop_preview": { params: StopPreview; reply: null };
   "terminal.list": { params: ListTerminals; reply: Array<Terminal> };
   "terminal.ack": { params: AckTerminal; reply: null };
   "terminal.input": { params: WriteTerminal; reply: null };

@@ -273,6 +273,8 @@ commands! {
     } -> Terminal;
     /// Starts the workspace's `preview` command in the operation's worktree, or returns the one that runs.
     "terminal.preview", Control Query, StartPreview { pub operation: OperationId } -> Terminal;
+    /// Ends the operation's preview, if it has one.
+    "terminal.stop_preview", Control Query, StopPreview { pub operation: OperationId } -> ();
     /// Only its own, on a connection that is confined to one.
     "terminal.list", Terminal Query, ListTerminals {} -> Vec<Terminal>;
     "terminal.attach", Terminal Stream, AttachTerminal { pub terminal: TerminalId } -> TerminalOutput;

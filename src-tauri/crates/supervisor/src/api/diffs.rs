@@ -71,13 +71,16 @@ pub fn require_checkpoint(operation: &Operation, commit: &Oid) -> Result<()> {
 pub async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
     let operation = supervisor.store.operation(&params.operation)?;
     let repo = supervisor.repo_of(&operation).await?;
-    let Sides { mut from, to, checkpoint, own } = sides(supervisor, &repo, &operation).await?;
+    let compared = async {
+        let sides = sides(supervisor, &repo, &operation).await?;
+        Ok((repo.changes(&sides.from, &sides.to, true).await?, sides))
+    };
     // A policy that cannot be read must not keep anyone from reading the change.
     let rules = async {
         let (policy, hooks) = tokio::join!(supervisor.target_policy(&repo, &operation.target), repo.hooks());
         Rules::new(&policy.unwrap_or_default(), &hooks?.sources)
     };
-    let (mut changes, rules) = tokio::try_join!(repo.changes(&from, &to, true), rules)?;
+    let ((mut changes, Sides { mut from, to, checkpoint, own }), rules) = tokio::try_join!(compared, rules)?;
 
     let mut fingerprints: HashMap<_, _> =
         changes.iter().map(|change| (change.path.clone(), fingerprint(change))).collect();

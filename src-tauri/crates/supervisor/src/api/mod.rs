@@ -187,6 +187,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
 
         OpenTerminal(params) => Box::pin(terminals::open(caller, params)).await?,
         StartPreview(params) => Box::pin(terminals::preview(supervisor, &params.operation)).await?,
+        StopPreview(params) => terminals::stop_preview(supervisor, &params.operation).await?,
         ListTerminals(_) => terminals::list(caller),
         AckTerminal(params) => terminals::of(caller, &params.terminal)?.ack(&params.terminal, params.attachment, params.items)?,
         WriteTerminal(params) => terminals::of(caller, &params.terminal)?.input(&params.terminal, from_base64(&params.data)?)?,

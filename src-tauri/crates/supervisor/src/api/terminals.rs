@@ -99,3 +99,13 @@ pub async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result<Termin
     };
     supervisor.terminals.open(open).await
 }
+
+/// Whoever may start a preview may stop it, with no authority over other terminals.
+pub async fn stop_preview(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
+    let operation = supervisor.store.operation(id)?;
+    let _turn = supervisor.previews.turn(operation.id.as_str()).await;
+    match supervisor.preview(&operation.id) {
+        Some(preview) => supervisor.terminals.close(&preview.id).await,
+        None => Ok(()),
+    }
+}

@@ -12,6 +12,7 @@ use tokio::net::unix::pipe;
 use tokio::sync::{mpsc, watch};
 use tokio::time::{Instant, sleep_until};
 
+use super::courtesy::Courtesy;
 use super::pty::{self, Pty};
 use super::screen::Screen;
 use super::viewer::Viewer;
@@ -43,13 +44,15 @@ pub struct Host {
     /// Whether anything still has the PTY's other side open.
     connected: bool,
     code: Option<i32>,
+    courtesy: Courtesy,
+    read_at: Option<Instant>,
     rest_at: Option<Instant>,
     kill_at: Option<Instant>,
     give_up_at: Option<Instant>,
 }
 
 impl Host {
-    pub fn new(pty: Pty, size: Size, unread: Arc<AtomicUsize>) -> Self {
+    pub fn new(pty: Pty, size: Size, unread: Arc<AtomicUsize>, courtesy: Courtesy) -> Self {
         Self {
             pty,
             screen: Screen::new(size),
@@ -58,6 +61,8 @@ impl Host {
             unread,
             connected: true,
             code: None,
+            courtesy,
+            read_at: None,
             rest_at: None,
             kill_at: None,
             give_up_at: None,
@@ -77,7 +82,7 @@ impl Host {
         let mut waiting = tokio::task::spawn_blocking(move || pty::wait(pid));
         let mut exit = None;
         loop {
-            let timers = [self.rest_at, self.kill_at, self.give_up_at].into_iter().flatten();
+            let timers = [self.read_at, self.rest_at, self.kill_at, self.give_up_at].into_iter().flatten();
             let wake = timers.chain(self.viewers.iter().filter_map(Viewer::due)).min();
             let writes = self.connected && !self.input.is_empty();
             tokio::select! {
@@ -89,7 +94,7 @@ impl Host {
                     self.code = Some(code.unwrap_or(1));
                     self.give_up_at = Some(self.kill_at.unwrap_or_else(Instant::now) + LINGER);
                 }
-                _ = reader.readable(), if self.connected => self.read(&reader),
+                _ = reader.readable(), if self.connected && self.read_at.is_none() => self.read(&reader),
                 _ = writer.writable(), if writes => {}
                 () = sleep_until(wake.unwrap_or_else(Instant::now)), if wake.is_some() => {}
             }
@@ -116,7 +121,10 @@ impl Host {
                 let viewer = self.viewers.iter_mut().find(|viewer| viewer.attachment == attachment);
                 viewer.into_iter().for_each(|viewer| viewer.acknowledge(items));
             }
-            Order::Input(bytes) => self.input.extend(bytes),
+            Order::Input(bytes) => {
+                self.courtesy.typed(Instant::now());
+                self.input.extend(bytes);
+            }
             Order::Resize(size) if size == self.screen.size => {}
             Order::Resize(size) => {
                 self.screen.resize(size);
@@ -134,10 +142,11 @@ impl Host {
     }
 
     fn read(&mut self, reader: &pipe::Receiver) {
-        let mut bytes = [0; 8192];
+        let (mut bytes, mut total) = ([0; 8192], 0);
         for _ in 0..READS {
             match reader.try_read(&mut bytes) {
                 Ok(read @ 1..) => {
+                    total += read;
                     let shown = self.screen.feed(&bytes[..read]);
                     self.viewers.iter_mut().for_each(|viewer| viewer.push(&shown));
                 }
@@ -145,6 +154,7 @@ impl Host {
                 _ => self.connected = false,
             }
         }
+        self.read_at = self.courtesy.pause_after(total, Instant::now());
         self.rest_at = Some(Instant::now() + QUIET);
         let answers = std::mem::take(&mut self.screen.answers);
         if self.input.len() < MAX_UNREAD_INPUT {
@@ -169,6 +179,7 @@ impl Host {
     fn keep_time(&mut self) {
         let now = Instant::now();
         let is_up = |timer: &mut Option<Instant>| timer.take_if(|at| *at <= now).is_some();
+        self.read_at.take_if(|at| *at <= now);
         if is_up(&mut self.rest_at) {
             self.screen.rest();
         }

@@ -3,6 +3,7 @@
 //! Invariant: the supervisor owns each screen and its size, and alone answers the program's queries. No client,
 //! however slow, holds a program up.
 
+mod courtesy;
 mod draw;
 mod emulator;
 mod host;
@@ -19,6 +20,7 @@ use std::ops::RangeInclusive;
 use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex};
 
+use courtesy::{Courtesy, LastKey};
 use host::{Host, Order};
 use reeve_contracts::{
     ApiError, ErrorCode, OperationId, Result, Terminal, TerminalId, TerminalKind, TerminalOutput, WorkspaceId,
@@ -85,6 +87,7 @@ pub struct Terminals {
     handles: Arc<Mutex<HashMap<TerminalId, Handle>>>,
     attachments: Arc<AtomicU64>,
     opening: Arc<tokio::sync::Mutex<()>>,
+    last_key: LastKey,
 }
 
 impl Terminals {
@@ -106,7 +109,7 @@ impl Terminals {
         let (orders, received) = mpsc::unbounded_channel();
         let (ending, ended) = watch::channel(None);
         let handle = Handle { orders, unread: Arc::default(), ended };
-        let host = Host::new(pty, size, handle.unread.clone());
+        let host = Host::new(pty, size, handle.unread.clone(), Courtesy::new(self.last_key.clone()));
 
         let (list, id) = (self.list.clone(), terminal.id.clone());
         let on_exit = move |code| {
