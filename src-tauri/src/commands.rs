@@ -68,7 +68,11 @@ pub fn set_title(window: WebviewWindow, text: String) -> Result<()> {
 #[tauri::command]
 pub async fn pick_folder(window: WebviewWindow) -> Result<Option<String>> {
     let (sender, chosen) = tokio::sync::oneshot::channel();
-    let dialog = window.dialog().file().set_title("Choose a repository").set_parent(&window);
+    let mut dialog = window.dialog().file().set_title("Choose a repository").set_parent(&window);
+    // GTK would start among the recent files, where a typed path cannot be opened.
+    if let Ok(home) = window.path().home_dir() {
+        dialog = dialog.set_directory(home);
+    }
     dialog.pick_folder(|folder| drop(sender.send(folder)));
     let Some(folder) = chosen.await.map_err(internal)? else { return Ok(None) };
     folder.into_path().map_err(internal)?.into_os_string().into_string().map(Some).map_err(|path| {

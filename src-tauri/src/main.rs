@@ -1,7 +1,7 @@
 //! Reeve's desktop shell: windows, the tray and notifications, and a relay from each window to the supervisor.
 //! It decides nothing about runs, and closing it stops none.
 
-#[cfg(debug_assertions)]
+#[cfg(any(debug_assertions, feature = "automation"))]
 mod assets;
 mod attention;
 mod commands;
@@ -80,6 +80,8 @@ fn run(environment: Environment) -> Result<()> {
     let context = tauri::generate_context!(assets = assets::OnDisk::locate());
     #[cfg(not(debug_assertions))]
     let context = tauri::generate_context!();
+    #[cfg(all(not(debug_assertions), feature = "automation"))]
+    let context = assets::if_named(context);
 
     let app = tauri::Builder::default()
         .plugin(tauri_plugin_dialog::init())

@@ -35,6 +35,8 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS
   // With no decoration and a screen of the window's size, a place on the page is the same place on the screen.
   const bin = process.env.REEVE_TEST_BIN ?? "target/bench";
   const world = await World.create({ bin, screen: [1440, 900], decorated: false });
+  // The UI inside the binary, as shipped, unless another is asked for.
+  if (!process.env.REEVE_TEST_UI) delete world.env.REEVE_UI_DIR;
   try {
     await BENCHMARKS[name](world, { report, quick: values.quick });
   } finally {

@@ -1,5 +1,6 @@
 // Clocks and gauges. None needs the app's help.
 
+import { spawn } from "node:child_process";
 import { closeSync, openSync, readSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
 import { about } from "../desktop/harness/index.mjs";
@@ -8,7 +9,8 @@ import { about } from "../desktop/harness/index.mjs";
 export const percentile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.ceil(share * samples.length) - 1];
 export const median = (samples) => percentile(samples, 0.5);
 
-export const now = () => performance.timeOrigin + performance.now();
+/** The system's clock, which the page reads too. The X server's stamps on events drift from it, so none is used. */
+export const now = Date.now;
 
 /** The proportional set size of these processes together, in MiB. */
 export function pss(pids) {
@@ -56,25 +58,20 @@ export async function boxOf(app, target) {
 /** Runs in the page. */
 function watch(selector, text, present) {
   window.timing = new Promise((resolve) => {
-    let pressed;
+    let pressed = false;
     const onKey = (event) => {
-      if (!["Control", "Shift"].includes(event.key)) pressed ??= event.timeStamp;
+      pressed ||= !["Control", "Shift"].includes(event.key);
     };
     addEventListener("keydown", onKey, true);
     const changes = new MutationObserver(() => {
       const found = [...document.querySelectorAll(selector)].some((element) => element.textContent.includes(text));
-      if (pressed === undefined || found !== present) return;
+      if (!pressed || found !== present) return;
       changes.disconnect();
       removeEventListener("keydown", onKey, true);
-      // A resize observer is called in the very frame that shows the change, and a message after that is painted.
+      // A resize observer is called in the very frame that shows the change, and a timer after that is painted.
       const frame = new ResizeObserver(() => {
         frame.disconnect();
-        const { port1, port2 } = new MessageChannel();
-        port1.onmessage = () => {
-          resolve({ pressed: performance.timeOrigin + pressed, painted: performance.now() - pressed });
-          port1.close();
-        };
-        port2.postMessage(null);
+        setTimeout(() => resolve(Date.now()));
       });
       frame.observe(document.documentElement);
     });
@@ -82,17 +79,29 @@ function watch(selector, text, present) {
   });
 }
 
+/** One xdotool that is already running, so that starting it is no part of a measurement. */
+async function keyboardOf(world) {
+  if (!world.keyboard) {
+    world.keyboard = spawn("xdotool", ["-"], { env: world.env, stdio: ["pipe", "ignore", "inherit"] });
+    world.helpers.push(world.keyboard);
+    await sleep(1000);
+  }
+  return world.keyboard.stdin;
+}
+
 /**
  * Presses keys through the X server and waits until an element holds this text (or, if not `present`, none does).
- * Gives when X stamped the key, the milliseconds until the page had painted, and those until `pixels` changed.
+ * Gives the milliseconds from before the keys were sent until the page had painted, and until `pixels` changed.
  */
 export async function timeKey(world, keys, { selector, text = "", present = true, pixels }) {
+  const keyboard = await keyboardOf(world);
   await world.app.run(watch, selector, text, present);
   const before = pixels?.read();
-  const [, shown] = await Promise.all([
-    world.display.xdotool("key", "--delay", 0, keys),
-    pixels?.when((current) => !current.equals(before)),
-  ]);
-  const { pressed, painted } = await world.app.run(() => window.timing);
-  return { painted, onScreen: shown - pressed };
+  // The driver's command runs in the page, so it goes first and is waiting by the time of the key.
+  const painted = world.app.run(() => window.timing);
+  await sleep(50);
+  const pressed = now();
+  keyboard.write(`key --delay 0 ${keys}\n`);
+  const shown = await pixels?.when((current) => !current.equals(before));
+  return { painted: (await painted) - pressed, onScreen: shown - pressed };
 }

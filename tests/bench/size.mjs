@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { descendants, field, until } from "../desktop/harness/index.mjs";
+import { button, descendants, field, until } from "../desktop/harness/index.mjs";
 import { boxOf, median, now, Pixels, pss } from "./measure.mjs";
 import { logLines, type } from "./terminal.mjs";
 
@@ -55,6 +55,18 @@ export async function footprint(world, { report }) {
   report("the supervisor and the 16 shells", supervisor, "MiB");
   report("Reeve against the empty window", (windows + supervisor) / empty, "×", { atMost: 1.6 });
   report("Reeve against the empty window with safe graphics", (windows + supervisor) / safe, "×");
+
+  // A pane reads its older history only when someone looks back.
+  for (let count = 0; count < TERMINALS; count++) {
+    await app.click(`[role=tablist] > :nth-child(${count + 1})`);
+    await app.see(`Terminal ${count} is full`, ".xterm-rows");
+    await app.click(button("Search", ".dock"));
+    await app.type(field("Search the terminal"), "[100]");
+    await app.see("[100] compiling", ".xterm-rows");
+  }
+  await sleep(REST_MS);
+  const searched = pss([app.pid, pid].flatMap((root) => [root, ...descendants(root)]));
+  report("after searching all 16 histories, against the empty window", searched / empty, "×");
 }
 
 export async function startup(world, { report, quick }) {

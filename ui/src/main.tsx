@@ -1,16 +1,17 @@
-import "@fontsource-variable/inter";
-import "@fontsource-variable/jetbrains-mono";
 import "./styles/tokens.css";
 import "./styles/base.css";
 import "./kit/kit.css";
 import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { followAppearance } from "./app/appearance";
+import { keepFonts } from "./app/fonts";
 import { windowInfo } from "./host";
 import { useNavigation } from "./state";
+import { yieldToKey } from "./state/pacer";
 import { connect, useStore } from "./state/store";
 
 async function start(root: HTMLElement) {
+  keepFonts();
   const { view, authority, safeGraphics, appearance } = await windowInfo();
   followAppearance(appearance);
   useStore.setState({ view, authority, safeGraphics });
@@ -20,6 +21,7 @@ async function start(root: HTMLElement) {
   // A terminal window may not read state; its pane watches its own stream.
   if (authority.includes("read")) connect();
   else useStore.setState({ link: { kind: "live" } });
+  addEventListener("keydown", yieldToKey, true);
   createRoot(root).render(<App />);
 }
 

@@ -27,7 +27,8 @@ export function FileList({ review, files, current }: Props) {
     count: entries.length,
     getScrollElement: () => scroller.current,
     estimateSize: (index) => (typeof entries[index] === "string" ? 34 : 44),
-    getItemKey: useMemo(() => (index: number) => `${index} ${typeof entries[index]}`, [entries]),
+    // A new function has the sizes estimated again.
+    getItemKey: useMemo(() => (index: number) => (typeof entries[index] === "string" ? -1 - index : index), [entries]),
     overscan: 4,
   });
   const follow = useEffectEvent((path: string | undefined) => {

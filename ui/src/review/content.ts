@@ -28,12 +28,24 @@ const MODES: Record<string, string> = {
 /** A submodule's id names a commit of another repository. */
 export const readable = (blob: Blob | null) => (blob && blob.mode !== SUBMODULE ? blob.id : null);
 
-export const contentKey = (file: ChangedFile) => `${readable(file.old)}:${readable(file.new)}`;
+/** Remembered, since every layout looks up every file, and a new string must be hashed first. */
+const keys = new WeakMap<ChangedFile, string>();
 
+export function contentKey(file: ChangedFile): string {
+  const known = keys.get(file);
+  if (known) return known;
+  const key = `${readable(file.old)}:${readable(file.new)}`;
+  keys.set(file, key);
+  return key;
+}
+
+const [SAME, TOO_LONG, LOADING] = [{ kind: "same" }, { kind: "too_long" }, { kind: "loading" }] as const;
+
+/** The same object for as long as nothing has changed. */
 export function contentOf(contents: Contents, file: ChangedFile): Content {
-  if (readable(file.old) === readable(file.new)) return { kind: "same" };
-  if (file.added + file.removed > MOST_CHANGED_LINES) return { kind: "too_long" };
-  return contents.get(contentKey(file)) ?? { kind: "loading" };
+  if (readable(file.old) === readable(file.new)) return SAME;
+  if (file.added + file.removed > MOST_CHANGED_LINES) return TOO_LONG;
+  return contents.get(contentKey(file)) ?? LOADING;
 }
 
 /** What happened to the file apart from its lines. */

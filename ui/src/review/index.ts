@@ -1,2 +1,4 @@
+import "./ahead";
+
 export { keys } from "./keys";
 export { ReviewScreen } from "./ReviewScreen";

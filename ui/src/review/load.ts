@@ -20,12 +20,21 @@ export const useContents = create<{ contents: Contents; painted: number }>(() =>
 export type Want = { file: ChangedFile; whole: boolean };
 
 let wanted: { operation: string; wants: Want[] } = { operation: "", wants: [] };
-const reading = new Set<string>();
+const reading = new Map<string, Promise<void>>();
 
 /** Replaces what was asked for before, so that scrolling past a thousand files does not read them. */
 export function want(operation: string, wants: Want[]) {
   wanted = { operation, wants };
   readMore();
+}
+
+/** Resolves when the hunks of these few files have been read. */
+export function readFirst(operation: string, files: ChangedFile[]) {
+  want(
+    operation,
+    files.map((file) => ({ file, whole: false })),
+  );
+  return Promise.all(reading.values());
 }
 
 function readMore() {
@@ -34,10 +43,10 @@ function readMore() {
     const known = contentOf(useContents.getState().contents, file);
     const partial = whole && known.kind === "text" && known.read !== "whole" ? known : null;
     if (reading.size >= AT_ONCE || reading.has(key) || (known.kind !== "loading" && !partial)) continue;
-    reading.add(key);
-    (partial?.read === "hunks"
-      ? readRest(wanted.operation, file, partial)
-      : readHunks(wanted.operation, file, !partial)
+    const read = (
+      partial?.read === "hunks"
+        ? readRest(wanted.operation, file, partial)
+        : readHunks(wanted.operation, file, !partial)
     )
       .catch((thrown): Content => ({ kind: "failed", error: toApiError(thrown) }))
       .then((content) => {
@@ -45,6 +54,7 @@ function readMore() {
         keep(key, content);
         readMore();
       });
+    reading.set(key, read);
   }
 }
 
@@ -79,9 +89,9 @@ function keep(key: string, content: Content) {
 
 /** Lets the files that could not be read be asked for again. */
 export function retry() {
-  useContents.setState(({ contents }) => ({
-    contents: new Map([...contents].filter(([, { kind }]) => kind !== "failed")),
-  }));
+  const { contents } = useContents.getState();
+  const sound = new Map([...contents].filter(([, { kind }]) => kind !== "failed"));
+  if (sound.size < contents.size) useContents.setState({ contents: sound });
   readMore();
 }
 

@@ -48,33 +48,71 @@ export function byPath<T extends { path: string | null }>(items: T[]): Map<strin
   return groups;
 }
 
-export function layOut(sources: Sources): Layout {
+/** What one file's rows are made from. */
+type Inputs = {
+  folded: boolean;
+  content: Content;
+  mode: Mode;
+  revealed: Stretch[] | undefined;
+  findings: Finding[] | undefined;
+  comments: Comment[] | undefined;
+};
+
+/** Each file that is read changes the layout. The others keep their rows, and so are not drawn again. */
+const laidOut = new WeakMap<ChangedFile, { inputs: Inputs; rows: Row[] }>();
+
+const alike = (a: Inputs, b: Inputs) =>
+  a.folded === b.folded &&
+  a.content === b.content &&
+  a.mode === b.mode &&
+  a.revealed === b.revealed &&
+  a.findings === b.findings &&
+  a.comments === b.comments;
+
+export function layOut({ files, contents, mode, isFolded, revealed, ...notes }: Sources): Layout {
   const layout: Layout = { rows: [], files: new Map() };
   const { rows } = layout;
-  const findings = byPath(sources.findings);
-  const comments = byPath(sources.comments);
-  for (const file of sources.files) {
-    const start = rows.length;
-    const folded = sources.isFolded(file);
-    const content = contentOf(sources.contents, file);
-    const text = content.kind === "text" && content.lines.length > 0 ? content : null;
-    rows.push({ kind: "file", key: file.path, file, folded, stop: !folded && !text });
-    if (!folded) {
-      const facts = factsOf(file);
-      if (facts.length > 0) rows.push({ kind: "facts", key: `${file.path}\0facts`, file, facts });
-      const notes = pinNotes(file, text, findings.get(file.path) ?? [], comments.get(file.path) ?? []);
-      rows.push(...(notes.get(undefined) ?? []));
-      if (text) pushLines(rows, file, text, notes, sources.revealed.get(file.path) ?? [], sources.mode);
-      else if (content.kind !== "same")
-        rows.push({ kind: "body", key: `${file.path}\0${content.kind}`, file, content });
+  const findings = byPath(notes.findings);
+  const comments = byPath(notes.comments);
+  for (const file of files) {
+    const { path } = file;
+    const inputs = {
+      folded: isFolded(file),
+      content: contentOf(contents, file),
+      mode,
+      revealed: revealed.get(path),
+      findings: findings.get(path),
+      comments: comments.get(path),
+    };
+    let known = laidOut.get(file);
+    if (!known || !alike(known.inputs, inputs)) {
+      known = { inputs, rows: rowsOf(file, inputs) };
+      laidOut.set(file, known);
     }
-    layout.files.set(file.path, { start, end: rows.length });
+    const start = rows.length;
+    for (const row of known.rows) rows.push(row);
+    layout.files.set(path, { start, end: rows.length });
   }
   return layout;
 }
 
+function rowsOf(file: ChangedFile, { folded, content, mode, revealed, findings, comments }: Inputs): Row[] {
+  const text = content.kind === "text" && content.lines.length > 0 ? content : null;
+  const rows: Row[] = [{ kind: "file", key: file.path, file, folded, stop: !folded && !text }];
+  if (folded) return rows;
+  const facts = factsOf(file);
+  if (facts.length > 0) rows.push({ kind: "facts", key: `${file.path}\0facts`, file, facts });
+  const notes = findings || comments ? pinNotes(file, text, findings ?? [], comments ?? []) : NO_NOTES;
+  for (const note of notes.get(undefined) ?? []) rows.push(note);
+  if (text) pushLines(rows, file, text, notes, revealed ?? [], mode);
+  else if (content.kind !== "same") rows.push({ kind: "body", key: `${file.path}\0${content.kind}`, file, content });
+  return rows;
+}
+
 /** The rows that go under each line. Those without a line go under the file's name. */
 type Notes = Map<Line | undefined, Row[]>;
+
+const NO_NOTES: Notes = new Map();
 
 function pinNotes(file: ChangedFile, text: Text | null, findings: Finding[], comments: Comment[]): Notes {
   const notes: Notes = new Map();

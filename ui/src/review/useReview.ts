@@ -1,5 +1,5 @@
 import type { ChangedFile, Comment, Diff, Operation, Review } from "@contracts";
-import { useCallback, useEffect, useMemo, useRef, useState } from "react";
+import { useEffect, useMemo, useRef, useState } from "react";
 import { call } from "../host";
 import { type Query, report, useQuery, useStore } from "../state";
 import { type Contents, contentOf } from "./content";
@@ -37,11 +37,14 @@ export function useReview(record: Operation) {
   const fresh = useMemo(() => new Set(recent.data?.files.map(({ path }) => path)), [recent.data]);
   const marks = review?.viewed;
   const viewed = useMemo(
-    () => new Set([...files.values()].flatMap(({ path, fingerprint }) => (marks?.[path] === fingerprint ? path : []))),
+    () => new Set(Object.keys(marks ?? {}).filter((path) => marks?.[path] === files.get(path)?.fingerprint)),
     [files, marks],
   );
   const folds = place(({ folds }) => folds);
-  const isFolded = useCallback((file: ChangedFile) => folds[foldKey(file)] ?? viewed.has(file.path), [folds, viewed]);
+  const isFolded = useMemo(() => {
+    const chosen = Object.keys(folds).length > 0;
+    return (file: ChangedFile) => (chosen ? folds[foldKey(file)] : undefined) ?? viewed.has(file.path);
+  }, [folds, viewed]);
   const fold = (file: ChangedFile, folded: boolean | undefined) => {
     const { [foldKey(file)]: _, ...others } = place.getState().folds;
     place.setState({ folds: folded === undefined ? others : { ...others, [foldKey(file)]: folded } });

@@ -1,5 +1,5 @@
 import type { Operation } from "@contracts";
-import { call, copyText, openInEditor } from "../host";
+import { call, copyText, openInEditor, openWindow } from "../host";
 import {
   Button,
   clock,
@@ -17,7 +17,8 @@ import {
   Visible,
 } from "../kit";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
-import { announce, go, report, useAction, useQuery, useRuntime, useStore } from "../state";
+import { announce, go, report, useAction, useAuthority, useRuntime, useStore } from "../state";
+import { useDetails } from "../workspace/details";
 
 export function openShellIn({ workspace, id }: Operation) {
   import("../terminal").then(({ openShell }) => openShell(workspace, id)).catch(report);
@@ -136,14 +137,19 @@ export function RunDetails({ operation }: { operation: Operation }) {
 }
 
 function Preview({ operation: { id, workspace, status } }: { operation: Operation }) {
-  const command = useQuery("workspace.inspect", { workspace }).data?.policy.preview;
+  const command = useDetails(useStore(({ workspaces }) => workspaces.find((each) => each.id === workspace))).data
+    ?.policy.preview;
+  const docked = useAuthority("terminal");
   const preview = useStore(({ terminals }) =>
     terminals.findLast((each) => each.operation === id && each.kind === "preview"),
   );
   const { run, busy, error } = useAction();
   if (!preview && (!command || status === "landed")) return null;
   const url = preview?.exit_code === null ? preview.url : null;
-  const showOutput = (terminal: string) => run(async () => (await import("../terminal")).showTerminal(terminal));
+  const showOutput = (terminal: string) =>
+    run(async () =>
+      docked ? (await import("../terminal")).showTerminal(terminal) : openWindow({ kind: "terminal", terminal }),
+    );
   return (
     <Part title="Preview" note={preview && preview.exit_code !== null && `exited with ${preview.exit_code}`}>
       {url ? (
@@ -169,16 +175,12 @@ function Preview({ operation: { id, workspace, status } }: { operation: Operatio
             Start preview
           </Button>
         )}
-        {preview && (
-          <Button needs="terminal" onClick={() => showOutput(preview.id)}>
-            Show output
-          </Button>
-        )}
+        {preview && <Button onClick={() => showOutput(preview.id)}>Show output</Button>}
         {preview && url && (
           <Button
-            needs="terminal"
+            needs="control"
             disabled={busy}
-            onClick={() => run(() => call("terminal.close", { terminal: preview.id }))}
+            onClick={() => run(() => call("terminal.stop_preview", { operation: id }))}
           >
             Stop preview
           </Button>

@@ -1,8 +1,8 @@
 import type { Operation } from "@contracts";
 import { lazy, Suspense, useState } from "react";
 import { RequestCard } from "../approval/RequestCard";
-import { call, openInEditor } from "../host";
-import { Confirm, Empty, ErrorPanel, Page, STATUS, StateTag, shortId, useKeys } from "../kit";
+import { call, openInEditor, openWindow } from "../host";
+import { Button, Confirm, Empty, ErrorPanel, Page, STATUS, StateTag, shortId, useKeys } from "../kit";
 import { go, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
 import { Transcript } from "../transcript/Transcript";
 import { Controls, STOPS, type Stop } from "./Controls";
@@ -78,7 +78,15 @@ function Run({ operation }: { operation: Operation }) {
         </div>
       )}
       {terminal && !mayUseTerminals && (
-        <Empty says="This agent works in a terminal, which only a command center or a terminal window may show." />
+        <Empty says="This agent works in a terminal, which opens in a window of its own.">
+          <Button
+            icon="window"
+            variant="primary"
+            onClick={() => action.run(() => openWindow({ kind: "terminal", terminal }))}
+          >
+            Show its terminal
+          </Button>
+        </Empty>
       )}
       {!terminal && <Transcript operation={id} agent={operation.profile} />}
       <div className="run-foot v">

@@ -1,5 +1,5 @@
 import type { Operation } from "@contracts";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { clearSent, useDraft } from "../compose/draft";
 import { Prompt } from "../compose/Prompt";
 import { call } from "../host";
@@ -7,7 +7,10 @@ import { Button, ErrorPanel, Icon, useKeys } from "../kit";
 import { useAction, useLive, useRuntime } from "../state";
 
 export function Steer({ operation }: { operation: Operation }) {
-  const { id, status, profile, outbox } = operation;
+  const { id, status, profile } = operation;
+  // The reply to a message comes before the announcement of it.
+  const [replied, setReplied] = useState(operation);
+  const { outbox } = replied.revision > operation.revision ? replied : operation;
   const field = useRef<HTMLTextAreaElement>(null);
   useKeys({ m: () => field.current?.focus() });
   const capabilities = useRuntime(operation.instances.at(-1)?.runtime)?.capabilities;
@@ -17,7 +20,7 @@ export function Steer({ operation }: { operation: Operation }) {
   const ready = useLive() && !!draft.text.trim() && !busy;
   const send = (interrupt: boolean) => () =>
     run(async () => {
-      await call("operation.say", { operation: id, ...draft, interrupt });
+      setReplied(await call("operation.say", { operation: id, ...draft, interrupt }));
       clearSent(id, draft);
     });
   const joins = capabilities && (capabilities.steer ? "Joins the current turn" : "Delivered when this turn ends");

@@ -22,6 +22,8 @@ auto_land = false`;
 export function WorkspaceSettings({ workspace }: { workspace: Workspace }) {
   const { id, name } = workspace;
   const { data: details, error: unread, reload } = useDetails(workspace);
+  // The text is about to be edited, so the last look will not do for long.
+  useEffect(reload, [reload]);
   const edited = useSettingsEdits((edits) => edits[id]);
   const edit = (text?: string) => editSettings(id, text);
   const text = edited ?? details?.private_text ?? "";

@@ -6,6 +6,6 @@ export { back, chooseWorkspace, go, openRun, type Route, showEverywhere, useNavi
 export { type Need, requestsOf } from "./needs";
 export { announce, report } from "./notices";
 export { closeOverlay, showOverlay, useOverlay } from "./overlay";
-export { type Action, type Query, useAction, useOperation, useQuery } from "./requests";
+export { type Action, askAhead, type Query, useAction, useOperation, useQuery } from "./requests";
 export { useAuthority, useLive, useStore } from "./store";
 export { useScope, useWorkspace } from "./workspace";

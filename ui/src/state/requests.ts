@@ -12,6 +12,32 @@ export type Query<T> = {
   reload: () => void;
 };
 
+/** After this long an answer is too old to be taken for a fresh one. */
+const AHEAD_MS = 1000;
+let ahead: { question: string; reply: Promise<unknown> } | undefined;
+
+/** Asks what a screen that is about to be drawn will ask. Its `useQuery` takes this reply, once it is prepared for. */
+export function askAhead<N extends keyof Commands>(
+  name: N,
+  params: Commands[N]["params"],
+  prepare: (reply: Commands[N]["reply"]) => Promise<unknown>,
+) {
+  const reply = call(name, params).then((data) => prepare(data).then(() => data));
+  // A failure is the screen's to show.
+  reply.catch(() => {});
+  ahead = { question: `${name} ${JSON.stringify(params)}`, reply };
+  setTimeout(() => {
+    if (ahead?.reply === reply) ahead = undefined;
+  }, AHEAD_MS);
+}
+
+function ask<N extends keyof Commands>(name: N, question: string): Promise<Commands[N]["reply"]> {
+  if (ahead?.question !== `${name} ${question}`) return call(name, JSON.parse(question));
+  const { reply } = ahead;
+  ahead = undefined;
+  return reply as Promise<Commands[N]["reply"]>;
+}
+
 /**
  * Asks when the params or `version` change, and after a reconnection; null params ask nothing.
  * The last reply stays while only `version` differs, so that a refresh does not blank the screen.
@@ -29,7 +55,7 @@ export function useQuery<N extends keyof Commands>(
   useEffect(() => {
     if (question === "null" || !live) return;
     let wanted = true;
-    call(name, JSON.parse(question)).then(
+    ask(name, question).then(
       (data) => wanted && setLast({ question, turn, data }),
       (error) => wanted && setLast({ question, turn, error: toApiError(error) }),
     );

@@ -43,7 +43,8 @@ export function connect() {
     (update) => {
       retryMs = RETRY_MS.first;
       latest = receive(latest, update);
-      drawing.within(update.kind === "activity" ? ACTIVITY_MS : FRAME_MS);
+      if (update.kind === "activity") drawing.atLeisure(ACTIVITY_MS);
+      else drawing.within(FRAME_MS);
     },
     (ended) => {
       drawing.cancel();

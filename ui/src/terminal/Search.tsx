@@ -1,11 +1,11 @@
-import { type Ref, useEffect, useState } from "react";
+import { type Ref, useEffect, useEffectEvent, useState } from "react";
 import { Button, Icon, onKeys } from "../kit";
 import type { Session } from "./session";
 import { token } from "./theme";
 
 type Props = { session: Session; onClose: () => void; ref: Ref<HTMLInputElement> };
 
-export function Search({ session: { search }, onClose, ref }: Props) {
+export function Search({ session: { search, history }, onClose, ref }: Props) {
   const [query, setQuery] = useState("");
   const [found, setFound] = useState({ resultIndex: -1, resultCount: 0 });
   useEffect(() => {
@@ -29,6 +29,17 @@ export function Search({ session: { search }, onClose, ref }: Props) {
     });
     setQuery(text);
   };
+  const findAgain = useEffectEvent(() => {
+    search.clearDecorations();
+    if (query) find("findPrevious");
+  });
+  useEffect(() => {
+    let open = true;
+    history.recall(() => open && findAgain());
+    return () => {
+      open = false;
+    };
+  }, [history]);
   const { resultIndex, resultCount } = found;
   const tally = resultIndex < 0 ? `${resultCount}+ matches` : `${resultIndex + 1} of ${resultCount}`;
   return (

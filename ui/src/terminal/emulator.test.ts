@@ -3,6 +3,7 @@
 import xterm from "@xterm/xterm";
 import { expect, test, vi } from "vitest";
 import { Feed } from "./feed";
+import { History } from "./history";
 import { onInput, pastable } from "./input";
 
 const base64 = (text) => Buffer.from(text).toString("base64");
@@ -12,8 +13,13 @@ const data = (text) => ({ kind: "data", data: base64(text) });
 function attached() {
   const emulator = new xterm.Terminal({ allowProposedApi: true });
   const [acknowledged, sent] = [{}, []];
+  const attachAgain = vi.fn();
+  const history = new History(emulator, attachAgain);
   const feed = new Feed({
-    resize: (cols, rows) => emulator.resize(cols, rows),
+    begin: (cols, rows, attachment) => {
+      emulator.resize(cols, rows);
+      return history.playing(attachment);
+    },
     write: (text, done) => emulator.write(text, done),
     acknowledge: async (attachment, items) => {
       acknowledged[attachment] = (acknowledged[attachment] ?? 0) + items;
@@ -27,7 +33,7 @@ function attached() {
       .trim();
   };
   const drawn = (items) => vi.waitFor(() => expect(acknowledged).toEqual(items), { timeout: 4000 });
-  return { emulator, feed, acknowledged, sent, text, drawn };
+  return { emulator, feed, acknowledged, sent, text, drawn, history, attachAgain };
 }
 
 test("output is acknowledged once it is drawn, and characters survive any cut", async () => {
@@ -54,6 +60,26 @@ test("a new screen replaces the old one, its modes and whatever was still waitin
     "normal",
     "none",
   ]);
+});
+
+const numbered = (from, to) => Array.from({ length: to - from }, (_, at) => `line ${from + at}`).join("\r\n");
+
+test("a long history is read only when it is asked for, and the view stays on its line", async () => {
+  const { emulator, feed, text, drawn, history, attachAgain } = attached();
+  feed.push(screen(numbered(0, 3000)));
+  feed.push(data(`\r\n${numbered(3000, 4000)}`));
+  await drawn({ 1: 2 });
+  expect(text().split("\n")).toEqual(numbered(2797, 4000).split("\r\n"));
+  const top = () => emulator.buffer.active.getLine(emulator.buffer.active.viewportY).translateToString(true);
+  emulator.scrollLines(-7);
+  expect([top(), attachAgain.mock.calls.length]).toEqual(["line 3990", 0]);
+
+  history.recall();
+  expect(attachAgain).toHaveBeenCalledOnce();
+  feed.push(screen(numbered(0, 4000), 2));
+  await drawn({ 1: 2, 2: 1 });
+  expect(text().split("\n")).toEqual(numbered(0, 4000).split("\r\n"));
+  expect(top()).toBe("line 3990");
 });
 
 test("the emulator answers no query, yet passes on what is typed", async () => {

@@ -4,7 +4,8 @@ import type { TerminalOutput } from "@contracts";
 import { fromBase64 } from "../kit/text";
 
 export type Sink = {
-  resize: (cols: number, rows: number) => void;
+  /** A screen of this size is about to be played. The result is called once it has been. */
+  begin: (cols: number, rows: number, attachment: number) => () => void;
   write: (text: string, done: () => void) => void;
   acknowledge: (attachment: number, items: number) => Promise<unknown>;
 };
@@ -23,7 +24,7 @@ const PAINT = "\x1b[?2026l";
 const slices = (text: string) =>
   Array.from({ length: Math.ceil(text.length / SLICE) }, (_, at) => text.slice(at * SLICE, (at + 1) * SLICE));
 
-type Item = { attachment: number; size?: [cols: number, rows: number]; slices: string[] };
+type Item = { attachment: number; size?: [cols: number, rows: number]; slices: string[]; played?: () => void };
 
 let typing: { feed: Feed; at: number } | undefined;
 
@@ -81,11 +82,14 @@ export class Feed {
     if (sinceKey < COURTESY_MS && !waited) return void setTimeout(this.#play, COURTESY_MS - sinceKey, true);
     if (item.size) {
       this.#screenAt = now;
-      this.sink.resize(...item.size);
+      item.played = this.sink.begin(...item.size, item.attachment);
     }
     item.size = undefined;
     this.sink.write(item.slices.shift() ?? "", () => {
-      if (item.slices.length === 0 && this.#queue[0] === item) this.#drawn(this.#queue.shift() ?? item);
+      if (item.slices.length === 0 && this.#queue[0] === item && !this.#stopped) {
+        this.#drawn(this.#queue.shift() ?? item);
+        item.played?.();
+      }
       this.#play();
     });
   };

@@ -10,6 +10,7 @@ import { call, copyText, readText, stream } from "../host";
 import { chordOf, confirmLink, DOCK_CHORD } from "../kit";
 import { report } from "../state";
 import { Feed } from "./feed";
+import { History, SCROLLBACK } from "./history";
 import { onInput, pastable } from "./input";
 import { CHORDS } from "./keys";
 import { FONT, followTheme } from "./theme";
@@ -17,11 +18,10 @@ import { FONT, followTheme } from "./theme";
 export type Standing =
   { kind: "live" | "closed" } | { kind: "exited"; code: number } | { kind: "lost" | "failed"; error: ApiError };
 
-export type Session = { emulator: Terminal; search: SearchAddon; dispose: () => void };
+export type Session = { emulator: Terminal; search: SearchAddon; history: History; dispose: () => void };
 
 type Listeners = { onStanding: (standing: Standing) => void; onSearch: () => void };
 
-const SCROLLBACK = 5000;
 const RESIZE_MS = 50;
 const RETRY_MS = 1000;
 const INPUT_BYTES = 16 * 1024;
@@ -49,8 +49,13 @@ export function openSession(terminal: string, box: HTMLElement, { onStanding, on
     live = standing.kind === "live";
     onStanding(standing);
   };
+  const history = new History(emulator, () => attach());
+  history.recallOnScrolling(box, signal);
   const feed = new Feed({
-    resize: (cols, rows) => emulator.resize(cols, rows),
+    begin: (cols, rows, attachment) => {
+      emulator.resize(cols, rows);
+      return history.playing(attachment);
+    },
     write: (text, done) => emulator.write(text, done),
     acknowledge: (attachment, items) => call("terminal.ack", { terminal, attachment, items }),
   });
@@ -123,7 +128,7 @@ export function openSession(terminal: string, box: HTMLElement, { onStanding, on
     feed.stop();
     emulator.dispose();
   };
-  return { emulator, search, dispose };
+  return { emulator, search, history, dispose };
 }
 
 /** Copy, paste and search use chords that a program could not be sent anyway. */

@@ -50,7 +50,7 @@ export function createReader(operation: string) {
     chunks = append(chunks, page);
     if (store.getState().pinned) chunks = trim(chunks, TAIL_BYTES, "start");
     else if (span(chunks) > MOST_BYTES) hold();
-    drawing.within(DRAW_MS);
+    drawing.atLeisure(DRAW_MS);
   }
 
   function follow() {
