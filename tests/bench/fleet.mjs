@@ -72,17 +72,18 @@ export async function endurance(world, { report, quick }) {
   const since = Date.now();
   const medians = [];
   for (let minute = 0; minute < minutes; minute++) {
+    // Without the libraries, whose share of PSS moves whenever another program uses them.
     // Each minute: the fleet, then another run's transcript.
     const samples = [];
     for (let tick = 0; tick < 12; tick++) {
       if (tick === 0) await app.press("Control+1");
       if (tick === 4) await openRun(app, minute);
       await sleep(Math.max(0, since + (minute * 12 + tick + 1) * 5000 - Date.now()));
-      samples.push([pss([app.pid, ...descendants(app.pid)]), pss([supervisor])]);
+      samples.push([[app.pid, ...descendants(app.pid)], [supervisor]].map((pids) => pss(pids, "Pss_Anon")));
     }
     medians.push(median(samples.map(([windows, own]) => windows + own)));
     const own = median(samples.map(([, own]) => own)).toFixed(0);
-    report(`PSS in minute ${minute + 1}, median (supervisor: ${own})`, medians.at(-1), "MiB");
+    report(`anonymous memory in minute ${minute + 1}, median (supervisor: ${own})`, medians.at(-1), "MiB");
   }
   report("transcript entries", await rateSince(world, runs, since), "/s", { atLeast: 1000 });
   report("last minute against the second", medians.at(-1) / medians[1], "×", { atMost: 1.05 });

@@ -12,11 +12,10 @@ export const median = (samples) => percentile(samples, 0.5);
 /** The system's clock, which the page reads too. The X server's stamps on events drift from it, so none is used. */
 export const now = Date.now;
 
-/** The proportional set size of these processes together, in MiB. */
-export function pss(pids) {
-  return (
-    pids.reduce((sum, pid) => sum + Number(about(pid, "smaps_rollup").match(/^Pss:\s+(\d+)/m)?.[1] ?? 0), 0) / 1024
-  );
+/** The proportional set size of these processes together, in MiB. `Pss_Anon` is the part that no file backs. */
+export function pss(pids, field = "Pss") {
+  const pattern = new RegExp(`^${field}:\\s+(\\d+)`, "m");
+  return pids.reduce((sum, pid) => sum + Number(about(pid, "smaps_rollup").match(pattern)?.[1] ?? 0), 0) / 1024;
 }
 
 /** A rectangle of the X server's own framebuffer: what a monitor would show. */
