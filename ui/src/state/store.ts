@@ -42,7 +42,10 @@ export function connect() {
     {},
     (update) => {
       retryMs = RETRY_MS.first;
+      const known = latest.workspaces.length;
       latest = receive(latest, update);
+      // A workspace that is added again has runs already, and only a snapshot brings them.
+      if (update.kind === "changed" && latest.workspaces.length > known) connect();
       if (update.kind === "activity") drawing.atLeisure(ACTIVITY_MS);
       else drawing.within(FRAME_MS);
     },

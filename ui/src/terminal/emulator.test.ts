@@ -16,9 +16,9 @@ function attached() {
   const attachAgain = vi.fn();
   const history = new History(emulator, attachAgain);
   const feed = new Feed({
-    begin: (cols, rows, attachment) => {
-      emulator.resize(cols, rows);
-      return history.playing(attachment);
+    begin: (screen) => {
+      emulator.resize(screen.cols, screen.rows);
+      return history.playing(screen);
     },
     write: (text, done) => emulator.write(text, done),
     acknowledge: async (attachment, items) => {

@@ -3,9 +3,12 @@
 import type { TerminalOutput } from "@contracts";
 import { fromBase64 } from "../kit/text";
 
+/** `lines` counts its scrollback too. */
+export type Screen = { attachment: number; cols: number; rows: number; lines: number };
+
 export type Sink = {
-  /** A screen of this size is about to be played. The result is called once it has been. */
-  begin: (cols: number, rows: number, attachment: number) => () => void;
+  /** A screen is about to be played. The result is called once it has been. */
+  begin: (screen: Screen) => () => void;
   write: (text: string, done: () => void) => void;
   acknowledge: (attachment: number, items: number) => Promise<unknown>;
 };
@@ -24,7 +27,7 @@ const PAINT = "\x1b[?2026l";
 const slices = (text: string) =>
   Array.from({ length: Math.ceil(text.length / SLICE) }, (_, at) => text.slice(at * SLICE, (at + 1) * SLICE));
 
-type Item = { attachment: number; size?: [cols: number, rows: number]; slices: string[]; played?: () => void };
+type Item = { attachment: number; screen?: Screen; slices: string[]; played?: () => void };
 
 let typing: { feed: Feed; at: number } | undefined;
 
@@ -54,7 +57,7 @@ export class Feed {
       const cut = text.lastIndexOf("\n") + 1;
       this.#queue.push({
         attachment: output.attachment,
-        size: [output.cols, output.rows],
+        screen: { attachment: output.attachment, cols: output.cols, rows: output.rows, lines: text.split("\n").length },
         slices: [RESET, ...slices(text.slice(0, cut)), PAINT, ...slices(text.slice(cut))],
       });
     }
@@ -76,15 +79,15 @@ export class Feed {
     if (!item || this.#stopped) return;
     const now = performance.now();
     const sinceKey = typing && typing.feed !== this ? now - typing.at : Infinity;
-    if (item.size && Math.max(sinceKey, now - this.#screenAt) < FLOOD_WHILE_TYPING_MS) {
+    if (item.screen && Math.max(sinceKey, now - this.#screenAt) < FLOOD_WHILE_TYPING_MS) {
       return void setTimeout(this.#play, COURTESY_MS);
     }
     if (sinceKey < COURTESY_MS && !waited) return void setTimeout(this.#play, COURTESY_MS - sinceKey, true);
-    if (item.size) {
+    if (item.screen) {
       this.#screenAt = now;
-      item.played = this.sink.begin(...item.size, item.attachment);
+      item.played = this.sink.begin(item.screen);
     }
-    item.size = undefined;
+    item.screen = undefined;
     this.sink.write(item.slices.shift() ?? "", () => {
       if (item.slices.length === 0 && this.#queue[0] === item && !this.#stopped) {
         this.#drawn(this.#queue.shift() ?? item);

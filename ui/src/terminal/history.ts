@@ -2,6 +2,7 @@
 // The emulator takes 12 bytes a cell, and the webview is slow to give that back once a tab has been left.
 
 import type { Terminal } from "@xterm/xterm";
+import type { Screen } from "./feed";
 
 export const SCROLLBACK = 5000;
 const RECENT = 200;
@@ -18,17 +19,19 @@ export class History {
   ) {}
 
   /** Call before a screen is played, and the result after. */
-  playing(attachment: number): () => void {
+  playing({ attachment, rows, lines }: Screen): () => void {
     const { options, buffer } = this.emulator;
     const whole = this.#wanted;
     const recalled = whole && this.#cutShort !== undefined && this.#cutShort !== attachment;
     const back = buffer.active.baseY - buffer.active.viewportY;
-    options.scrollback = whole ? SCROLLBACK : RECENT;
+    // Changing an option restyles the whole page, which the short screens of a flood could not afford.
+    const cut = !whole && lines > rows + RECENT;
+    options.scrollback = cut ? RECENT : SCROLLBACK;
     return () => {
       options.scrollback = SCROLLBACK;
       if (!whole) {
-        this.#cutShort = buffer.normal.baseY >= RECENT ? attachment : undefined;
-        if (this.#wanted && this.#cutShort !== undefined) this.attachAgain();
+        this.#cutShort = cut ? attachment : undefined;
+        if (this.#wanted && cut) this.attachAgain();
       } else if (recalled) {
         this.#cutShort = undefined;
         this.emulator.scrollToLine(buffer.active.baseY - back);

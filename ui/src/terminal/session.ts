@@ -52,9 +52,9 @@ export function openSession(terminal: string, box: HTMLElement, { onStanding, on
   const history = new History(emulator, () => attach());
   history.recallOnScrolling(box, signal);
   const feed = new Feed({
-    begin: (cols, rows, attachment) => {
-      emulator.resize(cols, rows);
-      return history.playing(attachment);
+    begin: (screen) => {
+      emulator.resize(screen.cols, screen.rows);
+      return history.playing(screen);
     },
     write: (text, done) => emulator.write(text, done),
     acknowledge: (attachment, items) => call("terminal.ack", { terminal, attachment, items }),
