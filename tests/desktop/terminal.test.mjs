@@ -89,6 +89,33 @@ scenario("a full-screen program is as it was after every window has closed", asy
   await again.see("Exited with code 3");
 });
 
+scenario("a terminal that is shown again has all its history, for scrolling and for search", async (world) => {
+  const { app } = await openShell(world);
+  const showAgain = async () => {
+    await app.click(button("Hide the dock"));
+    await app.click(role("tab", "Shell"));
+    await app.see("row 3000", ROWS);
+    await ready(app, 1);
+  };
+  const topRow = async () => Number((await app.text(ROWS)).match(/row (\d+)/)[1]);
+  await app.write("seq -f 'row %g' 3000\n");
+  await app.see("row 3000", ROWS);
+
+  await showAgain();
+  await app.press("Control+Shift+f");
+  await app.write("row 1234");
+  await app.see("1 of 1");
+  await app.see("row 1234", ROWS);
+
+  await showAgain();
+  const [start, page] = [await topRow(), (await app.all(`${ROWS} > div`)).length - 1];
+  await until("a row far back", async () => {
+    await app.press(...Array(5).fill("Shift+PageUp"));
+    return (await topRow()) < 2500;
+  });
+  await until("a whole number of pages, as the view never jumped", async () => (start - (await topRow())) % page === 0);
+});
+
 scenario("the dock splits, searches, copies, pastes and takes CJK input", async (world) => {
   const { app, workspace } = await openShell(world);
   await app.write("echo need''le; seq 200; echo https://example.com/a\n");

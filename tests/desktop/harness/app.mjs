@@ -216,19 +216,23 @@ export class App {
     await this.display.screenshot(file, await this.display.xdotool("getactivewindow"));
   }
 
-  /** What axe-core finds serious or critical on the page, a line for each element. */
-  async violations() {
+  /** What axe-core finds serious or critical on the page, a line for each element. `only` names some of its rules. */
+  async violations(only = undefined) {
     if (!(await this.run(() => "axe" in window))) {
       const script = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
       await this.send("POST", "/execute/sync", { script, args: [] });
     }
     await this.#settle();
-    return this.run(async () => {
-      const { violations } = await window.axe.run({ resultTypes: ["violations"], preload: false });
-      return violations
-        .filter(({ impact }) => impact === "serious" || impact === "critical")
-        .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
-    });
+    return this.run(async (only) => {
+      // Each rule has a fixed impact, so the milder ones need not run at all.
+      const mild = window.axe._audit.rules.filter(({ impact }) => impact === "minor" || impact === "moderate");
+      const rules = Object.fromEntries(mild.map(({ id }) => [id, { enabled: false }]));
+      const chosen = only ? { runOnly: only } : { rules };
+      const { violations } = await window.axe.run({ ...chosen, resultTypes: ["violations"], preload: false });
+      return violations.flatMap(({ id, nodes }) =>
+        nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`),
+      );
+    }, only);
   }
 
   /** Ends the app as a logout does; with `SIGKILL`, as a crash does. The supervisor goes on. */
