@@ -1269,6 +1269,11 @@ export type StepStatus = "pending" | "active" | "waiting" | "done" | "failed";
  */
 export type Stop = Record<symbol, never>;
 
+/**
+ * Ends the operation's preview, if it has one.
+ */
+export type StopPreview = { operation: OperationId, };
+
 export type Storage = { 
 /**
  * Keep a checkout of each large repository ready for its next run.
@@ -1532,6 +1537,7 @@ export interface Commands {
   "review.send": { params: SendBack; reply: Operation };
   "terminal.open": { params: OpenTerminal; reply: Terminal };
   "terminal.preview": { params: StartPreview; reply: Terminal };
+  "terminal.stop_preview": { params: StopPreview; reply: null };
   "terminal.list": { params: ListTerminals; reply: Array<Terminal> };
   "terminal.ack": { params: AckTerminal; reply: null };
   "terminal.input": { params: WriteTerminal; reply: null };

@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { Footprint, RunBudget } from "../budget/RunBudget";
-import { call, copyText, openInEditor } from "../host";
+import { call, copyText, openInEditor, openWindow } from "../host";
 import {
   Button,
   clock,
@@ -18,7 +18,8 @@ import {
   Visible,
 } from "../kit";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
-import { announce, go, report, useAction, useQuery, useRuntime, useStore } from "../state";
+import { announce, go, report, useAction, useAuthority, useRuntime, useStore } from "../state";
+import { useDetails } from "../workspace/details";
 import { Checkpoints } from "./Checkpoints";
 
 export function openShellIn({ workspace, id }: Operation) {
@@ -144,14 +145,19 @@ export function RunDetails({ operation }: { operation: Operation }) {
 }
 
 function Preview({ operation: { id, workspace, status } }: { operation: Operation }) {
-  const command = useQuery("workspace.inspect", { workspace }).data?.policy.preview;
+  const command = useDetails(useStore(({ workspaces }) => workspaces.find((each) => each.id === workspace))).data
+    ?.policy.preview;
+  const docked = useAuthority("terminal");
   const preview = useStore(({ terminals }) =>
     terminals.findLast((each) => each.operation === id && each.kind === "preview"),
   );
   const { run, busy, error } = useAction();
   if (!preview && (!command || status === "landed")) return null;
   const url = preview?.exit_code === null ? preview.url : null;
-  const showOutput = (terminal: string) => run(async () => (await import("../terminal")).showTerminal(terminal));
+  const showOutput = (terminal: string) =>
+    run(async () =>
+      docked ? (await import("../terminal")).showTerminal(terminal) : openWindow({ kind: "terminal", terminal }),
+    );
   return (
     <Part title="Preview" note={preview && preview.exit_code !== null && `exited with ${preview.exit_code}`}>
       {url ? (
@@ -177,16 +183,12 @@ function Preview({ operation: { id, workspace, status } }: { operation: Operatio
             Start preview
           </Button>
         )}
-        {preview && (
-          <Button needs="terminal" onClick={() => showOutput(preview.id)}>
-            Show output
-          </Button>
-        )}
+        {preview && <Button onClick={() => showOutput(preview.id)}>Show output</Button>}
         {preview && url && (
           <Button
-            needs="terminal"
+            needs="control"
             disabled={busy}
-            onClick={() => run(() => call("terminal.close", { terminal: preview.id }))}
+            onClick={() => run(() => call("terminal.stop_preview", { operation: id }))}
           >
             Stop preview
           </Button>

@@ -1,8 +1,8 @@
 import type { Operation } from "@contracts";
 import { lazy, Suspense, useState } from "react";
 import { RequestCard } from "../approval/RequestCard";
-import { openInEditor } from "../host";
-import { Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
+import { openInEditor, openWindow } from "../host";
+import { Button, Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
 import { go, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
 import { Transcript } from "../transcript/Transcript";
 import { chooseCheckpoint } from "./Checkpoints";
@@ -84,7 +84,15 @@ function Run({ operation }: { operation: Operation }) {
         </div>
       )}
       {terminal && !mayUseTerminals && (
-        <Empty says="This agent works in a terminal, which only a command center or a terminal window may show." />
+        <Empty says="This agent works in a terminal, which opens in a window of its own.">
+          <Button
+            icon="window"
+            variant="primary"
+            onClick={() => action.run(() => openWindow({ kind: "terminal", terminal }))}
+          >
+            Show its terminal
+          </Button>
+        </Empty>
       )}
       {!terminal && <Transcript operation={id} agent={operation.profile} />}
       <div className="run-foot v">
