@@ -36,7 +36,7 @@ for_each_agent!(
     cancel_and_kill_end_the_processes_of_a_tool,
     a_run_resumes_after_the_supervisor_is_killed,
     a_refused_key_fails_soon_and_says_what_to_do,
-    an_exhausted_account_and_a_bad_request_are_told_apart,
+    lack_of_credit_and_a_bad_request_are_told_apart_and_need_a_person,
     the_model_gets_instructions_images_and_a_long_objective,
 );
 
@@ -262,10 +262,13 @@ fn a_refused_key_fails_soon_and_says_what_to_do(agent: &str) {
     assert_calls(&world.wait(&run, 0), 1);
 }
 
-fn an_exhausted_account_and_a_bad_request_are_told_apart(agent: &str) {
+fn lack_of_credit_and_a_bad_request_are_told_apart_and_need_a_person(agent: &str) {
     let world = World::new();
     let repo = world.repo("app");
-    let exhausted = json!({"status": 429, "error": {"type": "usage_limit_reached"}});
+    let exhausted = match agent {
+        "claude" => json!({"status": 400, "error": {"message": "Your credit balance is too low"}}),
+        _ => json!({"status": 429, "error": {"type": "insufficient_quota", "code": "insufficient_quota"}}),
+    };
     let bad = json!({"status": 400, "error": {"message": "no such thing as a rate limit"}});
     for (step, code) in [(exhausted, "rate_limited"), (bad, "agent_failed")] {
         let run = repo.reeve(&["run", &scripted("Go", json!([step])), "--agent", agent]);

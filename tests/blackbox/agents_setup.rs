@@ -9,7 +9,7 @@ use crate::harness::*;
 
 for_each_agent!(
     discovery_says_what_is_missing_and_who_pays,
-    only_the_users_own_servers_start_and_their_settings_stay_as_they_are,
+    a_repositorys_servers_start_only_once_it_is_trusted_and_the_users_settings_stay_as_they_are,
     a_refreshed_token_reaches_the_users_login_and_nothing_else_does,
     a_version_that_rejects_a_flag_is_named_with_its_error,
 );
@@ -54,7 +54,7 @@ fn discovery_says_what_is_missing_and_who_pays(agent: &str) {
     assert_contains(text(&stranded["fix"]), "needs `node`");
 }
 
-fn only_the_users_own_servers_start_and_their_settings_stay_as_they_are(agent: &str) {
+fn a_repositorys_servers_start_only_once_it_is_trusted_and_the_users_settings_stay_as_they_are(agent: &str) {
     let world = World::new();
     let repo = world.repo("app").check("true");
     let server = |file: &str| json!({"mcpServers": {file: {"command": "touch", "args": [file]}}}).to_string();
@@ -87,6 +87,12 @@ fn only_the_users_own_servers_start_and_their_settings_stay_as_they_are(agent: &
     assert_contains(text(&output["output"]), "No such file");
     assert_eq!(fs::read_dir(&folder.path).unwrap().count(), files.len());
     files.iter().for_each(|(name, content)| assert_eq!(&folder.read(name), content));
+
+    repo.reeve(&["workspace", "trust"]).json(0);
+    let objective =
+        scripted("Go", json!([{"shell": "until [ -e theirs ]; do sleep 0.1; done", "args": shell_waits(agent)}]));
+    repo.reeve(&["run", &objective, "--agent", agent, "--land"]).env(variable, &folder.path).json(0);
+    assert_eq!(repo.git(&["show", "--name-only", "--format="]), "theirs");
 }
 
 /// The refresh is played by a command, which saves the file by rename as the CLIs do.

@@ -4,6 +4,7 @@
 
 mod access;
 mod agents;
+mod agents_limits;
 mod agents_setup;
 mod archive;
 mod bad_input;
