@@ -10,10 +10,11 @@ use crate::secrets::keyring;
 
 pub const WORD: &str = "internal";
 
-/// On Linux this names the running binary even after an update has replaced its file.
+/// On Linux this names the running binary even after an update has replaced its file. It must be started
+/// directly: in a child, which Landlock may keep from looking at the supervisor, `self` is still this binary.
 pub fn program() -> PathBuf {
     match cfg!(target_os = "linux") {
-        true => format!("/proc/{}/exe", std::process::id()).into(),
+        true => "/proc/self/exe".into(),
         false => std::env::current_exe().unwrap_or_else(|_| "reeve".into()),
     }
 }

@@ -27,7 +27,7 @@ const HEAD: &str = "archive/head";
 const MAX_NAMED: usize = 50;
 
 /// With no refresh, a file that was touched at all counts as changed, whatever a filter would make of it.
-const LIST: &str = r#"git ls-files -z -v -s >"$OUT/index" &&
+const LIST: &str = r#"git ls-files -z -v -s >"$OUT/tracked" &&
 git diff-index -z --name-only --ignore-submodules=all HEAD >"$OUT/changed" &&
 git ls-files -z --others --ignored --directory --exclude-standard >"$OUT/ignored""#;
 
@@ -63,7 +63,7 @@ impl Source<'_> {
         let (lists, packed, to) = (TempFolder::within(&self.temp)?, TempFolder::within(&self.temp)?, to.to_owned());
         self.run(LIST, &head, &lists).await?;
         blocking(move || {
-            let [index, changed, ignored] = ["index", "changed", "ignored"].map(|name| std::fs::read(lists.join(name)));
+            let [index, changed, ignored] = ["tracked", "changed", "ignored"].map(|name| std::fs::read(lists.join(name)));
             let (index, changed, ignored) = (index?, changed?, ignored?);
             // Any tag but H marks a file that git has been told not to look at.
             let plain = fields(&index).filter(|entry| entry.starts_with(b"H ") && !entry.starts_with(b"H 160000"));

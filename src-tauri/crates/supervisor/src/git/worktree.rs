@@ -80,8 +80,9 @@ impl Repo {
     pub fn admin_dir(&self, worktree: &Path) -> Result<PathBuf> {
         let admin = self.admin_place(worktree);
         let link = std::fs::read_to_string(admin.join("gitdir")).map(|link| admin.join(link.trim_end_matches('\n')));
+        // A `.git` folder is that of another repository, which has taken its place.
         match link.and_then(std::fs::canonicalize) {
-            Ok(link) if link == worktree.join(".git") => Ok(admin),
+            Ok(link) if link == worktree.join(".git") && link.is_file() => Ok(admin),
             _ => Err(ApiError::new(ErrorCode::WorktreeMissing, format!("The worktree {} is gone", worktree.display()))
                 .hint("If the run is archived, `reeve restore` brings it back. If it was removed outside Reeve, `reeve archive` and then `reeve restore` bring back its last checkpoint.")),
         }

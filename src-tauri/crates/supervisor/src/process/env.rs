@@ -30,6 +30,17 @@ pub struct Env(Arc<BTreeMap<String, String>>);
 
 impl Env {
     pub fn new(mut variables: BTreeMap<String, String>) -> Self {
+        // An AppImage puts its own libraries and programs first in the search paths.
+        if let Some(bundle) = variables.get("APPDIR").map(PathBuf::from).filter(|bundle| bundle.parent().is_some()) {
+            variables.retain(|name, value| {
+                if !(name.ends_with("PATH") || name.ends_with("_DIRS")) || value.is_empty() {
+                    return true;
+                }
+                let others: Vec<_> = value.split(':').filter(|dir| !Path::new(dir).starts_with(&bundle)).collect();
+                *value = others.join(":");
+                !value.is_empty()
+            });
+        }
         variables.retain(|name, _| !NEVER_INHERITED.contains(&name.as_str()));
         let env = Self(Arc::new(variables));
         crate::secrets::mask::learn_from(&env);
