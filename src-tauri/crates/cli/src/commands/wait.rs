@@ -65,6 +65,7 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
     let checks = |operation: &Operation| operation.change().map(|it| it.checks.clone()).unwrap_or_default();
     let mut transcript = Transcript::follow(session, &first.id, from).await?;
     transcript.printer.brief = true;
+    transcript.printer.told = first.warnings.clone();
     let mut progress = Progress::new(session);
     progress.ended(&checks(&first));
     let mut terminal_shown = false;

@@ -20,6 +20,8 @@ enum Voice {
 pub struct Printer {
     /// Leave out what the watcher knows or does not need: their own words, thinking and successful tools' output.
     pub brief: bool,
+    /// Notices that the watcher has been given already.
+    pub told: Vec<String>,
     item: Option<(Voice, String)>,
     held: String,
     running_tools: HashSet<String>,
@@ -84,6 +86,7 @@ impl Printer {
             }
             // The outcome that follows says why the run failed.
             EntryBody::Notice { level: Level::Error, .. } if self.brief => {}
+            EntryBody::Notice { text, .. } if self.told.contains(&text) => {}
             EntryBody::Notice { level, text } => self.line(match level {
                 Level::Info => dim(hanging(&text)),
                 Level::Warning => yellow(hanging(&text)),
