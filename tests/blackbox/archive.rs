@@ -25,13 +25,15 @@ fn round_trip(repo: &Repo, run: &Value) -> Value {
 #[test]
 fn every_kind_of_work_comes_back_whatever_git_is_set_to_hide_or_refuse() {
     let world = World::new();
-    let repo = world.repo("app").policy("setup = ['mkdir -p node_modules; touch node_modules/installed']\n");
+    let repo = world
+        .repo("app")
+        .policy("setup = ['mkdir -p node_modules; touch node_modules/installed']\ngate.max_rounds = 0\n");
     repo.commit(&[(".gitignore", ".env\nnode_modules/\nout/\n")]);
     repo.git(&["config", "status.showUntrackedFiles", "no"]);
     let agent = "echo agent > b.txt; rm README.md; echo KEY=1 > .env; mkdir -p out/empty; ln -s ../a.txt out/link
         printf '#!/bin/sh' > 'out/报告 1'; chmod +x 'out/报告 1'; touch node_modules/stale
         git init -q nested; cd nested; echo inner > x; git add x; git commit -qm Inner";
-    let run = repo.run(agent, &[]).json(3);
+    let run = repo.run(agent, &[]).json(1);
     let worktree = world.worktree(&run);
     let commit = worktree.commit(&[("committed.txt", "only on this branch\n")]);
     worktree.write("a.txt", "staged\n");

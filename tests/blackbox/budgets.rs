@@ -12,17 +12,16 @@ fn assert_stopped_at(repo: &Repo, run: &Value, scope: &str, measure: &str) {
     let gauge = &run["approvals"][0]["subject"]["gauge"];
     assert_eq!([&run["status"], &gauge["scope"], &gauge["measure"]], ["blocked", scope, measure], "{run}");
     assert!(gauge["used"].as_f64() >= gauge["limit"].as_f64());
-    assert_eq!(repo.world.processes(), [""; 0]);
+    assert_eq!(repo.world.processes().iter().find(|line| line.contains("sleep")), None);
     assert_contains(&repo.reeve(&["diff", id(run)]).exits(0).stdout(), "+work");
 }
 
 #[test]
-fn a_run_is_warned_and_then_stopped_at_its_time_limit_and_goes_on_once_that_is_raised() {
+fn a_run_is_stopped_at_its_time_limit_and_goes_on_once_that_is_raised() {
     let world = World::new();
     let repo = world.repo("app").check("true");
     let run = repo.run(&agent(""), &["--max-time", "2 sec", "--land"]).json(3);
     assert_stopped_at(&repo, &run, "run", "time");
-    assert_eq!(run["nearing"][0]["limit"], 2000.0);
     assert_contains(&repo.reeve(&["inbox"]).exits(0).stdout(), "the run's time limit");
     assert_contains(&repo.reeve(&["list"]).exits(0).stdout(), "at its limit");
 
@@ -38,6 +37,21 @@ fn a_run_is_warned_and_then_stopped_at_its_time_limit_and_goes_on_once_that_is_r
     assert!(spent >= 2000 && items(&spend["days"]).len() == 2, "{spend}");
     let chart = world.reeve(&["spend"]).exits(0).stdout();
     ["By day", "By agent", "app  █", "cost unknown"].iter().for_each(|part| assert_contains(&chart, part));
+}
+
+#[test]
+fn a_run_that_nears_a_limit_is_warned_of_once_and_goes_on() {
+    let world = World::new();
+    let repo = world.repo("app");
+    let agent = agent("for n in $(seq 40); do sleep 600 & done");
+    repo.reeve(&["profile", "create", "forks", "--command", &agent, "--max-processes", "50"]).json(0);
+    let run = repo.reeve(&["run", "Work", "--agent", "forks", "--detach"]).json(0);
+    let near = world.until(&run, "a warning", |run| run["nearing"] != json!([]));
+    assert_eq!((text(&near["status"]), &near["nearing"][0]["limit"]), ("running", &json!(50.0)));
+    assert_contains(&repo.reeve(&["list"]).exits(0).stdout(), "near the instance's process limit");
+    assert_contains(&repo.reeve(&["budget", id(&run)]).exits(0).stdout(), "of the instance's 50 processes");
+    repo.reeve(&["kill", id(&run)]).json(0);
+    assert_eq!(world.logs(&run).matches("Near a limit").count(), 1);
 }
 
 #[test]

@@ -25,9 +25,11 @@ fn a_rewind_goes_to_any_checkpoint_and_can_itself_be_undone() {
     let undo = printed.lines().find(|line| line.ends_with("undo this")).unwrap_or_else(|| panic!("{printed}"));
     repo.reeve(&undo.split_whitespace().skip(1).take(3).collect::<Vec<_>>()).json(0);
     assert_eq!(files(), [true; 4]);
+    world.wait(&run, 0);
 
     repo.reeve(&["rewind", id(&run), "0"]).json(0);
     assert_eq!(files(), [false, false, false, true]);
+    world.until(&run, "the checks to end", |run| run["status"] != "verifying");
     for unknown in ["99", "abcdef", "-"] {
         repo.reeve(&["rewind", id(&run), unknown]).refused("not_found");
     }

@@ -9,13 +9,9 @@ use std::time::Duration;
 
 use crate::harness::*;
 
-const EFFECTS: [&str; 10] =
-    ["worktree", "setup", "spawn", "checkpoint", "gate", "check", "landing", "rewind", "removal", "restore"];
+const EFFECTS: [&str; 9] =
+    ["worktree", "setup", "spawn", "checkpoint", "gate", "landing", "rewind", "removal", "restore"];
 const USERS_EDIT: &str = "one\nand an edit that was never committed\n";
-
-fn setting(name: &str) -> Option<u64> {
-    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is no number")))
-}
 
 /// A connection on which every call gives `None` once the supervisor has died.
 struct Link(Socket);

@@ -26,7 +26,7 @@ fn journal_verify_names_an_edited_removed_or_reordered_event_and_a_cut_tail() {
 
     let swap = "UPDATE journal SET seq = -seq WHERE seq IN (5, 6); UPDATE journal SET seq = 11 + seq WHERE seq < 0";
     let cases = [
-        ("UPDATE journal SET event = replace(event, 'Do the work', 'Do no work')", "edited", 2),
+        ("UPDATE journal SET event = json_set(event, '$.note', 'added') WHERE seq = 3", "edited", 3),
         ("UPDATE journal SET at = at + 1 WHERE seq = 7", "edited", 7),
         ("DELETE FROM journal WHERE seq = 4", "removed", 4),
         (swap, "reordered", 5),

@@ -85,7 +85,7 @@ impl Pane {
     pub fn see(&mut self, wanted: &str) {
         let start = std::time::Instant::now();
         while !self.shows(wanted) {
-            assert!(start.elapsed() < LIMIT, "gave up waiting for {wanted:?}");
+            assert!(start.elapsed() < *LIMIT, "gave up waiting for {wanted:?}");
             assert_eq!(self.exit, None, "it ended without showing {wanted:?}");
             self.draw();
         }

@@ -4,6 +4,7 @@ mod run;
 mod socket;
 mod world;
 
+use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 pub use repo::Repo;
@@ -14,7 +15,12 @@ pub use socket::{Socket, base64, unbase64};
 pub use world::World;
 
 /// Generous, since it is only ever reached by a test that fails.
-pub const LIMIT: Duration = Duration::from_secs(120);
+pub static LIMIT: LazyLock<Duration> =
+    LazyLock::new(|| Duration::from_secs(setting("REEVE_TEST_PATIENCE").unwrap_or(120)));
+
+pub fn setting(name: &str) -> Option<u64> {
+    std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is no number")))
+}
 
 /// Waits until the probe finds something.
 #[track_caller]
@@ -24,7 +30,7 @@ pub fn eventually<T>(what: &str, mut probe: impl FnMut() -> Option<T>) -> T {
         if let Some(found) = probe() {
             return found;
         }
-        assert!(start.elapsed() < LIMIT, "gave up waiting for {what}");
+        assert!(start.elapsed() < *LIMIT, "gave up waiting for {what}");
         std::thread::sleep((start.elapsed() / 10).clamp(Duration::from_millis(10), Duration::from_millis(200)));
     }
 }

@@ -87,7 +87,7 @@ impl Output {
         let pid = Pid::from_child(&child);
         let (sender, receiver) = mpsc::channel();
         std::thread::spawn(move || sender.send(child.wait_with_output().unwrap()));
-        let Ok(output) = receiver.recv_timeout(LIMIT) else {
+        let Ok(output) = receiver.recv_timeout(*LIMIT) else {
             let _ = kill_process(pid, Signal::KILL);
             panic!("the command did not end");
         };

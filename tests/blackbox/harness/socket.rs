@@ -21,8 +21,8 @@ impl Socket {
     pub fn connect(data: &Path) -> io::Result<Self> {
         let folder = File::open(data)?;
         let stream = UnixStream::connect(format!("/proc/self/fd/{}/supervisor.sock", folder.as_raw_fd()))?;
-        stream.set_read_timeout(Some(LIMIT))?;
-        stream.set_write_timeout(Some(LIMIT))?;
+        stream.set_read_timeout(Some(*LIMIT))?;
+        stream.set_write_timeout(Some(*LIMIT))?;
         Ok(Self { stream: BufReader::new(stream), early: VecDeque::new() })
     }
 

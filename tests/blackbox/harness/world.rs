@@ -193,6 +193,8 @@ impl World {
             signal(&next, Signal::STOP);
             stopped.push(next);
         }
+        // Children first: the death of its parent would wake a stopped git with a SIGHUP.
+        stopped.iter().rev().for_each(|it| signal(it, Signal::KILL));
         eventually("everything to die", || {
             let left = self.all_processes();
             left.iter().for_each(|it| signal(it, Signal::KILL));
