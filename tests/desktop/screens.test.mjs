@@ -208,7 +208,7 @@ scenario(
     await xdotool("key", "ctrl+l", "type", workspace.path);
     await until("the workspace", async () => {
       // Delete takes away what GTK has offered to complete the path with.
-    await xdotool("key", "Delete", "Return");
+      await xdotool("key", "Delete", "Return");
       return (await world.call("workspace.list")).length > 0;
     });
     await app.see("Count far", "table");

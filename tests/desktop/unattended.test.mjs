@@ -36,7 +36,7 @@ scenario("after a crash, the Recovery Center resumes one run with its work and a
 
   await app.press("Control+1");
   await app.see("Wanted", NEEDS);
-  assert.doesNotMatch(await app.text("main, .rail"), /Unwanted|stopped when/);
+  assert.doesNotMatch(await app.text("main, .rail"), /Unwanted|in a crash/);
 });
 
 scenario("a run is stopped at the budget it was given, and finishes once that is raised by key", async (world) => {

@@ -61,7 +61,10 @@ function RosterItem({
   const runtime = useRuntime(profile.runtime);
   const working = useRuns(
     null,
-    (run) => run.profile === profile.name && (run.status === "running" || run.status === "blocked"),
+    (run) =>
+      run.profile === profile.name &&
+      (run.status === "running" || run.status === "blocked") &&
+      run.instances.at(-1)?.ended_at === null,
   ).length;
   const ready = !runtime || runtime.readiness === "ready";
   return (

@@ -31,7 +31,7 @@ export function Confinement({ profile: { budget, access }, edit }: Props) {
       <BudgetFields
         instance
         label="Budget of each instance"
-        placeholder="As in Settings"
+        placeholder="Default"
         budget={budget}
         onChange={(changed) => edit({ budget: changed })}
       />

@@ -185,7 +185,7 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           onClose={() => setRemoving(false)}
         />
       )}
-      <div className="h wrap">
+      <div className="h wrap saving">
         {profile && !profile.shipped && (
           <Button variant="danger" needs="admin" disabled={removing} onClick={() => setRemoving(true)}>
             Remove

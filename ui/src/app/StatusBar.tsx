@@ -64,7 +64,7 @@ function Sandbox() {
 }
 
 function Totals() {
-  const moving = useRuns(null, ({ status }) => isMoving(status)).length;
+  const moving = useRuns(null, ({ status, waiting }) => isMoving(status) && !waiting).length;
   const unknown = useRuns(
     null,
     (run) => run.instances.length > 0 && !isSettled(run) && (run.usage.cost_usd ?? run.usage.estimated_usd) === null,

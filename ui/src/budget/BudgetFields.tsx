@@ -22,7 +22,7 @@ export function BudgetFields({ label, budget, onChange, instance, placeholder = 
   return (
     <fieldset className="fields" aria-label={label}>
       {measures.map((measure) => (
-        <div key={measure}>
+        <div key={measure} className="short">
           <label htmlFor={id + measure}>{MEASURES[measure]}</label>
           <AmountInput
             id={id + measure}

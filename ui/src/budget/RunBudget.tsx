@@ -1,8 +1,10 @@
 import type { Gauge, Operation } from "@contracts";
 import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
-import { Button, bytes, count, ErrorPanel, Facts, Part, useEvery } from "../kit";
+import { Button, bytes, costOf, count, ErrorPanel, Facts, Part, useEvery } from "../kit";
+import { figure, sum } from "../spend/sums";
 import { isActive, useQuery, useRuntime, useStore } from "../state";
+import { useSpend } from "../state/spend";
 import { GaugeView } from "./GaugeView";
 import { Raise, raiseAhead } from "./Raise";
 import { keyOf, nameOf } from "./words";
@@ -25,6 +27,14 @@ export function RunBudget({ operation }: { operation: Operation }) {
     (measure === "usd"
       ? (usage.cost_usd ?? usage.estimated_usd) === null
       : measure === "tokens" && !can?.reports_tokens);
+  const today = useSpend(1).data?.spend;
+  const usedOf = (gauge: Gauge) => {
+    if (unmeasured(gauge)) return "unknown";
+    if (gauge.measure !== "usd") return undefined;
+    if (gauge.scope === "run") return instances.length > 0 ? costOf(usage) : undefined;
+    const rows = today?.filter(({ workspace }) => gauge.scope === "day" || workspace === operation.workspace);
+    return gauge.scope === "instance" ? undefined : rows && figure("usd", sum(rows));
+  };
   // The count of processes is under Usage, and its limit is a safety net that few runs come near.
   const gauges = (data ?? []).filter(({ measure, used, limit }) => measure !== "processes" || used > limit / 2);
   if (gauges.length === 0 && !error) return null;
@@ -33,15 +43,17 @@ export function RunBudget({ operation }: { operation: Operation }) {
       <ErrorPanel error={error} />
       {gauges.map((gauge) => (
         <div key={keyOf(gauge)} className="v limit">
-          <GaugeView gauge={gauge} used={unmeasured(gauge) ? "unknown" : undefined}>
+          <GaugeView gauge={gauge} used={usedOf(gauge)}>
             {isActive(status) && (
               <Button
                 variant="quiet"
-                icon="up"
-                label={`Raise the limit: ${nameOf(gauge)}`}
+                className="link"
+                aria-label={`Raise the limit: ${nameOf(gauge)}`}
                 needs="decide"
                 onClick={() => setRaising(keyOf(gauge))}
-              />
+              >
+                Raise
+              </Button>
             )}
           </GaugeView>
           {raising === keyOf(gauge) && (

@@ -260,7 +260,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
 const VERBS: Record<string, string> = { command: "Wants to run", edit: "Wants to edit", tool: "Wants to use" };
 
 function About({ need: { approval, operation, gauge } }: { need: Need }) {
-  if (gauge) return `Has passed ${usedOf(gauge)}, and will be stopped at the limit`;
+  if (gauge) return `Has used ${usedOf(gauge)}, and will be stopped at the limit`;
   if (approval?.subject.kind === "budget") {
     const { gauge: reached, proposed } = approval.subject;
     return `Stopped at ${usedOf(reached)}. Raising makes that ${inWords(reached.measure, proposed)}`;

@@ -32,7 +32,7 @@ export function RunOptions({ workspace, options, onChange }: Props) {
     <div className="run-options card">
       <BudgetFields
         label="Options of this run"
-        placeholder="As in Settings"
+        placeholder="Default"
         budget={options.budget}
         onChange={(budget) => onChange({ ...options, budget })}
       >

@@ -11,11 +11,7 @@ export function RecoveryBanner() {
     <section className="recovered card h wrap" aria-label="Recovery">
       <Icon name="interrupted" tone="attention" />
       <p className="grow prose">
-        <b>
-          {runs > 0
-            ? `${plural(runs, "run")} stopped when Reeve ended unexpectedly.`
-            : "Reeve found something at its start."}
-        </b>{" "}
+        <b>{runs > 0 ? `${plural(runs, "run")} stopped in a crash.` : "Reeve found something at its start."}</b>{" "}
         <span className="t2">
           {runs > 0
             ? "The work is kept, and nothing spends until you resume."

@@ -160,10 +160,14 @@ function Item({ operation, on, select, expectAnswer }: ItemProps) {
           />
         ) : (
           <div className="h wrap sm">
-            <span className="t3">Changes</span>
-            <span>
-              <Changes operation={operation} />
-            </span>
+            {!!operation.changes[0]?.stat.files && (
+              <>
+                <span>
+                  <Changes operation={operation} />
+                </span>
+                <span className="sep" />
+              </>
+            )}
             <span className="t3">Spent</span>
             <Spend operation={operation} />
             <span className="end h">

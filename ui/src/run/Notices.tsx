@@ -55,7 +55,10 @@ export function Notices({ operation, action }: Props) {
         raising === keyOf(gauge) ? (
           <Raise key={keyOf(gauge)} gauge={gauge} send={raiseAhead(id, gauge)} onClose={() => setRaising(null)} />
         ) : (
-          <Notice key={keyOf(gauge)} says={`It has passed ${usedOf(gauge)}, and will be stopped at the limit.`}>
+          <Notice
+            key={keyOf(gauge)}
+            says={`It had used ${usedOf(gauge)} at the warning, and will be stopped at the limit.`}
+          >
             <Button needs="decide" onClick={() => setRaising(keyOf(gauge))}>
               Raise the limit
             </Button>

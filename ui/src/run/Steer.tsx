@@ -16,7 +16,8 @@ export function Steer({ operation }: { operation: Operation }) {
   const capabilities = useRuntime(operation.instances.at(-1)?.runtime)?.capabilities;
   const draft = useDraft(id);
   const { run, busy, error, clear } = useAction();
-  const working = status === "running" || status === "blocked";
+  const spent = operation.approvals.some(({ subject }) => subject.kind === "budget");
+  const working = status === "running" || (status === "blocked" && !spent);
   const ready = useLive() && !!draft.text.trim() && !busy;
   const send = (interrupt: boolean) => () =>
     run(async () => {
@@ -27,7 +28,9 @@ export function Steer({ operation }: { operation: Operation }) {
   const resting =
     status === "verifying" || status === "landing"
       ? "Stops the checks and puts it back to work"
-      : "Puts it back to work";
+      : spent
+        ? "Delivered once the limit is raised"
+        : "Puts it back to work";
   const waiting = outbox.filter(({ from }) => working && from === "person");
   return (
     <>

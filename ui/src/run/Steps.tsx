@@ -15,7 +15,7 @@ export function Steps({ operation }: { operation: Operation }) {
     <ol className="steps h" aria-label="Steps">
       {operation.steps.map((step, at) => {
         const current = step.status === "active" || step.status === "waiting";
-        const resting = ["interrupted", "cancelled", "paused"].includes(operation.status);
+        const resting = ["interrupted", "cancelled", "paused"].includes(operation.status) || !!operation.waiting;
         const look =
           resting && step.status !== "done" && step.status !== "pending"
             ? STATUS[operation.status]

@@ -83,7 +83,7 @@ export function Scheduler() {
             {[...names].map((name) => (
               <AmountRow
                 key={name}
-                label={`On ${runtimes.find((runtime) => runtime.name === name)?.label ?? name}`}
+                label={runtimes.find((runtime) => runtime.name === name)?.label ?? name}
                 measure="processes"
                 value={now.max_per_runtime[name]}
                 onChange={(most) => perRuntime(name, most)}

@@ -45,7 +45,7 @@ export function LimitsForm<K extends keyof Limits>({ table, title, says, childre
       </ErrorPanel>
       {value && children(value, edit)}
       <ErrorPanel error={error} safe="Nothing was saved." />
-      <div className="h wrap">
+      <div className="h wrap saving">
         <span className="end sm t3">{edited && (hasUnread(edited) ? "An amount cannot be read" : "Unsaved")}</span>
         {edited && <Button onClick={discard}>Discard</Button>}
         <Button

@@ -31,8 +31,11 @@ export function Secrets() {
       </p>
       {problem && !error && (
         <Warning>
-          <p className="prose">
-            <Words text={`${problem.message} ${problem.hint ?? ""}`} />
+          <b className="prose">
+            <Words text={problem.message} />
+          </b>
+          <p className="prose t2">
+            <Words text={problem.hint ?? ""} />
           </p>
         </Warning>
       )}

@@ -52,7 +52,7 @@ export function Probes() {
           look={problem ? (OPTIONAL[name] ?? { ...STATUS.failed, word: "Needs a fix" }) : READY}
           name={name.charAt(0).toUpperCase() + name.slice(1)}
           detail={detail.replace(`${name} version `, "")}
-          more={problem && `${problem.message} ${problem.hint ?? ""}`}
+          more={problem && [problem.message, problem.hint].filter(Boolean).join("\n")}
         />
       ))}
     </ul>
