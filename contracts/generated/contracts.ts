@@ -824,6 +824,10 @@ after: OperationId | null,
  */
 waiting: Wait | null, 
 /**
+ * The status that it was paused in.
+ */
+paused_in?: Status | null, 
+/**
  * Its agent has shown no sign of work since then.
  */
 silent_since: number | null, chore: Chore | null, 

@@ -158,6 +158,10 @@ wire! {
         /// Why it is queued and not starting.
         #[serde(default)]
         pub waiting: Option<Wait>,
+        /// The status that it was paused in.
+        #[serde(default)]
+        #[ts(optional = nullable)]
+        pub paused_in: Option<Status>,
         /// Its agent has shown no sign of work since then.
         #[serde(default)]
         pub silent_since: Option<Millis>,

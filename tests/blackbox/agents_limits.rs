@@ -142,16 +142,17 @@ fn secrets_reach_the_agent_but_not_its_commands_and_an_offline_one_reaches_only_
 }
 
 #[test]
-fn a_subscription_has_no_money_limit_by_default_and_shows_its_quota() {
+fn the_settings_money_limits_leave_a_subscription_alone_and_it_shows_its_quota() {
     if !installed() {
         return;
     }
     let world = World::new();
     let repo = world.repo("app");
-    let dear = json!({"shell": "true", "usage": {"output": 5_000_000}, "headers": subscription_headers("allowed", in_an_hour())});
+    let dear = json!({"shell": "true", "usage": {"output": 100_000}, "headers": subscription_headers("allowed", in_an_hour())});
+    settings(&world, "[budget.run]\nmax_usd = 1\n[budget.day]\nmax_usd = 1\n");
     let run = on_subscription(repo.reeve(&["run", &scripted("Spend", json!([dear, dear, dear]))])).json(0);
 
-    assert!(run["usage"]["cost_usd"].as_f64().unwrap() > 200.0, "{run}");
+    assert!(run["usage"]["cost_usd"].as_f64().unwrap() > 3.0, "{run}");
     let report = world.socket().call("spend.get", json!({}));
     assert_eq!((&report["spend"][0]["usd"], &report["gauges"][0]["used"]), (&json!(0.0), &json!(0.0)), "{report}");
     assert_eq!(report["accounts"][0]["quota"][0]["used_percent"], 42.0);

@@ -77,7 +77,9 @@ impl Supervisor {
             activities: Activities::default(),
             terminals: Terminals::default(),
             settings: watch::Sender::default(),
-            limits: watch::Sender::new(limits::defaults()),
+            limits: watch::Sender::new(
+                settings::load(&folders.settings()).map_or_else(|_| limits::defaults(), |loaded| loaded.1),
+            ),
             scheduler: Scheduler::default(),
             loads: Loads::default(),
             keyring: Keyring::of(&folders.root),
@@ -104,6 +106,10 @@ impl Supervisor {
     /// Takes up edits to the settings file. While it is malformed, the last good settings stay.
     pub fn reload_settings(&self) -> Result<()> {
         let (loaded, limits) = settings::load(&self.folders.settings())?;
+        // What was typed last holds, over a limit that was raised earlier in the day.
+        if limits.budget.day != self.limits.borrow().budget.day {
+            self.store.write(|tx| tx.drop_raises_of_the_day())?;
+        }
         self.limits.send_if_modified(|current| std::mem::replace(current, limits.clone()) != limits);
         self.settings.send_if_modified(|current| std::mem::replace(current, loaded.clone()) != loaded);
         Ok(())

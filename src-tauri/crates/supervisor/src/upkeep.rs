@@ -61,10 +61,13 @@ pub async fn sweep(supervisor: &Arc<Supervisor>, finished_by: Option<Millis>, as
             cleanup.kept.push(format!("Run {id} has a terminal open."));
             continue;
         }
+        // A worktree that was restored since is wanted.
+        let changed_at =
+            |it: &Operation| Path::new(&it.worktree).metadata().map_or(0, |found| found.ctime() as u64 * 1000);
         let wanted = |it: &Operation| {
             let due = it.is_settled()
                 && matches!(it.status, Status::Landed | Status::Completed)
-                && (asked || it.chore_failure.is_none());
+                && (asked || (it.chore_failure.is_none() && Some(changed_at(it)) <= finished_by));
             due.then_some(Event::ChoreWanted { chore: Chore::Archive }).into_iter().collect()
         };
         store.update(&id, wanted)?;

@@ -24,7 +24,7 @@ pub fn limits(supervisor: &Supervisor) -> Result<Limits> {
 
 pub fn set_limits(caller: &Caller, wanted: &Limits) -> Result<Limits> {
     let saved = settings::save_limits(&caller.supervisor.folders.settings(), wanted)?;
-    caller.supervisor.limits.send_replace(saved.clone());
+    caller.supervisor.reload_settings()?;
     // Each run looks at its limits afresh, and stops again if it is still over one.
     reconsider(caller, |gauge| gauge.cap.scope != Scope::Instance)?;
     Ok(saved)

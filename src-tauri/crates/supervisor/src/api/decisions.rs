@@ -5,6 +5,7 @@ use reeve_contracts::{
     Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Operation, Result,
     Status, Subject, Verdict,
 };
+use reeve_core::budget::is_shared;
 use reeve_core::landing::{clearance, may_consent, verdict_seen};
 use reeve_core::operation::{grant, wrong_state};
 
@@ -108,6 +109,12 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
     let answered = change(caller, mutation, &operation, |tx, operation| {
         let approval = open_approval(tx, operation, id)?;
         let events = match (&approval.subject, &answer) {
+            // A new day has its own limit, and needs no more.
+            (Subject::Budget { gauge, .. }, Answer::Allow | Answer::AllowForRun)
+                if is_shared(gauge.cap.scope) && !tx.is_today(approval.opened_at)? =>
+            {
+                vec![closed(caller, approval, Answer::Allow), status(Status::Queued)]
+            }
             (Subject::Budget { gauge, proposed: limit }, Answer::Allow | Answer::AllowForRun)
             | (Subject::Budget { gauge, .. }, Answer::Raise { limit }) => {
                 budgets::raising(caller, operation, *raised.insert(Cap { limit: *limit, ..gauge.cap }))?

@@ -152,6 +152,11 @@ pub fn resume(caller: &Caller, mutation: &Mutation, params: Resume) -> Result<Op
             Status::Paused if operation.live_instance().is_some() => {
                 return Err(wrong_state(operation, "start afresh"));
             }
+            Status::Paused
+                if operation.paused_in == Some(Status::Verifying) && operation.outbox.is_empty() && !fresh =>
+            {
+                Status::Verifying
+            }
             Status::Paused | Status::Interrupted | Status::Failed | Status::Cancelled => {
                 if agent_is_done(operation) && !fresh { Status::Verifying } else { Status::Queued }
             }

@@ -8,7 +8,7 @@ use reeve_core::schedule::Ticket;
 use tokio::time::sleep;
 
 use super::turn::Agent;
-use super::{Run, status};
+use super::{Run, status, wake};
 use crate::basics::now;
 use crate::scheduler::Place;
 
@@ -53,8 +53,12 @@ impl<'a> Run<'a> {
             self.conclude(|latest| match latest.status {
                 Status::Queued if latest.waiting.as_ref() == Some(&wait) => Vec::new(),
                 Status::Queued => vec![Event::WaitChanged { waiting: Some(wait) }],
-                _ => vec![status(Status::Queued)],
+                _ => vec![status(Status::Queued), Event::WaitChanged { waiting: Some(wait) }],
             })?;
+            if self.operation.status != Status::Queued {
+                // It has overtaken itself, and starts over from the queue.
+                wake(supervisor, self.id());
+            }
             tokio::select! {
                 _ = woken.changed() => {}
                 _ = changed.changed() => {}

@@ -69,7 +69,11 @@ pub async fn take(
         let Captured { tree, skipped, left_out } = captured;
         unread = skipped;
         let last = change.checkpoints.last();
-        if place.unchanged.as_ref() == Some(&tree) && last.map_or(&[][..], |last| &last.left_out) == left_out {
+        // A rewind that a crash cut off finds its files in place, and must still be marked.
+        if rewound_to.is_none()
+            && place.unchanged.as_ref() == Some(&tree)
+            && last.map_or(&[][..], |last| &last.left_out) == left_out
+        {
             return Ok(None);
         }
         let number = last.map_or(0, |last| last.number) + 1;

@@ -146,7 +146,17 @@ impl Run<'_> {
             if saved(&folder).is_none() {
                 return self.remake(change).await;
             }
-            if !worktree.exists() {
+            if repo.admin_dir(worktree).is_err() {
+                // An editor may have made the folder again, to save something of its own.
+                if worktree.exists() {
+                    let aside = supervisor.folders.run(self.id()).join(format!("stray-{}", now()));
+                    std::fs::rename(worktree, &aside)?;
+                    supervisor.transcripts.notice(
+                        self.id(),
+                        Level::Warning,
+                        format!("What was in its place is now in {}.", aside.display()),
+                    );
+                }
                 repo.restore_worktree(self.id(), worktree, &folder, &supervisor.folders.temp()).await?;
             }
             repo.refresh_index(supervisor.worktree_sandbox(repo, operation).await?).await

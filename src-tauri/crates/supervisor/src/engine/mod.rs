@@ -17,7 +17,6 @@ mod verify;
 mod watchdog;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 pub use admit::has_given_up;
 pub use turn::Agent;
@@ -28,9 +27,8 @@ use tokio::sync::watch;
 
 use crate::basics::lock;
 use crate::git::Repo;
+use crate::store::WAIT_FOR_DISK;
 use crate::supervisor::Supervisor;
-
-const WAIT_FOR_DISK: Duration = Duration::from_secs(1);
 
 /// One stretch of work on an operation, which began with the record as it is in `operation`.
 struct Run<'a> {
@@ -148,7 +146,7 @@ fn halt(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
 }
 
 pub fn supervisor_ended() -> ApiError {
-    ApiError::new(ErrorCode::Unavailable, "The supervisor ended while this run was working")
+    ApiError::new(ErrorCode::Unavailable, "The supervisor ended while this run was under way")
         .hint("Its worktree and conversation are kept. Resume it to go on.")
 }
 

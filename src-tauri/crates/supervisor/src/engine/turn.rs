@@ -38,7 +38,7 @@ impl Agent {
             Some(command) => {
                 let spec = ProfileSpec {
                     runtime: runtime::COMMAND.into(),
-                    command: Some(mask::undo(command)),
+                    command: Some(mask::undo_all(command)?),
                     ..ProfileSpec::default()
                 };
                 Profile { name: operation.profile.clone(), spec, ..Profile::default() }

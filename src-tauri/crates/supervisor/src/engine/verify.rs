@@ -10,6 +10,7 @@ use reeve_core::landing::{clearance, covers};
 use super::{Run, checkpoint, prompt, status};
 use crate::basics::{new_id, now};
 use crate::gate::Case;
+use crate::secrets::mask;
 
 /// A standing verdict on the worktree as it is.
 pub(super) struct Judged {
@@ -61,7 +62,8 @@ impl Run<'_> {
                 let reached = |verdict: &Verdict| vec![Event::VerdictReached { verdict: verdict.clone() }];
                 let verdict = self.supervisor.store.effect(self.id(), Effect::Gate, case.judge(), reached).await?;
                 self.supervisor.transcripts.append(self.id(), entry(&verdict, &operation));
-                (verdict, true)
+                // As it was stored, so that the two compare equal.
+                (mask::record(verdict), true)
             }
         };
         Ok(Some(Judged { message: case.commit_message(&verdict).into(), policy: case.policy.clone(), verdict, fresh }))

@@ -86,15 +86,15 @@ impl<'a> Case<'a> {
         }
         hooks::plan(&mut runs, &self.hooks);
         runs.plan_checks(&policy.checks);
-        extra.iter().for_each(|command| {
+        for command in extra {
             runs.plan(
                 CheckKind::Check,
                 command,
-                &crate::secrets::mask::undo(command),
+                &crate::secrets::mask::undo_all(command)?,
                 true,
                 (DEFAULT_TIMEOUT, Default::default()),
-            )
-        });
+            );
+        }
         report(&runs.list);
 
         supervisor.activities.set(&operation.id, "Merging with", &operation.target);

@@ -63,7 +63,8 @@ impl Source<'_> {
         let (lists, packed, to) = (TempFolder::within(&self.temp)?, TempFolder::within(&self.temp)?, to.to_owned());
         self.run(LIST, &head, &lists).await?;
         blocking(move || {
-            let [index, changed, ignored] = ["tracked", "changed", "ignored"].map(|name| std::fs::read(lists.join(name)));
+            let [index, changed, ignored] =
+                ["tracked", "changed", "ignored"].map(|name| std::fs::read(lists.join(name)));
             let (index, changed, ignored) = (index?, changed?, ignored?);
             // Any tag but H marks a file that git has been told not to look at.
             let plain = fields(&index).filter(|entry| entry.starts_with(b"H ") && !entry.starts_with(b"H 160000"));

@@ -1,7 +1,12 @@
 //! Making a worktree's files those of another tree, leaving alone all that git does not track.
 
+use std::collections::HashSet;
+use std::path::Path;
+
 use reeve_contracts::{ApiError, ErrorCode, Oid, Result};
 use reeve_core::gate::some_of;
+
+use walkdir::WalkDir;
 
 use super::capture::Source;
 use super::os_path;
@@ -16,16 +21,28 @@ impl Source<'_> {
     /// `from` is what the folder holds now.
     pub async fn move_files(&self, from: &Oid, to: &Oid) -> Result<()> {
         let changes = self.repo.changes(from, to, false).await?;
-        let is_known =
-            |path: &std::path::Path| changes.iter().any(|it| it.old.is_some() && os_path(&it.path).starts_with(path));
+        let going: HashSet<_> = changes
+            .iter()
+            .filter(|it| it.old.is_some())
+            .map(|it| self.sandbox.work().join(os_path(&it.path)))
+            .collect();
         let added =
             changes.iter().filter(|it| it.old.is_none() && it.new.as_ref().is_some_and(|blob| blob.mode != "160000"));
-        let in_the_way =
-            |path: &std::path::Path| self.sandbox.work().join(path).symlink_metadata().is_ok() && !is_known(path);
+        // Git clears the way by force: a file where a folder must be, and a folder with all in it where a file must be.
+        let in_the_way = |path: &Path| {
+            let place = self.sandbox.work().join(path);
+            let above = place
+                .ancestors()
+                .take(path.iter().count())
+                .filter(|it| it.symlink_metadata().is_ok_and(|it| !it.is_dir()))
+                .last();
+            let there = WalkDir::new(above.unwrap_or(&place)).follow_root_links(false).into_iter().flatten();
+            there.filter(|entry| !entry.file_type().is_dir()).any(|entry| !going.contains(entry.path()))
+        };
         let unsaved: Vec<_> = added.filter(|it| in_the_way(os_path(&it.path))).map(|it| it.path_text()).collect();
         if !unsaved.is_empty() {
             let message = format!(
-                "That would overwrite {}, which no checkpoint holds",
+                "That would overwrite what no checkpoint holds, at {}",
                 some_of(unsaved.iter().map(String::as_str))
             );
             return Err(ApiError::new(ErrorCode::WrongState, message)

@@ -19,7 +19,15 @@ pub fn wrap(sandbox: &Sandbox, bwrap: &Path, overlay: bool, own: Mounts, mut spe
         mounts.insert(needed.clone(), Mount::ReadOnly(needed));
     }
     mounts.extend(own);
-    // To hide something again would make it appear, empty, inside what is hidden already.
+    if let Some(scratch) = &sandbox.scratch {
+        std::fs::create_dir_all(scratch.join("tmp"))?;
+        mounts.insert("/tmp".into(), Mount::Writable(scratch.join("tmp")));
+        if let Some(home) = spec.env.home().filter(|home| home.parent().is_some()) {
+            home::make_usable(&mut mounts, &home, &spec.env, scratch, overlay)?;
+        }
+    }
+    // To hide something again would make it appear, empty, inside what is hidden already. This comes after the home
+    // folder is filled, since that can bring a credential's parent back.
     let covered = |path: &Path| {
         let above = path.ancestors().skip(1).find_map(|above| mounts.get(above));
         matches!(above, Some(Mount::Hidden | Mount::Temporary))
@@ -30,13 +38,6 @@ pub fn wrap(sandbox: &Sandbox, bwrap: &Path, overlay: bool, own: Mounts, mut spe
         .map(|(path, _)| path.clone())
         .collect();
     mounts.retain(|path, _| !needless.contains(path) || sandbox.mounts.contains_key(path));
-    if let Some(scratch) = &sandbox.scratch {
-        std::fs::create_dir_all(scratch.join("tmp"))?;
-        mounts.insert("/tmp".into(), Mount::Writable(scratch.join("tmp")));
-        if let Some(home) = spec.env.home().filter(|home| home.parent().is_some()) {
-            home::make_usable(&mut mounts, &home, &spec.env, scratch, overlay)?;
-        }
-    }
     if let Some(sockets) = &sandbox.bridge {
         mounts.insert(BRIDGE.into(), Mount::ReadOnly(sockets.clone()));
         mounts.insert(BINARY.into(), Mount::ReadOnly(std::env::current_exe()?));

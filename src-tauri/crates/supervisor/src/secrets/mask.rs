@@ -5,6 +5,7 @@
 use std::borrow::Cow;
 use std::sync::{Arc, LazyLock, Mutex};
 
+use reeve_contracts::{ApiError, ErrorCode};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -89,6 +90,21 @@ pub fn text(text: &str) -> Cow<'_, str> {
 /// Puts the values back. Only for what the user gave to start a run: an agent could write a label itself.
 pub fn undo(text: &str) -> String {
     known().iter().fold(text.into(), |text, (value, label)| text.replace(label, value))
+}
+
+/// As [`undo`], for a command line, which must not run with a label in place of a value that a restart has lost.
+pub fn undo_all(line: &str) -> reeve_contracts::Result<String> {
+    let line = undo(line);
+    let label = line
+        .split("[secret ")
+        .skip(1)
+        .find_map(|rest| rest.split_once(']')?.0.split(' ').next().filter(|name| is_secret_name(name)));
+    let Some(name) = label else { return Ok(line) };
+    Err(ApiError::new(
+        ErrorCode::InvalidConfig,
+        format!("The run's command line held the value of {name}, which is never stored"),
+    )
+    .hint(format!("Resume it from a shell that has {name}.")))
 }
 
 /// Output that holds no secret stays exactly as it is.

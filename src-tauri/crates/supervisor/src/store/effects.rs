@@ -3,9 +3,9 @@
 //! Invariant: the intent is committed before the effect begins. After a crash, an intent with no outcome
 //! may or may not have happened, so recovery looks at the world before anything is repeated.
 
-use reeve_contracts::{Effect, EffectId, Event, OperationId, Outcome, Result};
+use reeve_contracts::{Effect, EffectId, ErrorCode, Event, OperationId, Outcome, Result};
 
-use super::{Store, Tx};
+use super::{Store, Tx, WAIT_FOR_DISK};
 use crate::basics::new_id;
 use crate::crash;
 
@@ -33,7 +33,7 @@ impl Store {
         operation: &OperationId,
         effect: Effect,
         work: impl Future<Output = Result<T>>,
-        consequences: impl FnOnce(&T) -> Vec<Event>,
+        consequences: impl Fn(&T) -> Vec<Event>,
     ) -> Result<T> {
         let (id, kind): (EffectId, _) = (new_id(), kind(&effect));
         self.write(|tx| {
@@ -45,15 +45,22 @@ impl Store {
         let mut underway = Underway { store: self, operation, id: Some(id.clone()) };
         let result = work.await;
         crash::point(kind, "done");
-        // If the outcome cannot be written, the intent stays open for recovery.
+        // If the outcome is never written, the intent stays open for recovery.
         underway.id = None;
-        self.write(|tx| match &result {
+        let record = |tx: &mut Tx| match &result {
             Ok(value) => {
-                tx.end_effect(operation, id, Outcome::Done)?;
+                tx.end_effect(operation, id.clone(), Outcome::Done)?;
                 tx.apply(tx.operation(operation)?, consequences(value)).map(drop)
             }
-            Err(error) => tx.end_effect(operation, id, Outcome::Failed { error: error.clone() }),
-        })?;
+            Err(error) => tx.end_effect(operation, id.clone(), Outcome::Failed { error: error.clone() }),
+        };
+        // What has happened must not be forgotten for want of disk space: a landing would pass for one that failed.
+        while let Err(error) = self.write(record) {
+            if error.code != ErrorCode::Storage || !self.is_full() {
+                return Err(error);
+            }
+            tokio::time::sleep(WAIT_FOR_DISK).await;
+        }
         crash::point(kind, "recorded");
         result
     }

@@ -69,6 +69,15 @@ impl Tx<'_> {
         self.execute(&sql, (workspace, cap.measure.to_string(), to_string(cap)?))
     }
 
+    pub fn drop_raises_of_the_day(&self) -> Result<()> {
+        self.execute("DELETE FROM raises WHERE workspace = ''", ()).map(drop)
+    }
+
+    pub fn is_today(&self, at: Millis) -> Result<bool> {
+        let sql = format!("SELECT date(? / 1000, 'unixepoch', 'localtime') = {TODAY}");
+        Ok(self.rows(&sql, [at as i64], |row| row.get(0))?.pop().unwrap_or(true))
+    }
+
     /// The latest to be used first.
     pub fn accounts(&self) -> Result<Vec<Account>> {
         self.bodies("SELECT body FROM accounts ORDER BY body ->> 'seen_at' DESC LIMIT 20", ())

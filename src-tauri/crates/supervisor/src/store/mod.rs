@@ -29,6 +29,8 @@ const MAX_LAG: usize = 512;
 /// Given up when the disk is full, so that there is room to record the stop and to archive.
 const RESERVE_BYTES: usize = 2 << 20;
 
+pub const WAIT_FOR_DISK: std::time::Duration = std::time::Duration::from_millis(500);
+
 pub struct Store {
     /// With the journal's head as it was last saved.
     connection: Mutex<(Connection, Option<journal::Head>)>,
@@ -92,12 +94,14 @@ impl Store {
 
     pub fn write<T>(&self, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
         let written = self.transact(change);
-        if written.as_ref().is_err_and(|error| error.code == ErrorCode::Storage)
-            && self.folders.free_bytes() < RESERVE_BYTES as u64
-        {
+        if written.as_ref().is_err_and(|error| error.code == ErrorCode::Storage) && self.is_full() {
             let _ = std::fs::remove_file(self.folders.reserve());
         }
         written
+    }
+
+    fn is_full(&self) -> bool {
+        self.folders.free_bytes() <= 2 * RESERVE_BYTES as u64
     }
 
     fn transact<T>(&self, change: impl FnOnce(&mut Tx) -> Result<T>) -> Result<T> {
