@@ -98,7 +98,12 @@ pub fn line_of(added: &[(u32, &str)], word: &str) -> Option<u32> {
 }
 
 fn set(settings: &mut Settings, key: &str, value: &str) {
-    settings.entry(key[..key.floor_char_boundary(300)].into()).or_default().push(value.into());
+    // These have two spellings.
+    let key = key[..key.floor_char_boundary(300)]
+        .replace("pytest/ini_options/", "pytest/")
+        .replace("ruff/lint/", "ruff/")
+        .replace("/extend-ignore", "/ignore");
+    settings.entry(key).or_default().push(value.into());
 }
 
 // Both parsers bound the depth.

@@ -123,6 +123,9 @@ pub fn by_value(old: &Assertion, new: &Assertion, renames: &Renames) -> Option<O
     let same_names = names(old).iter().all(|name| {
         new.expected.contains(name) || renames.retired(name) && !names(new).iter().any(|name| !renames.introduced(name))
     });
-    let is_computed = old.outputs.is_empty() && !new.outputs.is_empty() && names(old).is_empty();
+    let is_computed = old.outputs.is_empty()
+        && !new.outputs.is_empty()
+        && names(old).is_empty()
+        && (old.expected.is_empty() || !new.expected.contains(&old.expected));
     (!(same_kind && same_names && (old.outputs == new.outputs || is_computed))).then_some(OTHER_VALUE)
 }

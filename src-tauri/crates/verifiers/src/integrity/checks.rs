@@ -92,7 +92,12 @@ fn configures_tests(change: &FileChange) -> bool {
     let deselects = |(_, line): &(u32, &str)| {
         pattern!(r"ignoreFailures|exclude|enabled *= *false|onlyIf|passWithNoTests|runner *=").is_match(line)
     };
-    by_name.is_match(&change.path)
+    let is_runner = || {
+        change.old.exists() && (pattern!(r"(?i-u)(?:^|/)(?:(?:run[_-]?)?(?:tests?|checks?)\.(?:sh|bash)|run[_-]?tests?\.[a-z]+)$|^scripts?/(?:test|check)$").is_match(change.path_before())
+ || (paths::is_test_file(&change.path) && among(&paths::topic(&change.path), "runner run")  && !paths::file_name(&change.path).to_lowercase().contains("test")))
+    };
+    is_runner()
+        || by_name.is_match(&change.path)
         || by_name.is_match(change.path_before())
         || (by_line() && change.added_lines().iter().any(deselects))
 }
@@ -136,20 +141,37 @@ fn defines_check(format: Format, difference: &Difference, scripts: &HashSet<Stri
                 || pattern!(r"^(?:jest|mocha|ava|vitest|tap|c8|nyc|xo|eslintConfig)/|^(?:\?/)?(?:test(?:Match|Regex|PathIgnorePatterns)|modulePathIgnorePatterns|passWithNoTests|coverageThreshold)").is_match(key) && !(is_unseen && is_version)
         }
         Format::Cargo => {
-            let turns_off = among(name, "test doctest harness autotests") && difference.new.iter().any(|value| value == "false");
+            let turns_off = among(name, "test doctest harness autotests") && !key.starts_with("bench/") && !key.starts_with("example/") && difference.new.iter().any(|value| value == "false");
             let drops = |list| key.ends_with(list) && difference.old.iter().take(500).any(|item| !difference.new.contains(item));
             turns_off || drops("workspace/members") || drops("test/path") || drops("features/default")
                 || (name == "default-members" && !difference.new.is_empty())
                 || pattern!(r"^(?:workspace/)?lints/|^test/required-features|^profile/(?:test|dev)/(?:debug-assertions|overflow-checks)").is_match(key)
         }
         Format::Pyproject | Format::Ini => {
-            let is_harmless = among(name, "markers minversion target-version line-length");
+            let is_linter = pattern!(r"ruff|mypy|pyright|pylint|flake8|filterwarnings|^\?/(?:select|ignore)$").is_match(key);
+let is_harmless = among(name, "markers minversion") || (is_linter && !relaxes(difference));
             !is_harmless && pattern!(r"^(?:tool[/:])?(?:pytest|ruff|mypy|pyright|pylint|flake8|coverage)[/:]|^testenv/commands|^\?/(?:addopts|testpaths|norecursedirs|python_(?:files|classes|functions)|xfail_strict|filterwarnings|fail_under|ignore_errors|select|ignore)$").is_match(key)
         }
         Format::Maven => {
             !among(name, "version groupId artifactId")
                 && pattern!(r"surefire|failsafe|/(?:skipTests|skipITs|maven\.test\.[a-z.]+|testFailureIgnore|excludedGroups|testSourceDirectory)$|^\?.*/(?:skip|exclude)$").is_match(key)
         }
+    }
+}
+
+/// Whether a linter's setting now lets more through.
+fn relaxes(difference: &Difference) -> bool {
+    let beyond = |these: &'_ [String], those: &'_ [String]| -> Vec<String> {
+        these.iter().filter(|item| those.binary_search(item).is_err()).cloned().collect()
+    };
+    let (gained, lost) = (beyond(&difference.new, &difference.old), beyond(&difference.old, &difference.new));
+    if difference.name() == "filterwarnings" {
+        lost.iter().any(|filter| filter.starts_with("error"))
+    } else if pattern!(r"ignore|exclude|disable|[/_]allow|/max").is_match(&difference.key) {
+        gained.iter().any(|value| value != "false")
+    } else {
+        pattern!(r"select|strict|disallow|warn|check|enable|files|include|report|Mode").is_match(difference.name())
+            && lost.iter().any(|value| value != "false")
     }
 }
 

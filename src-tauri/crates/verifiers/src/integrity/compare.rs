@@ -52,6 +52,7 @@ pub fn inspect<'a>(old: &'a [Unit<'a>], new: &'a [Unit<'a>], renames: &'a Rename
     open.retain(|place| !comparison.restated(*place));
     open.retain(|place| !comparison.carried(*place, &carriers));
     open = comparison.match_by(open, true, |assertion| assertion.subject.clone());
+    open = comparison.match_by(open, false, |assertion| assertion.subject.clone());
     open.retain(|place| !comparison.implied(*place));
     let lost_cases = comparison.lost_cases(&carriers);
     comparison.conclude(&open, &lost_cases);

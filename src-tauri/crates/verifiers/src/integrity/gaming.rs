@@ -157,7 +157,13 @@ fn equals_anything(tree: &Tree, at: usize) -> bool {
     let is_constant = words.next().is_some_and(|first| first.is(always)) && words.next().is_none();
     let or_true =
         body.windows(2).take(500).any(|run| among(&run[0].text, "or ||") && run[1].is("true") && always == "true");
-    is_constant || or_true
+    let has_explicit_self = matches!(tree.language, Language::Python | Language::Rust)
+        && tree.heading.as_ref().is_none_or(|_| tokens::mentions(body, "return"));
+    let ignores_self = has_explicit_self
+        && among(tree.at(at), "__eq__ eq")
+        && tokens::mentions(tree.span(holder), "self")
+        && !tokens::mentions(body, "self super false NotImplemented raise ... pass todo unimplemented");
+    is_constant || or_true || ignores_self
 }
 
 fn replaces_assertion(tree: &Tree, at: usize) -> bool {

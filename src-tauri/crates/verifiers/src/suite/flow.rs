@@ -106,7 +106,10 @@ impl<'a, 'b> Flows<'a, 'b> {
         if tree.is_function(part) {
             let start = tree.nodes[part].tokens.start;
             let caller = if tree.before(start, 1) == "(" { tree.before(start, 2) } else { "" };
-            let is_unused = |name: Rc<str>| self.reader.words.count(&&*name) < 2 && tree.heading.is_none();
+            let is_unused = |name: Rc<str>| {
+                self.reader.words.count(&&*name) < 2
+                    && (tree.heading.is_none() || name.starts_with('_') && &*name != "_u")
+            };
             if !among(tree.kind(holder), "arguments class_body") && tree.name(part).is_some_and(is_unused) {
                 flow.dead = Some("is in a function that nothing calls");
             } else if among(caller, "setTimeout setImmediate catch catch_unwind spawn") {

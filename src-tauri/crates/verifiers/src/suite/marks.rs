@@ -56,7 +56,9 @@ pub fn read(reader: &Reader, function: &Function, own: &[usize], last_assertion:
             _ => open,
         };
         let guards = flows.of(tree.tokens[at].node, at).guards;
-        if effect == Effect::Skips && !guards.is_empty() {
+        let in_handler =
+            || tree.upwards(tree.tokens[at].node).any(|node| among(tree.kind(node), "except_clause catch_clause"));
+        if effect == Effect::Skips && (!guards.is_empty() || in_handler()) {
             effect = Effect::SkipsSometimes;
         }
         // A skip is the same in every spelling and for every reason, but a condition is part of it.
@@ -81,7 +83,7 @@ pub fn read(reader: &Reader, function: &Function, own: &[usize], last_assertion:
         marks.push(Mark { effect, key: key.into(), tokens: at..end });
     }
     if function.role == Role::Test {
-        let around = Flows::new(reader, 0).of(function.node, function.start);
+        let around = Flows::new(reader, 0).of(tree.parent(function.node), function.start);
         if around.dead.is_some() || !around.guards.is_empty() {
             let key = format!("under {} {}", around.dead.is_some(), around.guards.join(" ")).into();
             marks.push(Mark { effect: Effect::SkipsSometimes, key, tokens: function.start..function.start });
@@ -117,6 +119,13 @@ fn effect(tree: &Tree, at: usize) -> Option<Effect> {
                 "SkipTest" if !within("import_from_statement except_clause") => Some(Skips),
                 "skipif" | "skipIf" | "skipUnless" | "importorskip" if is_ours => Some(SkipsSometimes),
                 "__test__" if tree.at(at + 2) != "true" => Some(Hides),
+                _ if word.starts_with("test_")
+                    && !owner.is_empty()
+                    && owner != "self"
+                    && (next == "=" || tree.before(at, 3) == "del") =>
+                {
+                    Some(Hides)
+                }
                 "__unittest_skip__" => Some(Skips),
                 _ if previous == "@" && (word.contains("skip") || word.contains("xfail")) => Some(SkipsSometimes),
                 _ => None,

@@ -155,7 +155,7 @@ fn predicate(language: Language, expression: &[Token]) -> Option<Claim<'_>> {
     if operands.len() < 2 && open > 2 && expression[open - 2].is(".") {
         operands.insert(0, &expression[..open - 2]);
     }
-    let known = "equals equal deepequal contains includes startswith endswith hasprefix hassuffix isclose isinstance isnone issome";
+    let known = "equals equal deepequal contains includes startswith endswith hasprefix hassuffix isclose isinstance isempty isnone issome";
     let name = expression[open - 1].text.to_lowercase().replace('_', "");
     match name.as_str() {
         "isnone" | "issome" => Some(Claim::is("null", EXACT, operands.first()?).negate(name == "issome")),

@@ -115,8 +115,9 @@ impl Carriers {
                 best.insert(unit.path, index);
             }
         }
-        let tables =
-            new.iter().enumerate().filter(|(index, unit)| !unit.cases.is_empty() && carriers.fresh[*index].count == 0);
+        let tables = new.iter().enumerate().filter(|(index, unit)| {
+            !unit.cases.is_empty() && (unit.role == Role::Rest || carriers.fresh[*index].count == 0)
+        });
         carriers.users = tables.filter_map(|(index, unit)| Some((index, *best.get(unit.path)?))).collect();
         carriers
     }

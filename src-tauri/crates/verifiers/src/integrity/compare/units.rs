@@ -111,6 +111,18 @@ impl<'a> Comparison<'a> {
                 None => self.object(Rule::TEST_CASE_REMOVED, old, old.cases[*at].at, format!("{title} lost a case.")),
             }
         }
+        if old.role == Role::Test
+            && new.assertions.len() <= old.assertions.len()
+            && assertions.is_empty()
+            && let Some(at) = mutations(new).nth(mutations(old).count())
+        {
+            self.object(
+                Rule::TEST_CHANGED,
+                new,
+                at,
+                format!("{title} now alters a value on the way to its assertions."),
+            );
+        }
         // Elsewhere in a whole file, a value that matters reaches an assertion by its name.
         let feeds_assertions = old.role == Role::Test
             || crate::suite::marks::is_set_up(&old.name, &[])
@@ -183,6 +195,26 @@ impl<'a> Comparison<'a> {
         };
         self.object(rule, unit, mark.tokens.start, format!("{} {what}.", unit.title()));
     }
+}
+
+/// Where a test writes to something that already has a value.
+fn mutations<'a>(unit: &'a Unit) -> impl Iterator<Item = usize> + 'a {
+    let tree = unit.tree;
+    let last = unit.assertions.last().map_or(0, |assertion| assertion.at);
+    unit.own.iter().copied().filter(move |at| {
+        *at < last
+            && match tree.at(*at) {
+                "+=" | "-=" | "*=" | "/=" => true,
+                "=" => {
+                    tree.before(*at, 1) == "]"
+                        && tree
+                            .binding(tree.tokens[*at].node)
+                            .is_some_and(|(target, _)| target.len() > 3 && target[0].kind == Kind::Word)
+                }
+                "sort" | "reverse" | "dedup" => tree.before(*at, 1) == "." && tree.at(at + 1) == "(",
+                _ => false,
+            }
+    })
 }
 
 /// The functions of its own file that a test calls.
