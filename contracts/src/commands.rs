@@ -94,6 +94,12 @@ wire! {
         pub priority: Option<i32>,
         /// Start once this run has landed or completed, from the target as it is then.
         pub after: Option<OperationId>,
+        /// Acceptance criteria, each of which needs evidence.
+        pub criteria: Option<Vec<String>>,
+        /// Paths that the change should stay within.
+        pub scope: Option<Vec<String>>,
+        /// Further profiles that get the same objective. The best change is kept, and they share the budget equally.
+        pub rivals: Option<Vec<String>>,
     }
 
     /// A file's content, in base64.
@@ -207,6 +213,8 @@ commands! {
         pub limit: Option<u32>,
         /// Only those that are archived, or only those that are not.
         pub archived: Option<bool>,
+/// The entrants of best-of-N runs too.
+pub entrants: Option<bool>,
     } -> Vec<Operation>;
     /// Steers a working agent, or puts it back to work.
     "operation.say", Control Mutation, Say {
@@ -243,6 +251,20 @@ commands! {
     "operation.restore", Control Mutation, RestoreOperation { pub operation: OperationId } -> Operation;
     /// Judges the worktree as it is now. A terminal agent is ended first.
     "operation.verify", Control Mutation, VerifyOperation { pub operation: OperationId } -> Operation;
+    /// Ends a best-of-N run's wait, and takes this entrant's change.
+    "operation.choose", Decide Mutation, Choose { pub operation: OperationId, pub entrant: OperationId } -> Operation;
+    /// Of a run that has a verdict.
+    "receipt.get", Read Query, GetReceipt { pub operation: OperationId } -> Receipt;
+    /// Judges `head` merged with `base`, by the policy of `base`. It makes no run and changes nothing.
+    "gate.judge", Admin Stream, JudgeBranch {
+        pub workspace: WorkspaceId,
+        pub base: String,
+        pub head: String,
+        pub checks: Option<Vec<String>>,
+        pub criteria: Option<Vec<String>>,
+        /// Only the static rules: nothing is run.
+        pub rules_only: Option<bool>,
+    } -> Judging;
     "operation.set_message", Decide Mutation, SetCommitMessage {
         pub operation: OperationId,
         pub message: String,

@@ -1,7 +1,7 @@
 use crate::{
-    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, CheckRun, Checkpoint, Chore, Consent, DiffStat,
-    EffectId, Gauge, Halt, Instance, InstanceId, InstanceStatus, Message, MessageId, Millis, Oid, Operation,
-    OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
+    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
+    DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message, MessageId,
+    Millis, Oid, Operation, OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
 };
 
 words! {
@@ -91,6 +91,20 @@ wire! {
         Archived { archive: Archive },
         Restored,
         RecoveryNoted { recovered: Recovered },
+        HandoffResolved { handoff: Handoff },
+        ClashesForecast { clashes: Vec<Clash> },
+        EntrantsRanked { entrants: Vec<Entrant> },
+EntrantChosen { entrant: OperationId },
+        /// A best-of-N run takes over from its entrants: the winner's change is the first, and its instances the last.
+        WinnerChosen {
+            winner: OperationId,
+            profile: String,
+            changes: Vec<Change>,
+            instances: Vec<Instance>,
+            handoffs: Vec<Handoff>,
+        },
+        /// An entrant that has won gives its change up.
+        CompetitionEnded { won: bool },
     }
 
     /// Something done to the world outside the database.
@@ -101,7 +115,15 @@ wire! {
         Spawn { instance: InstanceId },
         Checkpoint,
         Gate,
-        Landing { onto: Oid, commit: Oid },
+        Landing {
+            onto: Oid,
+            commit: Oid,
+            /// Where the target moves to, if other changes land after this one in the same move.
+            #[serde(default)]
+            head: Option<Oid>,
+        },
+        /// Bringing the target, and its conflicts, into a worktree.
+        Merge,
         Rewind,
         /// Saving a worktree and removing it.
         Removal,

@@ -1,6 +1,6 @@
 use crate::{
-    ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Gauge, HandoffId, InstanceId,
-    MessageId, Millis, Oid, OperationId, Permissions, Recovered, Verdict, WorkspaceId,
+    ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Clash, Decision, Gauge, Handoff,
+    InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Recovered, Risk, Verdict, WorkspaceId,
 };
 
 words! {
@@ -39,7 +39,7 @@ words! {
         Paused,
     }
 
-    pub enum HandoffStatus { Accepted, Rejected, Blocked }
+
 
     pub enum StepKind { Agent, Gate, Land }
 
@@ -115,7 +115,7 @@ wire! {
         pub steps: Vec<Step>,
         /// Oldest first.
         pub instances: Vec<Instance>,
-        /// What its instances handed on to others. A run of one agent has none.
+        /// What its instances reported, oldest first; the last 20.
         pub handoffs: Vec<Handoff>,
         /// The first is the selected one.
         pub changes: Vec<Change>,
@@ -176,6 +176,30 @@ wire! {
         /// Set by a start after a crash, until it goes on, ends or is archived.
         #[serde(default)]
         pub recovered: Option<Recovered>,
+/// Acceptance criteria.
+#[serde(default)]
+pub criteria: Vec<String>,
+/// Paths that it should stay within.
+#[serde(default)]
+pub scope: Vec<String>,
+/// Other runs that its worktree would conflict with.
+#[serde(default)]
+pub clashes: Vec<Clash>,
+/// Of a best-of-N run, the best first.
+#[serde(default)]
+pub entrants: Vec<Entrant>,
+/// The entrant that a person has asked for.
+#[serde(default)]
+pub chosen: Option<OperationId>,
+/// The entrant whose change it has taken over.
+#[serde(default)]
+pub winner: Option<OperationId>,
+/// The best-of-N run that it is an entrant of.
+#[serde(default)]
+pub entrant_of: Option<OperationId>,
+/// As an entrant, it waits to be chosen and cannot land by itself.
+#[serde(default)]
+pub competing: bool,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -188,9 +212,16 @@ wire! {
         Account { until: Millis },
     }
 
-    pub struct Handoff {
-        pub id: HandoffId,
-        pub status: HandoffStatus,
+    /// One of the runs that a best-of-N run chooses from.
+    pub struct Entrant {
+        pub operation: OperationId,
+        pub profile: String,
+        pub status: Status,
+        pub decision: Option<Decision>,
+        pub risk: Option<Risk>,
+        pub stat: DiffStat,
+        pub usage: Usage,
+        pub worked_ms: u64,
     }
 
     pub struct Step {
@@ -326,6 +357,11 @@ impl Operation {
     /// The selected change.
     pub fn change(&self) -> Option<&Change> {
         self.changes.first()
+    }
+
+    /// Whether it is a best-of-N run that has not chosen yet, and so has no worktree of its own.
+    pub fn is_undecided(&self) -> bool {
+        !self.entrants.is_empty() && self.winner.is_none()
     }
 
     pub fn live_instance(&self) -> Option<&Instance> {

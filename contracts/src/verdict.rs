@@ -1,10 +1,13 @@
-use crate::{ArtifactId, Millis, Oid};
+use crate::{ArtifactId, Batch, Claim, Criterion, CrossChecks, Doubt, EvidenceStep, Millis, Oid, TestSummary};
 
 words! {
     /// The strictest first.
-    pub enum Decision { Reject, NeedsMoreInfo, SandboxOnly, NeedsApproval, Commit }
+    #[derive(Default)]
+ pub enum Decision { #[default] Reject, NeedsMoreInfo, SandboxOnly, NeedsApproval, Commit }
 
-    pub enum Risk {
+    #[derive(Default)]
+pub enum Risk {
+#[default]
         #[serde(rename = "L0")]
         L0,
         #[serde(rename = "L1")]
@@ -17,10 +20,13 @@ words! {
         L4,
     }
 
-    pub enum CheckKind { Setup, Hook, Check }
+    #[derive(Default)]
+pub enum CheckKind { Setup, Hook, #[default] Check }
 
-    pub enum CheckStatus {
-        Pending,
+    #[derive(Default)]
+pub enum CheckStatus {
+#[default]
+Pending,
         Running,
         Passed,
         Failed,
@@ -29,12 +35,15 @@ words! {
         TimedOut,
         /// It could not start, or something before it failed.
         NotRun,
-    }
+/// It failed, and passed on another try; or only quarantined tests failed.
+Flaky,
+}
 }
 
 wire! {
     /// The gate's decision on one tree.
-    pub struct Verdict {
+    #[derive(Default)]
+pub struct Verdict {
         pub decision: Decision,
         pub risk: Risk,
         /// The tree that was checked, and the only one that can land.
@@ -52,7 +61,27 @@ wire! {
         pub findings: Vec<Finding>,
         pub checks: Vec<CheckRun>,
         pub at: Millis,
-    }
+#[serde(default)]
+pub doubt: Doubt,
+/// What the evidence loop did, in order.
+#[serde(default)]
+pub steps: Vec<EvidenceStep>,
+#[serde(default)]
+pub claims: Vec<Claim>,
+#[serde(default)]
+pub criteria: Vec<Criterion>,
+#[serde(default)]
+pub cross: CrossChecks,
+/// What it could not look at, or let pass.
+#[serde(default)]
+pub notes: Vec<String>,
+/// The policy lets nobody override a rejection.
+#[serde(default)]
+pub is_final: bool,
+/// The checks ran on the tree of this batch, which holds `tree` and the changes after it.
+#[serde(default)]
+pub batch: Option<Batch>,
+}
 
     pub struct Reason {
         /// The same objection has the same key in every verdict, such as `check_failed:test`.
@@ -63,15 +92,26 @@ wire! {
         pub detail: String,
     }
 
-    pub struct Finding {
+    #[derive(Default)]
+pub struct Finding {
         pub rule: String,
         pub path: Option<String>,
         pub line: Option<u32>,
-        pub message: String,
+pub message: String,
+/// The code in question, on one line.
+#[serde(default)]
+pub evidence: Option<String>,
+/// What it makes the risk at least.
+#[serde(default)]
+pub risk: Option<Risk>,
+/// It rejects the change.
+#[serde(default)]
+pub rejects: bool,
     }
 
     /// A command that the supervisor ran, or will run, in the gate's checkout.
-    pub struct CheckRun {
+    #[derive(Default)]
+pub struct CheckRun {
         pub name: String,
         pub kind: CheckKind,
         pub run: String,
@@ -85,5 +125,8 @@ wire! {
         /// What to grant, if it looks as if the sandbox made it fail.
         #[serde(default)]
         pub hint: Option<String>,
+/// Null without a report.
+#[serde(default)]
+pub tests: Option<TestSummary>,
     }
 }

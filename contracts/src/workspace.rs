@@ -53,6 +53,8 @@ wire! {
         /// For `setup` and `preview`.
         #[serde(default)]
         pub setup_access: Access,
+#[serde(default)]
+pub evidence: EvidencePolicy,
     }
 
     pub struct Check {
@@ -61,6 +63,24 @@ wire! {
         pub timeout_ms: u64,
         #[serde(default)]
         pub access: Access,
+/// Its JUnit report: a path or a shell pattern.
+#[serde(default)]
+pub junit: Option<String>,
+}
+
+pub struct EvidencePolicy {
+        /// Tests, or whole checks, that are known to be flaky.
+        pub quarantine: Vec<String>,
+        /// Paths, and values, that look like credentials and are none.
+        pub allow_secrets: Vec<String>,
+        pub allow_override: bool,
+        pub max_doubt: f64,
+        /// Run a failed check again, and on the target.
+        pub follow_up: bool,
+        /// Run the target's tests on the new source, and the new tests on the old.
+        pub cross_check: bool,
+        /// Check in a layer over a checkout of the target that has been built.
+        pub warm: bool,
     }
 
     /// Settings suggested by what a repository contains.
@@ -80,6 +100,21 @@ words! {
     pub enum Verify { Auto, Manual }
 }
 
+impl Default for EvidencePolicy {
+    fn default() -> Self {
+        let (quarantine, allow_secrets) = Default::default();
+        Self {
+            quarantine,
+            allow_secrets,
+            allow_override: true,
+            max_doubt: 0.45,
+            follow_up: true,
+            cross_check: true,
+            warm: true,
+        }
+    }
+}
+
 impl Default for Policy {
     fn default() -> Self {
         Self {
@@ -95,6 +130,7 @@ impl Default for Policy {
             forbidden: Vec::new(),
             budget: Budget::default(),
             setup_access: Access::default(),
+            evidence: EvidencePolicy::default(),
         }
     }
 }

@@ -27,6 +27,14 @@ impl Exit {
         }
     }
 
+    pub fn of_decision(decision: Decision) -> Self {
+        match decision {
+            Decision::Commit => Self::Done,
+            Decision::Reject => Self::Failed,
+            _ => Self::NeedsYou,
+        }
+    }
+
     /// The outcome of several runs: a failure outweighs a wait, which outweighs success.
     pub fn and(self, other: Self) -> Self {
         if self == Self::Done || other == Self::Failed { other } else { self }

@@ -38,7 +38,7 @@ pub fn clearance(change: &Change) -> Result<&Verdict> {
 /// Whether a person can consent to this verdict, given what they said along with it.
 pub fn may_consent(verdict: &Verdict, overriding: bool, promoting: bool) -> Result<()> {
     let stands = verdict.reasons.iter().find(|reason| match reason.decision {
-        Decision::Reject => !overriding || reason.key == MERGE_CONFLICT,
+        Decision::Reject => !overriding || verdict.is_final || reason.key == MERGE_CONFLICT,
         Decision::SandboxOnly => !promoting,
         _ => false,
     });
@@ -53,6 +53,7 @@ fn refusal(verdict: &Verdict, decision: Decision) -> ApiError {
             "Commit and merge the target by hand in the run's worktree, then check it again with `reeve verify`."
         }
         Decision::Reject if verdict.reasons.iter().any(is_about_message) => "Reword the commit with `reeve message`.",
+        Decision::Reject if verdict.is_final => "The policy allows no override. Send it back with `reeve say`.",
         Decision::Reject => "Send it back with `reeve say`, or accept it with `reeve approve --override REASON`.",
         Decision::SandboxOnly => "Read the diff with care; `reeve promote` lets it land.",
         _ => "Read it with `reeve diff`, then `reeve approve`.",

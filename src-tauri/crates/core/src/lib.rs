@@ -2,10 +2,13 @@
 
 pub mod amounts;
 pub mod budget;
+pub mod contest;
 pub mod gate;
+pub mod handoff;
 pub mod landing;
 pub mod naming;
 pub mod operation;
+pub mod report;
 pub mod risk;
 pub mod schedule;
 mod steps;

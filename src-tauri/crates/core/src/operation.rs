@@ -3,12 +3,14 @@
 //! Invariant: an operation is its journal events folded through [`apply`], and changes in no other way.
 
 use reeve_contracts::{
-    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, ErrorCode, Event, Instance, InstanceId, InstanceStatus,
-    Millis, Operation, Result, Sender, Status, Subject,
+    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, Entrant, ErrorCode, Event, Instance, InstanceId,
+    InstanceStatus, Millis, Operation, Result, Sender, Status, Subject,
 };
 
-use crate::budget;
 use crate::steps::steps;
+use crate::{budget, contest};
+
+const MAX_HANDOFFS: usize = 20;
 
 pub fn wrong_state(operation: &Operation, action: &str) -> ApiError {
     let state = match operation.status {
@@ -122,6 +124,28 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             operation.approvals.clear();
         }
         Event::Restored => operation.archived = None,
+        Event::HandoffResolved { handoff } => {
+            operation.handoffs.push(handoff.clone());
+            operation.handoffs.drain(..operation.handoffs.len().saturating_sub(MAX_HANDOFFS));
+        }
+        Event::ClashesForecast { clashes } => operation.clashes = clashes.clone(),
+        Event::EntrantChosen { entrant } => operation.chosen = Some(entrant.clone()),
+        Event::EntrantsRanked { entrants } => operation.entrants = entrants.clone(),
+        Event::WinnerChosen { .. } if !operation.is_undecided() => return Err(wrong_state(operation, "choose again")),
+        Event::WinnerChosen { winner, profile, changes, instances, handoffs } => {
+            (operation.winner, operation.profile, operation.outbox) =
+                (Some(winner.clone()), profile.clone(), Vec::new());
+            (operation.changes, operation.instances, operation.handoffs) =
+                (changes.clone(), instances.clone(), handoffs.clone());
+        }
+        Event::CompetitionEnded { won } => {
+            operation.competing = false;
+            if *won {
+                // Its worktree is the other run's now, and nothing of this one may touch it.
+                (operation.changes, operation.verdict, operation.approvals, operation.clashes) = Default::default();
+                (operation.status, operation.worktree) = (Status::Completed, String::new());
+            }
+        }
         Event::RecoveryNoted { recovered } => operation.recovered = Some(recovered.clone()),
         Event::ApprovalOpened { approval } => operation.approvals.push(approval.clone()),
         Event::ApprovalClosed { approval, answer, .. } => {
@@ -152,7 +176,7 @@ fn change_status(operation: &mut Operation, to: Status, failure: Option<ApiError
         return Err(wrong_state(operation, &format!("become {to}")));
     }
     (operation.status, operation.failure) = (to, failure);
- operation.paused_in = (to == Status::Paused).then_some(from);
+    operation.paused_in = (to == Status::Paused).then_some(from);
     (operation.waiting, operation.silent_since, operation.recovered) = (None, None, None);
     // Only a change of status that no request has overtaken gets here, or the one that ends the halt.
     operation.halting.take_if(|_| !to.is_active());
@@ -198,6 +222,10 @@ fn live_instance<'a>(operation: &'a mut Operation, id: &InstanceId) -> Result<&'
 /// Brings the fields that only restate others up to date.
 fn derive(operation: &mut Operation) {
     let waits = operation.approvals.iter().any(|approval| approval.instance.is_some());
+    // A best-of-N run waits for a person when that is all that its unfinished entrants do.
+    let unfinished =
+        || operation.entrants.iter().filter(|entrant| operation.is_undecided() && !contest::has_finished(entrant));
+    let waits = waits || (unfinished().next().is_some() && unfinished().all(|entrant| !entrant.status.is_moving()));
     operation.status = match operation.status {
         Status::Queued | Status::Running | Status::Blocked if budget_request(operation).is_some() => Status::Blocked,
         Status::Running | Status::Blocked if waits => Status::Blocked,
@@ -217,7 +245,11 @@ fn derive(operation: &mut Operation) {
         operation.verdict = change.verdict.clone().filter(|_| !working);
         (operation.branch, operation.worktree) = (change.branch.clone(), change.worktree.clone());
     }
-    operation.usage = budget::total(&operation.instances);
+    let spending = |entrant: &Entrant| Instance { usage: entrant.usage, ..Instance::default() };
+    operation.usage = match operation.is_undecided() {
+        true => budget::total(&operation.entrants.iter().map(spending).collect::<Vec<_>>()),
+        false => budget::total(&operation.instances),
+    };
     operation.steps = steps(operation);
 }
 

@@ -90,6 +90,8 @@ pub struct Rules {
     built_in: &'static BuiltIn,
     by_path: [(Class, GlobSet); 2],
     forbidden: GlobSet,
+    /// Names of tests and checks.
+    pub quarantine: GlobSet,
 }
 
 impl Rules {
@@ -99,18 +101,25 @@ impl Rules {
             (class(Risk::L3, "protected_path", "a protected path"), matcher(&policy.protected)?),
             (GIT_HOOKS, matcher(hooks.iter().map(|path| format!("/{}", globset::escape(path))))?),
         ];
-        Ok(Self { built_in: BUILT_IN.as_ref().map_err(Clone::clone)?, by_path, forbidden: matcher(&policy.forbidden)? })
+        Ok(Self {
+            built_in: BUILT_IN.as_ref().map_err(Clone::clone)?,
+            by_path,
+            forbidden: matcher(&policy.forbidden)?,
+            quarantine: names(&policy.evidence.quarantine)?,
+        })
     }
 
     pub fn forbids(&self, path: &str) -> bool {
         self.forbidden.is_match(path)
     }
 
-    pub fn classify(&self, file: &Touched) -> Class {
+    /// Where the static rules have `understood` a test file or a manifest, their findings stand for its path's risk.
+    pub fn classify(&self, file: &Touched, understood: bool) -> Class {
         let BuiltIn { by_path, tests, prose } = self.built_in;
         let matching =
             by_path.iter().chain(&self.by_path).filter(|(_, set)| file.paths().any(|path| set.is_match(path)));
-        let was_test = tests.is_match(file.old_path.as_ref().unwrap_or(&file.path));
+        let matching = matching.filter(|(class, _)| !(understood && class.rule == "dependencies"));
+        let was_test = !understood && tests.is_match(file.old_path.as_ref().unwrap_or(&file.path));
         let by_content = if was_test && (file.deleted || !tests.is_match(&file.path)) {
             class(Risk::L3, "test_removed", "what is tested, by removing a test file")
         } else if was_test && (file.rewritten || file.old_path.is_some()) {
@@ -122,6 +131,19 @@ impl Rules {
         };
         matching.map(|(class, _)| *class).chain([by_content]).max_by_key(|class| class.risk).unwrap_or(by_content)
     }
+}
+
+/// Each matches a name that ends with it, and `*` stands for anything.
+fn names(patterns: &[String]) -> Result<GlobSet> {
+    let invalid = |error: globset::Error| ApiError::new(ErrorCode::InvalidConfig, error.to_string());
+    let mut set = GlobSetBuilder::new();
+    for pattern in patterns {
+        let pattern = pattern.trim().split('*').map(globset::escape).collect::<Vec<_>>().join("*");
+        for glob in [pattern.clone(), format!("*[.:/ #]{pattern}")] {
+            set.add(GlobBuilder::new(&glob).backslash_escape(false).build().map_err(invalid)?);
+        }
+    }
+    set.build().map_err(invalid)
 }
 
 /// As in `.gitignore`: a pattern with no slash matches at any depth, and a folder covers what is in it.

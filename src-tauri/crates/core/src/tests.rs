@@ -1,6 +1,6 @@
 use reeve_contracts::*;
 
-use crate::gate::{Evidence, Judgement, agent_can_repair, decide};
+use crate::gate::{Evidence, agent_can_repair, decide};
 use crate::risk::{Rules, Touched};
 use crate::{landing, naming, operation};
 
@@ -17,18 +17,7 @@ fn file(path: &str) -> Touched {
 }
 
 fn check(status: CheckStatus) -> CheckRun {
-    let (name, run) = ("test".into(), "make test".into());
-    CheckRun {
-        name,
-        kind: CheckKind::Check,
-        run,
-        required: false,
-        status,
-        exit_code: None,
-        duration_ms: None,
-        log: None,
-        hint: None,
-    }
+    CheckRun { name: "test".into(), run: "make test".into(), status, ..CheckRun::default() }
 }
 
 fn rules() -> Rules {
@@ -39,15 +28,30 @@ fn rules() -> Rules {
     .unwrap()
 }
 
-fn judge(path: &str, checks: &[CheckRun], conflicts: &[String]) -> Judgement {
-    decide(&Evidence { target: "main", conflicts, files: &[file(path)], checks, left_out: &[] }, &rules(), Risk::L1)
+fn judge_under(max_risk: Risk, path: &str, checks: &[CheckRun], conflicts: &[String]) -> Verdict {
+    decide(&Evidence {
+        target: "main",
+        policy: &Policy { max_risk, ..Policy::default() },
+        rules: &rules(),
+        conflicts,
+        files: &[file(path)],
+        left_out: &[],
+        reading: &Default::default(),
+        rules_only: false,
+        checks,
+        tries: &[],
+        cross: CrossChecks::default(),
+        criteria: &[],
+        testimony: &Default::default(),
+    })
 }
 
-fn verdict(judged: Judgement, checkpoint: &str) -> Verdict {
-    let Judgement { decision, risk, reasons, findings } = judged;
-    let (tree, onto, checkpoint) = ("tree".into(), "onto".into(), checkpoint.into());
-    let (message, inputs) = Default::default();
-    Verdict { decision, risk, tree, onto, checkpoint, message, inputs, reasons, findings, checks: Vec::new(), at: 0 }
+fn judge(path: &str, checks: &[CheckRun], conflicts: &[String]) -> Verdict {
+    judge_under(Risk::L1, path, checks, conflicts)
+}
+
+fn verdict(judged: Verdict, checkpoint: &str) -> Verdict {
+    Verdict { checkpoint: checkpoint.into(), ..judged }
 }
 
 #[test]
@@ -56,6 +60,7 @@ fn only_a_passed_check_leads_to_commit() {
     let expected = [
         (Passed, Commit),
         (Failed, Reject),
+        (Flaky, NeedsApproval),
         (FailingOnTarget, NeedsApproval),
         (TimedOut, NeedsMoreInfo),
         (NotRun, NeedsMoreInfo),
@@ -80,15 +85,10 @@ fn the_strictest_reason_decides_and_every_reason_is_listed() {
 
 #[test]
 fn no_ceiling_lets_a_policy_change_through() {
-    let files = [file(".husky/pre-commit")];
-    let evidence = Evidence {
-        target: "main",
-        conflicts: &[],
-        files: &files,
-        checks: &[check(CheckStatus::Passed)],
-        left_out: &[],
-    };
-    assert_eq!(decide(&evidence, &rules(), Risk::L4).decision, Decision::SandboxOnly);
+    assert_eq!(
+        judge_under(Risk::L4, ".husky/pre-commit", &[check(CheckStatus::Passed)], &[]).decision,
+        Decision::SandboxOnly
+    );
 }
 
 #[test]
@@ -111,7 +111,7 @@ fn risk_follows_what_a_file_is_and_where_it_came_from() {
     ];
     let rules = rules();
     for (file, risk) in expected {
-        assert_eq!(rules.classify(&file).risk, risk, "{}", file.path);
+        assert_eq!(rules.classify(&file, false).risk, risk, "{}", file.path);
     }
 }
 
@@ -126,10 +126,10 @@ fn consent_covers_the_checkpoint_and_the_objections_that_were_seen() {
 }
 
 #[test]
-fn a_conflict_can_be_neither_overridden_nor_sent_back() {
+fn a_conflict_is_sent_back_and_cannot_be_overridden() {
     let conflicted = verdict(judge("a.rs", &[check(CheckStatus::NotRun)], &["a.rs".into()]), "one");
     assert!(landing::may_consent(&conflicted, true, true).is_err());
-    assert!(!agent_can_repair(&conflicted.reasons));
+    assert!(agent_can_repair(&conflicted.reasons));
 
     let both = verdict(judge(".mcp.json", &[check(CheckStatus::Failed)], &[]), "one");
     let allowed = [(false, false), (true, false), (false, true), (true, true)]

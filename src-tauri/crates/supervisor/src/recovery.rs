@@ -81,7 +81,8 @@ fn interrupt(operation: &Operation, mut found: Vec<String>) -> Vec<Event> {
             None => "It has no conversation to continue, so resuming gives it the objective again.".into(),
         });
     }
-    if status == Status::Interrupted {
+    // Resuming a best-of-N run resumes its entrants.
+    if status == Status::Interrupted && !operation.competing {
         events.push(Event::RecoveryNoted { recovered: Recovered { at: now(), was: operation.status, found } });
     }
     events
@@ -108,12 +109,14 @@ async fn settle(
         Effect::Rewind | Effect::Removal | Effect::Restore => {
             "Its worktree was being changed as asked, which is finished now."
         }
+        Effect::Merge => "The target was being merged into its worktree, for the agent to resolve a conflict.",
         Effect::Landing { .. } => "It was landing, and the target does not have it.",
     };
     facts.push(fact.into());
     let landed = match effect {
-        Effect::Landing { onto, commit } if operation.status == Status::Landing => {
-            let finished = finish_landing(supervisor, operation, (onto, commit), &mut locks).await;
+        Effect::Landing { onto, commit, head } if operation.status == Status::Landing => {
+            let finished =
+                finish_landing(supervisor, operation, (onto, head.as_ref().unwrap_or(commit)), &mut locks).await;
             // The engine tries once more, and tells the person what is in the way.
             finished
                 .inspect_err(|error| tracing::warn!("could not finish a landing: {error}"))

@@ -15,9 +15,10 @@ use crate::activity::Activities;
 use crate::artifacts::Artifacts;
 use crate::basics::{lock, now};
 use crate::config::{limits, policy, settings};
-use crate::engine::Agent;
+use crate::engine::{Agent, Drafts, Waiting};
 use crate::folders::Folders;
-use crate::gate::baseline::KnownGood;
+use crate::gate::site::Memory;
+
 use crate::git::{self, Repo};
 use crate::load::Loads;
 use crate::process::Env;
@@ -58,7 +59,11 @@ pub struct Supervisor {
     pub previews: Queues,
     /// By idempotency key.
     pub requests: Queues,
-    pub known_good: KnownGood,
+    pub gate: Memory,
+    pub waiting: Waiting,
+    /// Operations that the merge queue has left to land by themselves.
+    pub landing_alone: Mutex<HashSet<OperationId>>,
+    pub drafts: Drafts,
     /// One live worktree is measured at a time.
     pub measuring: Semaphore,
     git: Arc<git::Shared>,
@@ -93,7 +98,10 @@ impl Supervisor {
             landings: Queues::default(),
             previews: Queues::default(),
             requests: Queues::default(),
-            known_good: KnownGood::default(),
+            gate: Memory::default(),
+            waiting: Waiting::default(),
+            landing_alone: Mutex::default(),
+            drafts: Drafts::default(),
             measuring: Semaphore::new(1),
             git: Arc::default(),
             environments: Mutex::default(),

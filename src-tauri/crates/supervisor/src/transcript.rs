@@ -70,6 +70,13 @@ impl Transcripts {
         Ok(file.write_all(text.as_bytes())?)
     }
 
+    /// Adds another operation's entries to this one's.
+    pub fn take_over(&self, operation: &OperationId, other: &OperationId) -> Result<()> {
+        let mut own = File::options().create(true).append(true).open(self.path(operation))?;
+        File::open(self.path(other)).and_then(|mut theirs| io::copy(&mut theirs, &mut own))?;
+        Ok(())
+    }
+
     /// Fires after each append.
     pub fn follow(&self, operation: &OperationId) -> watch::Receiver<()> {
         let mut followed = lock(&self.followed);

@@ -1,5 +1,6 @@
 //! The command line. Its names are promised to scripts: add, but never rename.
 
+mod gate;
 mod limits;
 mod runs;
 mod setup;
@@ -9,6 +10,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
+pub use self::gate::*;
 pub use self::limits::overlay;
 pub use self::runs::*;
 pub use self::setup::*;
@@ -156,7 +158,19 @@ pub enum Command {
     },
     /// Consent to a change of risk L4, such as one to Reeve's own policy
     Promote(Op),
-    /// Land runs on their targets, one after another
+    /// End a best-of-N run's wait, and take this entrant's change
+    Choose {
+        #[command(flatten)]
+        run: Op,
+        /// The entrant's id, as `reeve show` lists it
+        entrant: String,
+    },
+    /// Judge a branch or a patch as a run's change would be; needs no agent
+    Gate(Gate),
+    /// Show and verify signed statements of what was checked and landed
+    #[command(subcommand)]
+    Receipt(ReceiptCommand),
+    /// Land runs on their targets; those that wait together are checked together
     Land {
         /// The runs' ids
         #[arg(required = true, value_name = "OP")]

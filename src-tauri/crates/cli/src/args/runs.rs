@@ -23,9 +23,9 @@ pub struct Run {
     /// Read the objective from a file, or from stdin with `-`
     #[arg(short, long)]
     pub file: Option<PathBuf>,
-    /// The profile that does the work [default: claude]
+    /// The profile that does the work; with several, each tries and the best change is kept [default: claude]
     #[arg(short, long, value_name = "PROFILE", conflicts_with = "command")]
-    pub agent: Option<String>,
+    pub agent: Vec<String>,
     /// Use any program as the agent; it gets the objective on stdin
     #[arg(long, value_name = "SHELL")]
     pub command: Option<String>,
@@ -38,6 +38,12 @@ pub struct Run {
     /// A further command that must pass; repeatable
     #[arg(long, value_name = "SHELL")]
     pub check: Vec<String>,
+    /// An acceptance criterion that needs evidence; repeatable
+    #[arg(long, value_name = "CRITERION")]
+    pub accept: Vec<String>,
+    /// A path or pattern that the change should stay within; repeatable
+    #[arg(long, value_name = "PATH")]
+    pub scope: Vec<String>,
     /// Whether the agent asks before it acts [default: as its profile says]
     #[arg(long, value_name = "ask|auto", value_parser = word::<Permissions>)]
     pub permissions: Option<Permissions>,

@@ -1,7 +1,7 @@
 //! A person's decisions: answers, consent and landings.
 
 use reeve_contracts::commands::{
-    AnswerApproval, ApproveOperation, HaltOperation, Land, Say, SetCommitMessage, VerifyOperation,
+    AnswerApproval, ApproveOperation, Choose, HaltOperation, Land, Say, SetCommitMessage, VerifyOperation,
 };
 use reeve_contracts::{Answer, ApiError, Approval, ErrorCode, Halt, Operation, Result, Status, Subject};
 
@@ -101,6 +101,11 @@ pub async fn verify(session: &Session, id: &str) -> Result<Exit> {
     wait::finish_from_here(session, session.client.call(VerifyOperation { operation: id.into() }).await?).await
 }
 
+pub async fn choose(session: &Session, id: &str, entrant: &str) -> Result<Exit> {
+    let chosen = session.client.call(Choose { operation: id.into(), entrant: entrant.into() }).await?;
+    wait::finish_from_here(session, chosen).await
+}
+
 pub async fn message(session: &Session, id: &str, text: Option<String>) -> Result<Exit> {
     if let Some(message) = text {
         return session.print(&session.client.call(SetCommitMessage { operation: id.into(), message }).await?, brief);
@@ -117,7 +122,7 @@ pub async fn land(session: &Session, ids: &[String], message: Option<String>) ->
         }
         let operation = land_one(session, id).await?;
         session.print(&operation, view::operation::outcome)?;
-        return Ok(wait::conclude(session, &operation));
+        return Ok(landed(session, &operation));
     }
     if message.is_some() {
         let error = ApiError::new(ErrorCode::InvalidRequest, "--message is for one run only.");
@@ -125,24 +130,26 @@ pub async fn land(session: &Session, ids: &[String], message: Option<String>) ->
         return Ok(Exit::Usage);
     }
     let mut operations = session.operations(ids).await?;
-    let mut exit = Exit::Done;
-    for operation in &mut operations {
-        match land_one(session, operation.id.as_str()).await {
-            Ok(ended) => {
-                exit = exit.and(wait::conclude(session, &ended));
-                *operation = ended;
-            }
-            Err(error) => {
-                output::error(&error, session.json);
-                exit = Exit::Failed;
-            }
-        }
+    // All are asked for first, so that the queue has them together.
+    let mut exit = session.each(&mut operations, |it| Land { operation: it.id.clone(), checkpoint: None }).await;
+    for operation in operations.iter_mut().filter(|it| it.status.is_moving()) {
+        let from = Transcript::end(session, &operation.id).await?;
+        *operation = wait::follow(session, operation.clone(), from).await?;
+        exit = exit.and(landed(session, operation));
         if Exit::of(operation) == Exit::Detached {
             break;
         }
     }
     session.print(&operations, |operations| view::sections(operations.iter().map(view::operation::outcome)))?;
     Ok(exit)
+}
+
+/// A change that went back to its agent, and is now another, waits to be read again.
+fn landed(session: &Session, operation: &Operation) -> Exit {
+    match wait::conclude(session, operation) {
+        Exit::Done if operation.status == Status::Review => Exit::NeedsYou,
+        exit => exit,
+    }
 }
 
 async fn land_one(session: &Session, id: &str) -> Result<Operation> {

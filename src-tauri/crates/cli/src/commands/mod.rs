@@ -2,10 +2,12 @@ mod attach;
 mod budget;
 mod decide;
 mod demo;
+mod gate;
 mod init;
 mod inspect;
 mod list;
 mod profile;
+mod receipt;
 mod run;
 mod secret;
 mod supervisor;
@@ -17,7 +19,7 @@ mod worktree;
 use reeve_client::Home;
 use reeve_contracts::{Halt, Result};
 
-use crate::args::{Cli, Command, JournalCommand};
+use crate::args::{Cli, Command, JournalCommand, ReceiptCommand};
 use crate::exit::Exit;
 use crate::session::Session;
 
@@ -55,6 +57,11 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Reject { id, reason } => decide::reject(&session().await?, &id, reason).await,
         Command::Answer { id, text } => decide::answer(&session().await?, &id, text).await,
         Command::Promote(run) => decide::promote(&session().await?, &run.id).await,
+        Command::Choose { run, entrant } => decide::choose(&session().await?, &run.id, &entrant).await,
+        Command::Gate(arguments) => gate::gate(session, arguments, json).await,
+        Command::Receipt(ReceiptCommand::Show(run)) => receipt::show(&session().await?, &run.id).await,
+        Command::Receipt(ReceiptCommand::Verify { file, key }) => receipt::verify(&home, &file, key.as_deref(), json),
+        Command::Receipt(ReceiptCommand::Key) => receipt::key(&home, json),
         Command::Land { ids, message } => decide::land(&session().await?, &ids, message).await,
         Command::Message { run, text } => decide::message(&session().await?, &run.id, text).await,
         Command::Attach { run, shell, preview } => attach::attach(&session().await?, &run.id, shell, preview).await,

@@ -28,7 +28,10 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
     let run = RunSpec {
         workspace: session.add_workspace().await?.id,
         objective,
-        profile: arguments.agent,
+        profile: arguments.agent.first().cloned(),
+        rivals: arguments.agent.get(1..).map(Vec::from),
+        criteria: Some(arguments.accept),
+        scope: Some(arguments.scope),
         base: arguments.base.filter(|base| base != "HEAD").or_else(current_branch),
         target: arguments.target,
         permissions: arguments.permissions,

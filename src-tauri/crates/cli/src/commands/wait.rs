@@ -50,7 +50,10 @@ pub async fn follow(session: &Session, operation: Operation, from: u64) -> Resul
 }
 
 fn moves(operation: &Operation) -> bool {
-    operation.status.is_moving() || operation.halting.is_some() || operation.chore.is_some()
+    operation.status.is_moving()
+        || operation.halting.is_some()
+        || operation.chore.is_some()
+        || (operation.chosen.is_some() && operation.is_undecided() && operation.status == Status::Blocked)
 }
 
 async fn rest(live: &mut Live) -> Result<()> {

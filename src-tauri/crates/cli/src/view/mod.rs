@@ -3,9 +3,11 @@
 pub mod approval;
 pub mod budget;
 pub mod operation;
+pub mod sarif;
 pub mod spend;
 pub mod text;
 pub mod transcript;
+pub mod verdict;
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -80,10 +82,13 @@ pub fn check(check: &CheckRun) -> String {
             (red("✗"), check.exit_code.map_or("failed".into(), |code| format!("failed, exit {code}")))
         }
         CheckStatus::FailingOnTarget => (yellow("!"), "fails on the target too".into()),
+        CheckStatus::Flaky => (yellow("~"), "flaky".into()),
         CheckStatus::TimedOut => (red("✗"), "timed out".into()),
         CheckStatus::NotRun => (dim("-"), "not run".into()),
     };
     let kind = if check.kind == CheckKind::Check { String::new() } else { format!("{} ", check.kind) };
+    let tests = check.tests.as_ref().map(|it| format!(", {} of {} tests pass", it.passed, it.passed + it.failed));
+    let outcome = outcome + &tests.unwrap_or_default();
     let time = check.duration_ms.map(|ms| format!(", {:.1}s", ms as f64 / 1000.0)).unwrap_or_default();
     format!("{mark} {kind}{}  {}", line(&check.name), dim(format!("{outcome}{time}")))
 }

@@ -111,37 +111,21 @@ fn describe(operation: &Operation, more: &[(&str, String)]) -> String {
         ("change", if change.stat.files == 0 { String::new() } else { stat(change.stat) }),
         ("left out", lines(left_out.map(|path| yellow(format!("{} is too large for a checkpoint", line(path)))))),
         ("checks", lines(checks.iter().flat_map(|it| [check(it)].into_iter().chain(it.hint.as_deref().map(hint))))),
-        ("verdict", operation.verdict.as_ref().map(verdict).unwrap_or_default()),
+        ("verdict", operation.verdict.as_ref().map(super::verdict::brief).unwrap_or_default()),
+        ("entrants", super::verdict::entrants(operation)),
+        ("forecast", super::verdict::clashes(operation)),
         ("approved", consent.unwrap_or_default()),
         ("landed", landed.unwrap_or_default()),
         ("usage", usage(operation.usage)),
     ];
-    let head = format!("{}\n{}", headline(operation), fields(&[more, &facts, &circumstances(operation)].concat()));
+    let evidence = operation.verdict.as_ref().map(super::verdict::evidence).unwrap_or_default();
+    let head =
+        format!("{}\n{}", headline(operation), fields(&[more, &facts, &evidence, &circumstances(operation)].concat()));
     let asked = operation.approvals.iter().filter(|it| !matches!(it.subject, Subject::Landing { .. }));
     let nothing = (operation.status == Status::Completed).then(|| "The agent finished and changed nothing.".into());
     let failures = operation.failure.iter().chain(&operation.chore_failure).map(super::error);
     let parts = [head.trim_end().into()].into_iter().chain(nothing).chain(failures);
     sections(parts.chain(asked.map(approval::details)).chain([next(&steps(operation))]))
-}
-
-pub fn verdict(verdict: &Verdict) -> String {
-    let mut lines = vec![format!("{}, risk {}", decision(verdict.decision), verdict.risk)];
-    // A finding with no path only restates its reason.
-    let findings: Vec<_> = verdict.findings.iter().filter_map(|it| Some((it.path.as_ref()?, it))).collect();
-    for reason in &verdict.reasons {
-        lines.push(format!("• {}", line(&reason.title)));
-        if findings.iter().all(|(_, finding)| finding.message != reason.detail) {
-            lines.extend(indent(&block(&reason.detail), "  ").lines().map(dim));
-        }
-    }
-    for (path, finding) in findings.iter().take(MAX_FINDINGS) {
-        let number = finding.line.map(|number| format!(":{number}")).unwrap_or_default();
-        lines.push(dim(format!("  {}{number}: {}", line(path), line(&finding.message))));
-    }
-    if findings.len() > MAX_FINDINGS {
-        lines.push(dim(format!("  and {} more", findings.len() - MAX_FINDINGS)));
-    }
-    lines.join("\n")
 }
 
 fn usage(usage: Usage) -> String {
@@ -206,6 +190,7 @@ pub fn state(operation: &Operation) -> String {
     let stopped = operation.approvals.iter().any(|it| matches!(it.subject, Subject::Budget { .. }));
     let remarks = remarks
         .chain(stopped.then(|| "at its limit".into()))
+        .chain(operation.clashes.first().map(|it| yellow(format!("clashes with {}", short(it.operation.as_str())))))
         .chain(alerts(operation).iter().map(yellow).collect::<Vec<_>>())
         .chain(operation.archived.as_ref().map(|_| dim("archived")));
     let prefix = if operation.status == Status::Review { "review: " } else { "" };
@@ -223,6 +208,9 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
             vec![step("wait", "", "follow it"), step("schedule", " --now", "start it without waiting")]
         }
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => vec![step("wait", "", "follow it")],
+        Status::Blocked if operation.is_undecided() => {
+            vec![("inbox".into(), "an entrant needs you"), step("choose", " ENTRANT", "take one that has finished")]
+        }
         Status::Blocked => operation.approvals.iter().flat_map(approval::steps).collect(),
         Status::Paused => vec![step("resume", "", "let it go on")],
         _ if operation.archived.is_some() => vec![step("restore", "", "bring its worktree back")],

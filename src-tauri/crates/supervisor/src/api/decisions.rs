@@ -1,6 +1,6 @@
 //! What only a person decides: answers, consent and landing.
 
-use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Land, SetCommitMessage};
+use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Choose, Land, SetCommitMessage};
 use reeve_contracts::{
     Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Operation, Result,
     Status, Subject, Verdict,
@@ -96,6 +96,21 @@ pub fn land(caller: &Caller, mutation: &Mutation, params: Land) -> Result<Operat
                 Ok(if binds { consent(caller, operation, verdict, None, true) } else { vec![status(Status::Landing)] })
             }
         }
+    })
+}
+
+pub fn choose(caller: &Caller, mutation: &Mutation, params: Choose) -> Result<Operation> {
+    change(caller, mutation, &params.operation, |tx, operation| {
+        let entrant = tx.operation(&params.entrant)?;
+        if !operation.is_undecided() || operation.chosen.is_some() || entrant.entrant_of.as_ref() != Some(&operation.id)
+        {
+            return Err(wrong_state(operation, "choose that run")
+                .hint("An entrant that has lost is a run of its own, and can be landed as one."));
+        }
+        in_review(&entrant, "be chosen")?;
+        let goes_on = (!operation.status.is_active()).then(|| status(Status::Queued));
+        require_not_halting(operation)
+            .map(|()| [Event::EntrantChosen { entrant: entrant.id }].into_iter().chain(goes_on).collect())
     })
 }
 

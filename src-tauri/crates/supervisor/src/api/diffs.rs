@@ -6,10 +6,11 @@ use std::path::Path;
 
 use reeve_contracts::commands::{Content, DiffFile, GetBlob, ListDiff};
 use reeve_contracts::{
-    ApiError, ChangedFile, Diff, ErrorCode, FileDiff, FileStatus, Oid, Operation, OperationId, Result, Status,
+    ApiError, ChangedFile, Diff, ErrorCode, FileDiff, FileStatus, Oid, Operation, OperationId, Result, Risk, Status,
+    Verdict,
 };
 use reeve_core::gate::MERGE_CONFLICT;
-use reeve_core::risk::Rules;
+use reeve_core::risk::{Rules, Touched};
 
 use crate::artifacts;
 use crate::basics::{digest, to_base64};
@@ -107,7 +108,7 @@ pub async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
             _ => FileStatus::Modified,
         };
         ChangedFile {
-            risk: rules.classify(&touched).risk,
+            risk: risk_of(&touched, &rules, operation.verdict.as_ref()),
             path: touched.path,
             old_path: touched.old_path,
             status,
@@ -123,6 +124,17 @@ pub async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
     files.sort_by(|a, b| (Reverse(a.risk), &a.path).cmp(&(Reverse(b.risk), &b.path)));
     files.truncate(MAX_FILES);
     Ok(Diff { from, to, checkpoint, stat, files })
+}
+
+/// Once the gate has read a file, what it found there stands in for what its path suggests.
+fn risk_of(file: &Touched, rules: &Rules, verdict: Option<&Verdict>) -> Risk {
+    let Some(verdict) = verdict.filter(|verdict| !verdict.steps.is_empty()) else {
+        return rules.classify(file, false).risk;
+    };
+    let found = verdict.findings.iter().filter(|finding| finding.path.as_ref() == Some(&file.path));
+    found
+        .filter_map(|finding| finding.risk.or(finding.rejects.then_some(Risk::L3)))
+        .fold(rules.classify(file, true).risk, Risk::max)
 }
 
 fn fingerprint(change: &RawChange) -> String {

@@ -5,6 +5,7 @@ mod chores;
 mod connection;
 mod decisions;
 mod diffs;
+mod evidence;
 mod operations;
 mod profiles;
 mod reviews;
@@ -189,6 +190,8 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ArchiveOperation(params) => Box::pin(chores::request(caller, mutation, &params.operation, Chore::Archive)).await?,
         RestoreOperation(params) => Box::pin(chores::request(caller, mutation, &params.operation, Chore::Restore)).await?,
         VerifyOperation(params) => operations::verify(caller, mutation, &params.operation)?,
+        Choose(params) => decisions::choose(caller, mutation, params)?,
+        GetReceipt(params) => evidence::receipt(supervisor, &params.operation)?,
         SetCommitMessage(params) => decisions::set_message(caller, mutation, params)?,
         ApproveOperation(params) => decisions::approve(caller, mutation, params)?,
         Land(params) => decisions::land(caller, mutation, params)?,
@@ -221,6 +224,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ;
         FollowState(_) => streams::state(supervisor, replies),
         FollowTranscript(params) => streams::transcript(supervisor, params, replies),
+        JudgeBranch(params) => evidence::judge(caller, params, replies),
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
     }

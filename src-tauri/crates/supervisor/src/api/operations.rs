@@ -32,6 +32,7 @@ pub fn change(
         let operation = tx.operation(id)?;
         mutation.expect_revision(operation.revision, &format!("Run {}", operation.id))?;
         let events = decide(tx, &operation)?;
+        respect_contest(tx, &operation, &events)?;
         let only_stops = events.iter().all(|event| matches!(event, Event::HaltRequested { .. }));
         if operation.chore.is_some_and(|chore| chore != Chore::Save) && !only_stops {
             return Err(ApiError::new(
@@ -57,7 +58,48 @@ pub fn change(
         supervisor.hold_env(&operation.id, env.clone());
     }
     engine::wake(supervisor, &operation.id);
+    for entrant in operation.entrants.iter().filter(|_| operation.is_undecided()) {
+        caller.env.iter().for_each(|env| supervisor.hold_env(&entrant.operation, env.clone()));
+        engine::wake(supervisor, &entrant.operation);
+    }
     Ok(operation)
+}
+
+/// Until a best-of-N run has chosen, it has no worktree to act on, and its entrants cannot land or be put away.
+fn respect_contest(tx: &Tx, operation: &Operation, events: &[Event]) -> Result<()> {
+    let refuse = |action: &str, hint: String| Err(wrong_state(operation, action).hint(hint));
+    let needs_worktree = |event: &Event| {
+        matches!(
+            event,
+            Event::MessageQueued { .. }
+                | Event::ChoreWanted { .. }
+                | Event::BudgetRaised { .. }
+                | Event::CommitMessageSet { .. }
+                | Event::StatusChanged { status: Status::Paused | Status::Verifying, .. }
+        )
+    };
+    let leaves = |event: &Event| {
+        matches!(
+            event,
+            Event::ConsentGiven { .. }
+                | Event::LandingWanted { land: true }
+                | Event::ChoreWanted { chore: Chore::Archive }
+                | Event::StatusChanged { status: Status::Landing, .. }
+        )
+    };
+    match &operation.entrant_of {
+        None if operation.is_undecided() && events.iter().any(needs_worktree) => refuse(
+            "do that before it has chosen",
+            format!("Name one of its entrants; `reeve show {}` lists them.", operation.id),
+        ),
+        Some(parent) if operation.changes.is_empty() => {
+            refuse("go on by itself", format!("It has won, and run {parent} has its change."))
+        }
+        Some(parent) if operation.competing && events.iter().any(leaves) && !tx.operation(parent)?.is_settled() => {
+            refuse("leave its best-of-N run", format!("Take it with `reeve choose {parent} {}`.", operation.id))
+        }
+        _ => Ok(()),
+    }
 }
 
 pub fn message(text: String, attachments: Option<Vec<Attachment>>, interrupt: bool) -> Result<Message> {
@@ -118,7 +160,7 @@ pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -
     let asked = change(caller, mutation, &params.operation, |_, operation| match operation.status {
         now if now == goal => Ok(Vec::new()),
         now if !can_become(now, goal) => Err(wrong_state(operation, verb)),
-        now if now.is_active() => Ok(vec![Event::HaltRequested { halt }]),
+        now if now.is_active() || operation.is_undecided() => Ok(vec![Event::HaltRequested { halt }]),
         _ => Ok(vec![status(goal)]),
     })?;
     let _ = tokio::time::timeout(HALT_WAIT, engine::settled(&caller.supervisor, &asked.id)).await;
@@ -162,6 +204,13 @@ pub fn resume(caller: &Caller, mutation: &Mutation, params: Resume) -> Result<Op
             }
             _ => return Err(wrong_state(operation, "be resumed")),
         };
+        for entrant in operation.entrants.iter().filter(|_| operation.is_undecided()) {
+            let entrant = tx.operation(&entrant.operation)?;
+            if matches!(entrant.status, Status::Interrupted | Status::Cancelled) && entrant.halting.is_none() {
+                let next = if agent_is_done(&entrant) { Status::Verifying } else { Status::Queued };
+                tx.apply(entrant, vec![status(next)])?;
+            }
+        }
         let before = operation.after.as_ref().map(|id| tx.operation(id)).transpose()?;
         let unchained =
             before.filter(engine::has_given_up).map(|_| Event::Scheduled { priority: operation.priority, after: None });

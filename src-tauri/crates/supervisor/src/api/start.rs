@@ -2,7 +2,7 @@
 
 use reeve_contracts::commands::{Demo, RunSpec};
 use reeve_contracts::{
-    ApiError, Authority, Change, ErrorCode, Message, Oid, Operation, OperationId, Permissions, Policy, Profile,
+    ApiError, Authority, Budget, Change, ErrorCode, Message, Oid, Operation, OperationId, Permissions, Policy, Profile,
     Readiness, Result, RuntimeInfo, Scope, Workspace,
 };
 use reeve_core::naming;
@@ -20,6 +20,9 @@ use crate::supervisor::Supervisor;
 use crate::{budget, demo, runtime};
 
 const MAX_ACTIVE: u32 = 256;
+const MAX_ENTRANTS: usize = 8;
+const MAX_CRITERIA: usize = 32;
+const MAX_CRITERION_BYTES: usize = 1000;
 const MAX_EXTRA_CHECKS: usize = 32;
 const MAX_COMMAND_BYTES: usize = 64 << 10;
 
@@ -33,36 +36,103 @@ pub async fn operation(
     if run.land == Some(true) {
         caller.require(Authority::Decide, "Landing")?;
     }
-    let unusable = |line: &&String| line.trim().is_empty() || line.len() > MAX_COMMAND_BYTES || line.contains('\0');
-    if checks.len() > MAX_EXTRA_CHECKS || command.iter().chain(&checks).any(|line| unusable(&line)) {
-        return Err(invalid(
-            "A command line is empty or too long, or there are too many",
-            "Give up to 32 checks of up to 64 KiB.",
-        ));
-    }
-    let repo = workspaces::open(caller, &run.workspace).await?;
-    let profile = match (&run.profile, &command) {
-        (Some(_), Some(_)) => return Err(invalid("A run takes a profile or a command, not both", "Leave one out.")),
-        (_, Some(_)) => Profile { name: runtime::COMMAND.into(), ..Profile::default() },
-        (name, None) => {
-            caller.supervisor.store.read(|tx| tx.profile(name.as_deref().unwrap_or(runtime::DEFAULT_PROFILE)))?
+    check_lines(command.as_ref(), &checks)?;
+    let (supervisor, repo) = (&caller.supervisor, workspaces::open(caller, &run.workspace).await?);
+    let names = [run.profile.clone().unwrap_or(runtime::DEFAULT_PROFILE.into())]
+        .into_iter()
+        .chain(run.rivals.clone().unwrap_or_default());
+    let profiles = match (names.collect::<Vec<_>>().as_slice(), &command) {
+        ([_], Some(_)) if run.profile.is_none() => {
+            vec![Profile { name: runtime::COMMAND.into(), ..Profile::default() }]
         }
+        (_, Some(_)) => return Err(invalid("A run takes a profile or a command, not both", "Leave one out.")),
+        (names, None) if names.len() > MAX_ENTRANTS => {
+            return Err(invalid(format!("A run takes at most {MAX_ENTRANTS} agents"), "Leave some out."));
+        }
+        (names, None) => supervisor.store.read(|tx| names.iter().map(|name| tx.profile(name)).collect())?,
     };
-    let supervisor = &caller.supervisor;
     // A slip in the file must not quietly lift a limit.
     let unread = match supervisor.reload_settings() {
         Err(error) if settings::mentions_budgets(&supervisor.folders.settings()) => return Err(error),
         read => read.err().map(|error| format!("The settings were not read: {error}")),
     };
-    let (planned, policy) = plan(caller, &repo, run, &profile).await?;
-    let mut record = Operation { command, extra_checks: checks, ..planned };
-    let agent = Agent::of(supervisor, &record, &repo.env).await?;
-    let found = require_ready(agent.runtime.discover(&agent.env).await)?;
-    supervisor.note_account(&agent, found.account.as_deref(), found.subscription)?;
-    record.warnings = warnings(supervisor, &record, &agent, &policy, &found)?.into_iter().chain(unread).collect();
-    let started = supervisor.store.mutate(mutation, |tx| admit(tx, record))?;
-    launch(caller, &started, &repo);
-    Ok(started)
+    let mut records = Vec::new();
+    for profile in &profiles {
+        let (planned, policy) = plan(caller, &repo, run.clone(), profile).await?;
+        let budget = share(planned.budget, profiles.len());
+        let mut record = Operation { command: command.clone(), extra_checks: checks.clone(), budget, ..planned };
+        let agent = Agent::of(supervisor, &record, &repo.env).await?;
+        let found = require_ready(agent.runtime.discover(&agent.env).await)?;
+        supervisor.note_account(&agent, found.account.as_deref(), found.subscription)?;
+        record.warnings =
+            warnings(supervisor, &record, &agent, &policy, &found)?.into_iter().chain(unread.clone()).collect();
+        records.push(record);
+    }
+    let whole = contest(&mut records, run.budget.unwrap_or_default());
+    let mut started = Vec::new();
+    let reply = supervisor.store.mutate(mutation, |tx| {
+        started = records.into_iter().chain(whole).map(|record| admit(tx, record)).collect::<Result<_>>()?;
+        Ok(started.last().cloned().unwrap_or_default())
+    })?;
+    started.iter().for_each(|operation| launch(caller, operation, &repo));
+    Ok(reply)
+}
+
+fn share(budget: Budget, among: usize) -> Budget {
+    let part = |whole: u64| whole.div_ceil(among as u64);
+    Budget {
+        usd: budget.usd.map(|usd| usd / among as f64),
+        tokens: budget.tokens.map(part),
+        time_ms: budget.time_ms.map(part),
+        ..budget
+    }
+}
+
+/// The best-of-N run that these are the entrants of, if they are several.
+fn contest(records: &mut [Operation], budget: Budget) -> Option<Operation> {
+    let [first, _, ..] = &*records else { return None };
+    let whole = Operation {
+        id: new_id(),
+        budget,
+        outbox: Vec::new(),
+        changes: records.iter().flat_map(|record| record.changes.clone()).collect(),
+        entrants: reeve_core::contest::rank(records),
+        warnings: records
+            .iter()
+            .flat_map(|record| record.warnings.clone())
+            .collect::<std::collections::BTreeSet<_>>()
+            .into_iter()
+            .collect(),
+        ..first.clone()
+    };
+    records
+        .iter_mut()
+        .for_each(|record| (record.entrant_of, record.competing, record.land) = (Some(whole.id.clone()), true, false));
+    Some(whole)
+}
+
+pub fn check_lines(command: Option<&String>, checks: &[String]) -> Result<()> {
+    let unusable = |line: &String| line.trim().is_empty() || line.len() > MAX_COMMAND_BYTES || line.contains('\0');
+    if checks.len() > MAX_EXTRA_CHECKS || command.into_iter().chain(checks).any(unusable) {
+        return Err(invalid(
+            "A command line is empty or too long, or there are too many",
+            "Give up to 32 checks of up to 64 KiB.",
+        ));
+    }
+    Ok(())
+}
+
+pub fn criteria(given: Option<Vec<String>>) -> Result<Vec<String>> {
+    let criteria: Vec<_> = given.into_iter().flatten().map(|text| text.trim().to_owned()).collect();
+    if criteria.len() > MAX_CRITERIA
+        || criteria.iter().any(|text| text.is_empty() || text.len() > MAX_CRITERION_BYTES || text.contains('\0'))
+    {
+        return Err(invalid(
+            "A criterion or a scope is empty or too long, or there are too many",
+            "Give up to 32 of up to 1,000 bytes.",
+        ));
+    }
+    Ok(criteria)
 }
 
 pub fn warnings(
@@ -108,6 +178,8 @@ pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
 async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profile: &Profile) -> Result<(Operation, Policy)> {
     let (supervisor, limits) = (&caller.supervisor, run.budget.unwrap_or_default());
     budget::validate(Scope::Run, reeve_core::budget::limits(limits))?;
+    let (criteria, scope) = (criteria(run.criteria)?, criteria(run.scope)?);
+    reeve_core::risk::matcher(&scope)?;
     let after = run.after.map(|id| supervisor.store.operation(&id)).transpose()?;
     if let Some(before) = after.as_ref().filter(|before| engine::has_given_up(before)) {
         return Err(reeve_core::operation::wrong_state(before, "be followed"));
@@ -139,6 +211,8 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profile: &Profile) -> 
         profile: profile.name.clone(),
         permissions: run.permissions.unwrap_or(if unconfined { Permissions::Ask } else { profile.spec.permissions }),
         budget: limits,
+        criteria,
+        scope,
         unconfined,
         priority: run.priority.unwrap_or(0),
         after: after.map(|before| before.id),

@@ -167,7 +167,8 @@ pub async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replie
     let (progress, mut progressed) = watch::channel(Vec::new());
     let trial = async move {
         let report = |checks: &[_]| drop(progress.send_replace(checks.to_vec()));
-        gate::try_policy(&caller.supervisor, &repo, &policy, (&branch, &tip), &report).await
+        let site = gate::site::Site { supervisor: caller.supervisor.clone(), repo, policy, target: branch, onto: tip };
+        gate::try_policy(&site, &report).await
     };
     let forward = async {
         while progressed.changed().await.is_ok() {

@@ -6,7 +6,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use reeve_contracts::{Access, ApiError, Check, ErrorCode, Oid, Policy, Result, Risk, Verify};
+use reeve_contracts::{Access, ApiError, Check, ErrorCode, EvidencePolicy, Oid, Policy, Result, Risk, Verify};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -41,9 +41,7 @@ struct CheckKeys {
     name: Option<String>,
     #[serde(deserialize_with = "command")]
     run: String,
-    /// A check is judged by its exit code; the key is accepted so that one file serves every release.
-    #[serde(rename = "junit")]
-    _junit: Option<String>,
+    junit: Option<String>,
     #[serde(default, deserialize_with = "duration")]
     timeout: Option<Duration>,
     #[serde(default)]
@@ -68,6 +66,14 @@ struct GateKeys {
     protected: Option<Vec<String>>,
     #[serde(deserialize_with = "patterns")]
     forbidden: Option<Vec<String>>,
+    quarantine: Option<Vec<String>>,
+    allow_secrets: Option<Vec<String>>,
+    allow_override: Option<bool>,
+    #[serde(deserialize_with = "fraction")]
+    max_doubt: Option<f64>,
+    follow_up: Option<bool>,
+    cross_check: Option<bool>,
+    warm: Option<bool>,
 }
 
 impl CheckKeys {
@@ -107,6 +113,7 @@ impl Layer {
             name: keys.name().into(),
             access: keys.access().unwrap_or_default(),
             run: keys.run,
+            junit: keys.junit.map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()),
             timeout_ms: keys.timeout.unwrap_or(DEFAULT_TIMEOUT).as_millis() as u64,
         };
         Policy {
@@ -121,6 +128,15 @@ impl Layer {
             protected: self.gate.protected.unwrap_or(below.protected),
             forbidden: self.gate.forbidden.unwrap_or(below.forbidden),
             budget: self.budget.over(below.budget),
+            evidence: EvidencePolicy {
+                quarantine: self.gate.quarantine.unwrap_or(below.evidence.quarantine),
+                allow_secrets: self.gate.allow_secrets.unwrap_or(below.evidence.allow_secrets),
+                allow_override: self.gate.allow_override.unwrap_or(below.evidence.allow_override),
+                max_doubt: self.gate.max_doubt.unwrap_or(below.evidence.max_doubt),
+                follow_up: self.gate.follow_up.unwrap_or(below.evidence.follow_up),
+                cross_check: self.gate.cross_check.unwrap_or(below.evidence.cross_check),
+                warm: self.gate.warm.unwrap_or(below.evidence.warm),
+            },
             setup_access: self.setup_access.unwrap_or(below.setup_access),
         }
     }
@@ -163,6 +179,13 @@ fn access<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Access>, 
     checked
         .map(Some)
         .map_err(|error| D::Error::custom(format!("{}. {}", error.message, error.hint.unwrap_or_default())))
+}
+
+fn fraction<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<f64>, D::Error> {
+    match f64::deserialize(deserializer)? {
+        fraction if (0.0..=1.0).contains(&fraction) => Ok(Some(fraction)),
+        other => Err(D::Error::custom(format!("expected a number from 0 to 1, not {other}"))),
+    }
 }
 
 /// An empty command would always pass.

@@ -12,6 +12,7 @@ use reeve_core::gate::some_of;
 use tokio::sync::Notify;
 use tokio::time::{sleep, timeout};
 
+use super::forecast;
 use crate::basics::now;
 use crate::git::capture::{Captured, Source};
 use crate::git::{Repo, diff};
@@ -105,6 +106,25 @@ pub async fn take(
     Ok(unread)
 }
 
+/// Brings the forecast up to the last checkpoint, as soon as no other worktree is being measured.
+pub fn forecast_soon(supervisor: &std::sync::Arc<Supervisor>, repo: &Repo, id: &OperationId) {
+    let (supervisor, repo, id) = (supervisor.clone(), repo.clone(), id.clone());
+    tokio::spawn(async move {
+        let _permit = supervisor.measuring.acquire().await;
+        let operation = supervisor.store.operation(&id)?;
+        let Some((change, last)) =
+            operation.change().and_then(|it| Some((it, it.checkpoints.last()?))).filter(|_| !operation.is_settled())
+        else {
+            return Ok(());
+        };
+        let changes =
+            repo.changes(&fork_point(&repo, &operation, change, &last.commit).await?, &last.tree, false).await?;
+        timeout(MEASURE_AT_LATEST, Box::pin(forecast::update(&supervisor, &repo, &operation, &changes)))
+            .await
+            .unwrap_or(Ok(()))
+    });
+}
+
 /// Where the worktree stands in history. A person may have committed or merged there, and the merge with the
 /// target must know.
 struct Place {
@@ -157,7 +177,7 @@ pub async fn keep_measuring(
         let started = Instant::now();
         let stat =
             timeout(MEASURE_AT_LATEST, measure(supervisor, repo, operation)).await.ok().and_then(Result::ok).flatten();
-        stat.inspect(|stat| supervisor.activities.set_stat(&operation.id, *stat));
+
         pause =
             if std::mem::replace(&mut last, stat) == stat { (pause * 2).min(MEASURE_AT_LATEST) } else { MEASURE_SOON };
         // However many agents work, measuring takes about a tenth of one core.
@@ -167,5 +187,8 @@ pub async fn keep_measuring(
 
 async fn measure(supervisor: &Supervisor, repo: &Repo, operation: &Operation) -> Result<Option<DiffStat>> {
     let Some(Change { prepared: Some(prepared), copied, .. }) = operation.change() else { return Ok(None) };
-    source(supervisor, repo, operation).await?.measure(prepared, copied).await.map(Some)
+    let changes = source(supervisor, repo, operation).await?.measure(prepared, copied).await?;
+    supervisor.activities.set_stat(&operation.id, diff::stat(&changes));
+    forecast::update(supervisor, repo, operation, &changes).await?;
+    Ok(Some(diff::stat(&changes)))
 }

@@ -7,9 +7,13 @@
 mod admit;
 pub mod checkpoint;
 mod chores;
+mod conflict;
+mod contest;
+mod forecast;
 mod land;
 mod prepare;
 pub mod prompt;
+mod queue;
 mod relay;
 mod scribe;
 mod turn;
@@ -19,6 +23,8 @@ mod watchdog;
 use std::sync::Arc;
 
 pub use admit::has_given_up;
+pub use forecast::Drafts;
+pub use queue::Waiting;
 pub use turn::Agent;
 
 use reeve_contracts::{ApiError, ErrorCode, Event, Halt, Level, Operation, OperationId, Result, Status};
@@ -73,7 +79,10 @@ pub async fn chore_done(supervisor: &Supervisor, id: &OperationId) -> Result<Ope
 }
 
 pub fn has_work(operation: &Operation) -> bool {
-    operation.halting.is_some() || operation.chore.is_some() || operation.status.is_moving()
+    operation.halting.is_some()
+        || operation.chore.is_some()
+        || operation.status.is_moving()
+        || (operation.is_undecided() && operation.status == Status::Blocked)
 }
 
 async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Receiver<()>) {
@@ -84,6 +93,11 @@ async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Recei
             match supervisor.store.operation(&id) {
                 Ok(operation) if has_work(&operation) => operation,
                 idle => {
+                    if idle.as_ref().is_ok_and(Operation::is_settled)
+                        && let Err(error) = forecast::withdraw(&supervisor, &id)
+                    {
+                        tracing::warn!(operation = %id, "could not withdraw a forecast: {error}");
+                    }
                     if idle.is_ok_and(|operation| matches!(operation.status, Status::Landed | Status::Cancelled)) {
                         supervisor.forget_env(&id);
                         tokio::spawn(close_preview(supervisor.clone(), id.clone()));
@@ -119,14 +133,18 @@ async fn close_preview(supervisor: Arc<Supervisor>, id: OperationId) {
 }
 
 async fn step(supervisor: &Arc<Supervisor>, operation: Operation, woken: watch::Receiver<()>) -> Result<()> {
-    if operation.halting.is_some() {
+    if let Some(asked) = operation.halting {
+        if operation.is_undecided() {
+            Box::pin(contest::stop_entrants(supervisor, &operation, asked)).await?;
+        }
         return halt(supervisor, &operation.id);
     }
     let run = Run { supervisor, repo: supervisor.repo_of(&operation).await?, operation, woken };
     match (run.operation.chore, run.operation.status) {
+        _ if run.operation.is_undecided() => Box::pin(run.contest()).await,
         (Some(chore), _) => Box::pin(run.chore(chore)).await,
         _ if run.operation.archived.is_some() => Box::pin(run.restore()).await,
-        (_, Status::Verifying) => Box::pin(run.unless_overtaken(run.verify())).await.map(drop),
+        (_, Status::Verifying) => Box::pin(run.verify()).await,
         (_, Status::Landing) => Box::pin(run.land()).await,
         _ => Box::pin(run.work()).await,
     }

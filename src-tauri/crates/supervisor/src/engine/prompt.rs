@@ -6,6 +6,8 @@ use reeve_contracts::{
     ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Result, Verdict,
 };
 
+use reeve_core::gate::{CRITERION_OPEN, MERGE_CONFLICT, is_for_the_agent};
+
 use crate::basics::tail;
 use crate::runtime::Prompt;
 use crate::sandbox::Sandbox;
@@ -26,8 +28,16 @@ const UNCONFINED: &str = "You are working in a git worktree of your own, supervi
     commit, stash or change branches. Just edit files: when your turn ends, Reeve saves them, runs the project's \
     checks on the merged result and makes the commit. Background processes end with your turn.";
 
-pub fn instructions(own: &str, sandbox: &Sandbox) -> String {
-    format!("{own}\n\n{}", if sandbox.confines() { SURROUNDINGS } else { UNCONFINED }).trim_start().into()
+const CRITERIA: &str = "The change must meet these acceptance criteria. Reeve counts one as met when a test passes whose \
+    name says it, so add such a test for each, in the criterion's own words:";
+
+/// The objective itself reaches the agent byte for byte, so what else the run asks for goes here.
+pub fn instructions(own: &str, sandbox: &Sandbox, operation: &Operation) -> String {
+    let list = |head: &str, items: &[String]| items.first().map(|_| format!("{head}\n- {}", items.join("\n- ")));
+    let parts = [own.into(), if sandbox.confines() { SURROUNDINGS } else { UNCONFINED }.to_owned()].into_iter();
+    let parts =
+        parts.chain(list(CRITERIA, &operation.criteria)).chain(list("Change only these paths:", &operation.scope));
+    parts.collect::<Vec<_>>().join("\n\n").trim_start().into()
 }
 
 /// For a new instance: the waiting messages, after the objective if the agent has no memory of that.
@@ -60,10 +70,24 @@ pub fn of(supervisor: &Supervisor, operation: &OperationId, messages: &[Message]
 pub fn repair(supervisor: &Supervisor, operation: &Operation, verdict: &Verdict) -> String {
     let mut text =
         format!("Reeve merged your change with {} and checked the result. It cannot land yet:\n", operation.target);
-    for reason in verdict.reasons.iter().filter(|reason| reason.decision == verdict.decision) {
+    let conflicts = verdict.findings.iter().filter(|it| it.rule == MERGE_CONFLICT).filter_map(|it| it.path.as_deref());
+    if let files @ [_, ..] = conflicts.collect::<Vec<_>>().as_slice() {
+        return format!(
+            "{} has moved, and conflicts with your change. Reeve has merged it into your worktree. Resolve the conflict \
+             markers in these files, keeping what both sides meant:\n\n- {}",
+            operation.target,
+            files.join("\n- ")
+        );
+    }
+    for reason in verdict.reasons.iter().filter(|reason| is_for_the_agent(reason)) {
         text += &format!("\n- {}: {}", reason.title, reason.detail);
     }
-    for check in verdict.checks.iter().filter(|check| check.status == CheckStatus::Failed) {
+    if verdict.reasons.iter().any(|reason| reason.key.starts_with(CRITERION_OPEN)) {
+        text += "\n\nFor each such criterion, add a test whose name says it, and which fails without your change.";
+    }
+    for check in
+        verdict.checks.iter().filter(|check| matches!(check.status, CheckStatus::Failed | CheckStatus::TimedOut))
+    {
         let log = check.log.as_ref().and_then(|log| supervisor.artifacts.get(log).ok()).unwrap_or_default();
         if !log.trim_ascii().is_empty() {
             text += &format!("\n\nThe end of the output of {}:\n\n{}", check.name, fenced(&tail(&log, LOG_BYTES)));

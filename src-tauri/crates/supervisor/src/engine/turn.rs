@@ -13,6 +13,7 @@ use super::relay::{Ending, Relay};
 use super::{Run, checkpoint, prompt, status};
 use crate::basics::{new_id, now};
 use crate::budget::{self, Standing};
+use crate::handoff;
 use crate::process::Env;
 use crate::runtime::{self, Launch, Runtime};
 use crate::secrets::{self, Holder, mask};
@@ -128,12 +129,17 @@ impl Run<'_> {
             let mut events =
                 if status == InstanceStatus::Completed { self.opening_delivered(latest) } else { Vec::new() };
             events.extend(limited.map(|_| Event::InstanceParked { instance: id.clone() }));
+            events.extend(
+                handoff::collect(&self.handoff_file(), &id, &latest.worktree)
+                    .map(|handoff| Event::HandoffResolved { handoff }),
+            );
             events.push(Event::InstanceEnded { instance: id, status });
             events
         })?;
         let parked = limited.map(|reset| self.park(agent, reset)).transpose()? == Some(true);
         // However the turn ended, what it wrote is saved.
         let saved = self.save_unless_killed().await;
+        checkpoint::forecast_soon(self.supervisor, &self.repo, self.id());
         if halted || parked {
             saved?;
             return over.map_or(Ok(()), |gauge| self.block_unless_raised(standing, gauge));
@@ -188,6 +194,10 @@ impl Run<'_> {
         }
     }
 
+    fn handoff_file(&self) -> std::path::PathBuf {
+        self.supervisor.folders.run(self.id()).join("handoff").join("handoff.json")
+    }
+
     async fn launch(&self, agent: &Agent) -> Result<Launch> {
         let (Self { supervisor, operation, repo, .. }, spec) = (self, &agent.profile.spec);
         let last = operation.instances.last().filter(|last| last.runtime == spec.runtime);
@@ -205,10 +215,19 @@ impl Run<'_> {
         // A command may well be a vendor's program, which needs its login.
         let logins = agent.runtime.cli().map(|_| runtime::login_files(&agent.env, Some(agent.runtime)));
         let sandbox = logins.iter().flatten().fold(self.agent_sandbox().await?, |sandbox, file| sandbox.hide(file));
+        // Each instance reports for itself.
+        let report = self.handoff_file();
+        let reports = report.parent().unwrap_or(&report);
+        let _ = crate::folders::remove(reports);
+        std::fs::create_dir_all(reports)?;
+        let sandbox = sandbox.writable(reports);
         Ok(Launch {
             workspace: operation.workspace.clone(),
             operation: operation.id.clone(),
-            spec: ProfileSpec { instructions: prompt::instructions(&spec.instructions, &sandbox), ..spec.clone() },
+            spec: ProfileSpec {
+                instructions: prompt::instructions(&spec.instructions, &sandbox, operation),
+                ..spec.clone()
+            },
             permissions: operation.permissions,
             prompt: prompt::opening(supervisor, operation, session.is_some()),
             session,
@@ -216,7 +235,7 @@ impl Run<'_> {
             checkout: repo.path.clone(),
             state,
             withheld: secrets::withheld(&agent.env, &spec.access),
-            env: agent.env.clone(),
+            env: agent.env.clone().with(handoff::VARIABLE, report.to_string_lossy()),
             terminals: supervisor.terminals.clone(),
             trusted: supervisor.store.read(|tx| tx.workspace(&operation.workspace))?.trusted,
         })

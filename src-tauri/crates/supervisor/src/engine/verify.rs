@@ -1,16 +1,17 @@
 //! Taking a change through the gate, and where its verdict sends it.
 
 use reeve_contracts::{
-    ApiError, Approval, Decision, Effect, EntryBody, ErrorCode, Event, Level, Message, Operation, Policy, Result,
-    Sender, Status, Subject, Verdict,
+    ApiError, Approval, CheckKind, CheckRun, CheckStatus, Decision, Effect, EntryBody, ErrorCode, Event, Level,
+    Message, Operation, OperationId, Policy, Result, Sender, Status, Subject, Verdict,
 };
-use reeve_core::gate::agent_can_repair;
+use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
 use reeve_core::landing::{clearance, covers};
 
 use super::{Run, checkpoint, prompt, status};
 use crate::basics::{new_id, now};
 use crate::gate::Case;
 use crate::secrets::mask;
+use crate::supervisor::Supervisor;
 
 /// A standing verdict on the worktree as it is.
 pub(super) struct Judged {
@@ -23,15 +24,16 @@ pub(super) struct Judged {
 
 impl Run<'_> {
     pub(super) async fn verify(&self) -> Result<()> {
-        let Some(judged) = self.judge().await? else { return Ok(()) };
+        let Some(judged) = self.unless_overtaken(self.judge()).await?.flatten() else { return Ok(()) };
         let latest = self.latest()?;
         let cleared = latest.change().is_some_and(|change| clearance(change).is_ok());
         // A person who rewinds wants to look, not to have the agent repair it or the result land.
         let rewound =
             latest.change().and_then(|change| change.checkpoints.last()).is_some_and(|last| last.rewound_to.is_some());
-        let automatic = judged.policy.auto_land && judged.verdict.decision == Decision::Commit && !rewound;
+        let automatic =
+            judged.policy.auto_land && judged.verdict.decision == Decision::Commit && !rewound && !latest.competing;
         if !cleared {
-            return self.hold_back(&judged, !rewound);
+            return self.hold_back(&judged, !rewound).await;
         }
         self.conclude(|latest| vec![status(if latest.land || automatic { Status::Landing } else { Status::Review })])
             .map(drop)
@@ -60,22 +62,37 @@ impl Run<'_> {
             Some(verdict) => (verdict.clone(), false),
             None => {
                 let reached = |verdict: &Verdict| vec![Event::VerdictReached { verdict: verdict.clone() }];
-                let verdict = self.supervisor.store.effect(self.id(), Effect::Gate, case.judge(), reached).await?;
+                let progress = |checks: &[CheckRun]| record_progress(self.supervisor, self.id(), checks);
+                let verdict = self
+                    .supervisor
+                    .store
+                    .effect(self.id(), Effect::Gate, Box::pin(case.judge(&progress)), reached)
+                    .await?;
                 self.supervisor.transcripts.append(self.id(), entry(&verdict, &operation));
                 // As it was stored, so that the two compare equal.
                 (mask::record(verdict), true)
             }
         };
-        Ok(Some(Judged { message: case.commit_message(&verdict).into(), policy: case.policy.clone(), verdict, fresh }))
+        Ok(Some(Judged {
+            message: case.commit_message(&verdict).into(),
+            policy: case.site.policy.clone(),
+            verdict,
+            fresh,
+        }))
     }
 
     /// Sends a change that may not land back to its agent, while that can help, and else to a person.
-    pub(super) fn hold_back(&self, judged: &Judged, may_repair: bool) -> Result<()> {
+    pub(super) async fn hold_back(&self, judged: &Judged, may_repair: bool) -> Result<()> {
         let Judged { verdict, policy, fresh, .. } = judged;
+        let latest = self.latest()?;
+        // A verdict that is not fresh follows a round that changed nothing.
+        let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(&verdict.reasons);
+        let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
+        let goes_back =
+            may_repair && !self.is_overtaken(&latest) && (!conflicts || self.bring_conflict(verdict).await?);
         let mut sent = None;
         self.conclude(|latest| {
-            // A verdict that is not fresh follows a round that changed nothing.
-            if !(may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(&verdict.reasons)) {
+            if !goes_back {
                 let review = Event::StatusChanged { status: Status::Review, failure: self.lapse(verdict) };
                 return [review].into_iter().chain(ask_for_consent(latest, Some(verdict))).collect();
             }
@@ -106,13 +123,22 @@ impl Run<'_> {
 pub(super) fn ask_for_consent(operation: &Operation, verdict: Option<&Verdict>) -> Option<Event> {
     let verdict =
         verdict.filter(|verdict| matches!(verdict.decision, Decision::NeedsApproval | Decision::NeedsMoreInfo))?;
-    if operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict)) {
+    if operation.competing || operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict)) {
         return None;
     }
     let (subject, operation) = (Subject::Landing { checkpoint: verdict.checkpoint.clone() }, operation.id.clone());
     Some(Event::ApprovalOpened {
         approval: Approval { id: new_id(), operation, instance: None, subject, reason: None, opened_at: now() },
     })
+}
+
+pub(super) fn record_progress(supervisor: &Supervisor, id: &OperationId, checks: &[CheckRun]) {
+    if let Some(run) = checks.iter().find(|run| run.status == CheckStatus::Running) {
+        supervisor.activities.set(id, if run.kind == CheckKind::Check { "Checking" } else { "Running" }, &run.name);
+    }
+    if let Err(error) = supervisor.store.update(id, |_| vec![Event::ChecksProgressed { checks: checks.into() }]) {
+        tracing::warn!(operation = %id, "could not record the progress of checks: {error}");
+    }
 }
 
 fn entry(verdict: &Verdict, operation: &Operation) -> EntryBody {

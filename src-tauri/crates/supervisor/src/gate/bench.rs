@@ -1,131 +1,75 @@
 //! A clean, confined checkout of one tree, and the commands that the gate runs in it.
 //!
-//! Invariant: nothing reaches it from an agent but the tree. It is used once, so that one change cannot
-//! leave anything behind for the next.
+//! Invariant: nothing reaches it from an agent but the tree. It is used once: a warm one is a layer over a
+//! checkout that only the target has touched, and the layer is thrown away.
 
-use std::time::Duration;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use reeve_contracts::{Access, Check, CheckKind, CheckRun, CheckStatus, Oid, Policy, Result};
+use reeve_contracts::{CheckKind, CheckStatus, Oid, Result};
 
-use crate::config::policy::DEFAULT_TIMEOUT;
+use super::junit;
+use super::runs::Runs;
+use super::site::Site;
 use crate::crash;
 use crate::folders::TempFolder;
-use crate::git::Repo;
 use crate::git::capture::Source;
+use crate::git::copy_index;
 use crate::process::run_logged;
 use crate::sandbox::Sandbox;
 use crate::secrets::{self, Holder};
-use crate::supervisor::Supervisor;
 
-/// The commands of one pass through the gate, and who hears of their progress.
-pub struct Runs<'a> {
-    pub list: Vec<CheckRun>,
-    pub timeouts: Vec<Duration>,
-    pub access: Vec<Access>,
-    report: &'a (dyn Fn(&[CheckRun]) + Sync),
-}
-
-impl<'a> Runs<'a> {
-    pub fn new(report: &'a (dyn Fn(&[CheckRun]) + Sync)) -> Self {
-        Self { list: Vec::new(), timeouts: Vec::new(), access: Vec::new(), report }
-    }
-
-    pub fn plan(
-        &mut self,
-        kind: CheckKind,
-        name: &str,
-        run: &str,
-        required: bool,
-        (timeout, access): (Duration, Access),
-    ) {
-        let (name, run, status) = (name.into(), run.into(), CheckStatus::Pending);
-        self.list.push(CheckRun {
-            name,
-            kind,
-            run,
-            required,
-            status,
-            exit_code: None,
-            duration_ms: None,
-            log: None,
-            hint: None,
-        });
-        self.access.push(access);
-        self.timeouts.push(timeout);
-    }
-
-    pub fn plan_setup(&mut self, policy: &Policy) {
-        policy.setup.iter().for_each(|command| {
-            self.plan(CheckKind::Setup, command, command, false, (DEFAULT_TIMEOUT, policy.setup_access.clone()))
-        });
-    }
-
-    pub fn plan_checks(&mut self, checks: &[Check]) {
-        for check in checks {
-            self.plan(
-                CheckKind::Check,
-                &check.name,
-                &check.run,
-                false,
-                (Duration::from_millis(check.timeout_ms), check.access.clone()),
-            );
-        }
-    }
-
-    pub fn of(&self, kind: CheckKind) -> Vec<usize> {
-        (0..self.list.len()).filter(|index| self.list[*index].kind == kind).collect()
-    }
-
-    pub fn set(&mut self, index: usize, status: CheckStatus) {
-        self.list[index].status = status;
-        (self.report)(&self.list);
-    }
-
-    /// What has not run by now never will.
-    pub fn finish(mut self) -> Vec<CheckRun> {
-        self.list
-            .iter_mut()
-            .filter(|run| run.status == CheckStatus::Pending)
-            .for_each(|run| run.status = CheckStatus::NotRun);
-        self.list
-    }
-}
-
-pub struct Bench<'a> {
-    supervisor: &'a Supervisor,
-    pub repo: &'a Repo,
-    pub sandbox: Sandbox,
-    /// The same walls with no scratch folder, for git.
-    bare: Sandbox,
-    tree: Oid,
+/// What is left of a bench in which the target was set up and checked.
+pub struct Built {
+    pub commit: Oid,
+    work: PathBuf,
     folder: TempFolder,
 }
 
+pub struct Bench<'a> {
+    pub site: &'a Site,
+    pub sandbox: Sandbox,
+    /// The same walls with no scratch folder, for git.
+    bare: Sandbox,
+    git_dir: PathBuf,
+    tree: Oid,
+    folder: TempFolder,
+    _below: Option<Arc<Built>>,
+}
+
 impl<'a> Bench<'a> {
-    pub async fn new(
-        supervisor: &'a Supervisor,
-        repo: &'a Repo,
-        policy: &Policy,
-        (target, onto): (&str, &Oid),
-        tree: &Oid,
-    ) -> Result<Self> {
+    pub async fn new(site: &'a Site, tree: &Oid, below: Option<Arc<Built>>) -> Result<Self> {
+        let Site { supervisor, repo, policy, target, onto, .. } = site;
         let folder = TempFolder::within(&supervisor.folders.temp())?;
         // Some tools take the project's name from its folder.
-        let work = folder.join("tree").join(repo.path.file_name().unwrap_or("repository".as_ref()));
-        std::fs::create_dir_all(&work)?;
-        let bare = supervisor.sandbox(repo, &work).await?;
-        repo.check_out(&bare, target, onto, tree).await?;
-        repo.copy_untracked(&policy.copy, &work).await?;
+        let own = folder.join("tree").join(repo.path.file_name().unwrap_or("repository".as_ref()));
+        std::fs::create_dir_all(&own)?;
+        repo.init_checkout(&own, target, onto).await?;
+        // A warm one is where the target was built, since builds remember their paths.
+        let (git_dir, work) = (own.join(".git"), below.as_ref().map_or(&own, |built| &built.work));
         // As a mount of its own, the git directory cannot be swapped for a link.
-        let bare = bare.writable(&work.join(".git"));
-        Ok(Self {
-            supervisor,
-            repo,
-            sandbox: supervisor.without_logins(bare.clone(), &repo.env).scratch(folder.join("scratch")),
-            bare,
-            tree: tree.clone(),
-            folder,
-        })
+        let mut bare = supervisor.sandbox(repo, work).await?.writable(&git_dir);
+        if let Some(built) = &below {
+            let layer = folder.join("layer");
+            ["upper", "work"].iter().try_for_each(|part| std::fs::create_dir_all(layer.join(part)))?;
+            repo.copy_untracked(&policy.copy, &layer.join("upper")).await?;
+            // With the target's index, git rewrites only what differs, which gives just those files a new time.
+            copy_index(&built.folder.join("index"), &git_dir.join("index"))?;
+            bare = bare.layered(work, layer).writable_at(&git_dir, &work.join(".git"));
+        }
+        repo.reset_to(&bare, tree).await?;
+        if below.is_none() {
+            repo.copy_untracked(&policy.copy, work).await?;
+            copy_index(&git_dir.join("index"), &folder.join("index"))?;
+        }
+        let sandbox = supervisor.without_logins(bare.clone(), &repo.env).scratch(folder.join("scratch"));
+        let sandbox = sandbox.caches_over(below.as_ref().map(|built| built.folder.join("scratch")));
+        Ok(Self { site, sandbox, bare, git_dir, tree: tree.clone(), folder, _below: below })
+    }
+
+    /// For a cold bench of the target's own commit.
+    pub fn into_built(self) -> Built {
+        Built { commit: self.tree, work: self.bare.work().into(), folder: self.folder }
     }
 
     /// Whether it passed.
@@ -134,28 +78,38 @@ impl<'a> Bench<'a> {
     }
 
     pub async fn run_as(&self, runs: &mut Runs<'_>, index: usize, command: &str, sandbox: &Sandbox) -> Result<bool> {
+        let Site { supervisor, repo, .. } = self.site;
         runs.set(index, CheckStatus::Running);
         crash::point("check", "intended");
-        let (access, is_setup) = (&runs.access[index], runs.list[index].kind == CheckKind::Setup);
+        let (terms, run) = (&mut runs.terms[index], &mut runs.list[index]);
+        let is_setup = run.kind == CheckKind::Setup;
         let env = secrets::environment(
-            self.supervisor,
-            &self.repo.env,
+            supervisor,
+            &repo.env,
             if is_setup { Holder::Setup } else { Holder::Check },
-            access,
+            &terms.access,
         )
         .await?;
-        let sandbox = sandbox.clone().grant(access, &env)?;
-        let ran = run_logged(command, &sandbox, &env, runs.timeouts[index]).await?;
+        let sandbox = sandbox.clone().grant(&terms.access, &env)?;
+        if let Some(pattern) = &terms.junit {
+            junit::clear(pattern, &sandbox, &env).await?;
+        }
+        let ran = run_logged(command, &sandbox, &env, terms.timeout).await?;
         crash::point("check", "done");
-        let run = &mut runs.list[index];
+        if let Some(pattern) = &terms.junit {
+            match junit::read(pattern, &sandbox, &env).await? {
+                Ok(tests) => terms.tests = tests,
+                Err(problem) => run.hint = Some(problem),
+            }
+        }
         if ran.code != Some(0) && run.kind != CheckKind::Hook {
             let whose = if is_setup { "[setup_access]" } else { "the check" };
-            run.hint = sandbox
-                .explain(&ran.log, &env, whose)
-                .or_else(|| secrets::explain(&ran.log, &self.repo.env, &env, whose));
+            let blocked =
+                sandbox.explain(&ran.log, &env, whose).or_else(|| secrets::explain(&ran.log, &repo.env, &env, whose));
+            run.hint = blocked.or(run.hint.take());
         }
         (run.exit_code, run.duration_ms) = (ran.code, Some(ran.took.as_millis() as u64));
-        run.log = Some(self.supervisor.artifacts.put(&ran.log)?);
+        run.log = Some(supervisor.artifacts.put(&ran.log)?);
         let status = match ran.code {
             Some(0) => CheckStatus::Passed,
             Some(_) => CheckStatus::Failed,
@@ -176,7 +130,7 @@ impl<'a> Bench<'a> {
         }
         if !commands.is_empty() {
             // Set-up may have written a lock file or generated code anew. The checks must see what would land.
-            self.repo.reset_to(&self.bare, &self.tree).await?;
+            self.site.repo.reset_to(&self.bare, &self.tree).await?;
         }
         Ok(true)
     }
@@ -191,16 +145,9 @@ impl<'a> Bench<'a> {
 
     /// The files that git tracks there, as they are now.
     pub async fn tree(&self) -> Result<Oid> {
-        let (sandbox, git_dir) = (self.bare.clone(), self.bare.work().join(".git"));
-        let source = Source {
-            repo: self.repo,
-            sandbox,
-            git_dir,
-            temp: self.folder.to_path_buf(),
-            untracked: false,
-            keep_known: false,
-            max_file_bytes: None,
-        };
+        let (repo, sandbox, git_dir, temp) =
+            (&self.site.repo, self.bare.clone(), self.git_dir.clone(), self.folder.to_path_buf());
+        let source = Source { repo, sandbox, git_dir, temp, untracked: false, keep_known: false, max_file_bytes: None };
         Ok(source.capture(&self.tree).await?.tree)
     }
 }

@@ -5,7 +5,8 @@ use std::time::Duration;
 use reeve_contracts::{CheckKind, CheckStatus, Oid, Result};
 use shell_words::quote;
 
-use super::bench::{Bench, Runs};
+use super::bench::Bench;
+use super::runs::{Runs, Terms};
 use crate::git::checkout::Hooks;
 use crate::process::{self, Spec};
 
@@ -17,7 +18,13 @@ const MAX_MESSAGE_BYTES: usize = 64 << 10;
 
 pub fn plan(runs: &mut Runs, hooks: &Hooks) {
     hooks.names.iter().for_each(|name| {
-        runs.plan(CheckKind::Hook, name, &format!("git hook run {name}"), false, (TIMEOUT, Default::default()))
+        runs.plan(
+            CheckKind::Hook,
+            name,
+            &format!("git hook run {name}"),
+            false,
+            Terms { timeout: TIMEOUT, ..Terms::default() },
+        )
     });
 }
 
@@ -39,7 +46,7 @@ pub async fn run(
         format!("GIT_EDITOR=: git -c core.hooksPath={} hook run {name} -- {args}", quote(&folder))
     };
     // Hooks can reach the file, so it is only ever touched from inside the sandbox.
-    let env = bench.repo.env.clone().retain(|name, _| !crate::secrets::is_secret_name(name));
+    let env = bench.site.repo.env.clone().retain(|name, _| !crate::secrets::is_secret_name(name));
     let inside =
         |script: String, input: String| process::output(Spec::shell(&script, &sandbox, &env), input.into(), TIMEOUT);
 

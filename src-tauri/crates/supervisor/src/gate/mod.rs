@@ -1,174 +1,250 @@
-//! The gate: merges a checkpoint with the target away from the user's checkout, runs the hooks and checks
-//! on the result, and has `core` decide.
+//! The gate: merges a change with the target away from the user's checkout, reads it, runs the hooks and checks
+//! on the result, follows up what they leave open, and has `core` decide.
 
-pub mod baseline;
 mod bench;
 mod hooks;
+mod inquiry;
+mod junit;
+mod reading;
+pub mod runs;
+pub mod site;
+mod testimony;
 
-use bench::{Bench, Runs};
-use reeve_contracts::{
-    ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Event, Oid, Operation, Policy, Result, Verdict,
-};
-use reeve_core::gate::{Evidence, decide};
+use std::sync::Arc;
+use std::time::Instant;
+
+pub use reading::judge_patch;
+use reeve_contracts::{Action, ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Oid, Operation, Result, Verdict};
+use reeve_core::gate::results::Tries;
 use reeve_core::risk::Rules;
 
+use self::inquiry::Inquiry;
+use self::reading::Read;
+use self::runs::{Planned, Progress, Runs, planned};
+use self::site::Site;
 use crate::basics::{digest_json, now};
-use crate::config::policy::DEFAULT_TIMEOUT;
 use crate::git::Repo;
 use crate::git::checkout::Hooks;
 use crate::supervisor::Supervisor;
 
+/// What is to be judged.
+#[derive(Default)]
+pub struct Subject<'a> {
+    /// `None` for a branch that no agent made.
+    pub operation: Option<&'a Operation>,
+    pub base: Oid,
+    pub commit: Oid,
+    pub message: String,
+    pub extra_checks: Vec<String>,
+    pub criteria: Vec<String>,
+    pub left_out: Vec<String>,
+    pub rules_only: bool,
+}
+
 /// Everything that a verdict depends on.
 pub struct Case<'a> {
-    supervisor: &'a Supervisor,
-    repo: &'a Repo,
-    operation: &'a Operation,
-    pub policy: Policy,
-    pub onto: Oid,
-    base: Oid,
-    checkpoint: Oid,
-    message: String,
+    pub site: Site,
+    subject: Subject<'a>,
+    checks: Vec<Planned>,
     hooks: Hooks,
+    target_tree: Oid,
     inputs: String,
 }
 
 impl<'a> Case<'a> {
     /// The operation's last checkpoint against the target as it is now.
-    pub async fn gather(supervisor: &'a Supervisor, repo: &'a Repo, operation: &'a Operation) -> Result<Self> {
+    pub async fn gather(supervisor: &Arc<Supervisor>, repo: &Repo, operation: &'a Operation) -> Result<Self> {
         let latest = operation.change().and_then(|change| Some((change, change.checkpoints.last()?)));
         let (change, checkpoint) =
             latest.ok_or_else(|| ApiError::new(ErrorCode::WrongState, "Nothing has been changed"))?;
-        let onto = repo.target_tip(&operation.target).await?;
-        let (policy, hooks) = (supervisor.policy(repo, &onto).await?, repo.hooks().await?);
-        // With no hook to read it, a new commit message needs no new verdict.
-        let message_seen = hooks.names.iter().any(|name| name.ends_with("-msg")).then_some(&change.message);
-        let inputs = digest_json(&(&policy, &hooks.names, &hooks.sources, message_seen))?;
-        let (checkpoint, message) = (checkpoint.commit.clone(), change.message.clone());
-        Ok(Self {
-            supervisor,
-            repo,
-            operation,
-            policy,
-            onto,
+        let subject = Subject {
+            operation: Some(operation),
             base: change.base.clone(),
-            checkpoint,
-            message,
-            hooks,
-            inputs,
-        })
+            commit: checkpoint.commit.clone(),
+            message: change.message.clone(),
+            extra_checks: operation.extra_checks.clone(),
+            criteria: operation.criteria.clone(),
+            left_out: checkpoint.left_out.clone(),
+            rules_only: false,
+        };
+        let site = site_at(supervisor, repo, &operation.target, repo.target_tip(&operation.target).await?).await?;
+        Self::new(site, subject).await
+    }
+
+    pub async fn new(site: Site, subject: Subject<'a>) -> Result<Self> {
+        let (mut hooks, target_tree) = tokio::try_join!(site.repo.hooks(), site.repo.tree_of(&site.onto))?;
+        // A branch's commits have been through them already.
+        hooks.names.retain(|_| subject.operation.is_some());
+        // With no hook to read it, a new commit message needs no new verdict.
+        let message_seen = hooks.names.iter().any(|name| name.ends_with("-msg")).then_some(&subject.message);
+        let said = subject.operation.and_then(testimony::current).map(|handoff| (&handoff.report, &handoff.problem));
+        let inputs = digest_json(&(&site.policy, &hooks.names, &hooks.sources, message_seen, said))?;
+        Ok(Self { checks: planned(&site.policy, &subject.extra_checks)?, site, subject, hooks, target_tree, inputs })
+    }
+
+    /// The change's verdict, if nothing but the target may have moved since.
+    pub fn earlier_verdict(&self) -> Option<&'a Verdict> {
+        let verdict = self.subject.operation?.change()?.verdict.as_ref()?;
+        (verdict.checkpoint == self.subject.commit && verdict.inputs == self.inputs).then_some(verdict)
     }
 
     /// The verdict that the change has, unless something that went into it has changed.
     pub fn standing_verdict(&self) -> Option<&'a Verdict> {
-        let verdict = self.operation.change()?.verdict.as_ref()?;
-        ((&verdict.checkpoint, &verdict.onto, &verdict.inputs) == (&self.checkpoint, &self.onto, &self.inputs))
-            .then_some(verdict)
+        // A batch's checks were not of this tree alone.
+        self.earlier_verdict().filter(|verdict| verdict.onto == self.site.onto && verdict.batch.is_none())
     }
 
     /// The message for the commit of a standing verdict.
     pub fn commit_message(&'a self, verdict: &'a Verdict) -> &'a str {
-        if self.hooks.names.iter().any(|name| name.ends_with("-msg")) { &verdict.message } else { &self.message }
+        if self.hooks.names.iter().any(|name| name.ends_with("-msg")) {
+            &verdict.message
+        } else {
+            &self.subject.message
+        }
     }
 
     /// Whether the target would be the same with the change as without it.
     pub async fn is_empty(&self) -> Result<bool> {
-        let merge = self.repo.merge(&self.onto, &self.checkpoint, &self.base).await?;
-        Ok(merge.conflicts.is_empty() && merge.tree == self.repo.tree_of(&self.onto).await?)
+        let merge = self.site.repo.merge(&self.site.onto, &self.subject.commit, &self.subject.base).await?;
+        Ok(merge.conflicts.is_empty() && merge.tree == self.target_tree)
     }
 
-    pub async fn judge(&self) -> Result<Verdict> {
-        let Self { supervisor, repo, operation, policy, onto, .. } = self;
-        let report = |checks: &[CheckRun]| self.report(checks);
-        let mut runs = Runs::new(&report);
-        let extra = &operation.extra_checks;
-        if !(self.hooks.names.is_empty() && policy.checks.is_empty() && extra.is_empty()) {
-            runs.plan_setup(policy);
-        }
-        hooks::plan(&mut runs, &self.hooks);
-        runs.plan_checks(&policy.checks);
-        for command in extra {
-            runs.plan(
-                CheckKind::Check,
-                command,
-                &crate::secrets::mask::undo_all(command)?,
-                true,
-                (DEFAULT_TIMEOUT, Default::default()),
-            );
-        }
-        report(&runs.list);
+    fn doing(&self, verb: &str, object: &str) {
+        self.subject.operation.inspect(|operation| self.site.supervisor.activities.set(&operation.id, verb, object));
+    }
 
-        supervisor.activities.set(&operation.id, "Merging with", &operation.target);
-        let merge = repo.merge(onto, &self.checkpoint, &self.base).await?;
-        let (mut tree, mut message) = (merge.tree, self.message.clone());
-        if merge.conflicts.is_empty() && !runs.list.is_empty() {
-            let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), &tree).await?;
-            if bench.set_up(&mut runs).await? {
-                (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &tree, &message).await?;
-                bench.check(&mut runs).await?;
-            }
-            drop(bench);
-            baseline::compare(self, &mut runs).await?;
+    pub async fn judge(&'a self, progress: Progress<'a>) -> Result<Verdict> {
+        let (Self { site, subject, checks, .. }, mut since) = (self, Instant::now());
+        let mut runs = Runs::new(progress);
+        if !subject.rules_only && !(self.hooks.names.is_empty() && checks.is_empty()) {
+            runs.plan_setup(&site.policy);
+            hooks::plan(&mut runs, &self.hooks);
+            runs.plan_checks(checks);
         }
-        let pinned = repo.private_commit(&tree, &[onto], "The tree that the gate judged").await?;
-        repo.pin(&operation.id, "judged", &pinned).await?;
-
-        let checks = runs.finish();
-        let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
-        let left_out =
-            operation.change().and_then(|change| change.checkpoints.last()).map_or(&[][..], |last| &last.left_out);
-        let evidence = Evidence {
-            left_out,
-            target: &operation.target,
-            conflicts: &merge.conflicts,
-            files: &files,
-            checks: &checks,
+        runs.tell();
+        self.doing("Merging with", &site.target);
+        let merge = site.repo.merge(&site.onto, &subject.commit, &subject.base).await?;
+        let scope = subject.operation.map_or(&[][..], |operation| &operation.scope);
+        let mut read = Read::of(site, &merge.tree, checks, scope).await?;
+        // The markers are git's own, and the conflict is objected to already.
+        read.reading.findings.retain(|it| !it.path.as_ref().is_some_and(|path| merge.conflicts.contains(path)));
+        let testimony =
+            subject.operation.map(|operation| testimony::gather(site, operation, &read.paths)).transpose()?;
+        let mut inquiry = Inquiry {
+            case: self,
+            rules: Rules::new(&site.policy, &self.hooks.sources)?,
+            tries: if runs.list.is_empty() { Vec::new() } else { self.known_tries()? },
+            cross: self.earlier_verdict().map(|verdict| verdict.cross).unwrap_or_default(),
+            testimony: testimony.unwrap_or_default(),
+            conflicts: merge.conflicts,
+            tree: merge.tree,
+            steps: Vec::new(),
+            read,
+            runs,
         };
-        let judged = decide(&evidence, &Rules::new(policy, &self.hooks.sources)?, policy.max_risk);
-        Ok(Verdict {
-            decision: judged.decision,
-            risk: judged.risk,
-            tree,
-            onto: onto.clone(),
-            checkpoint: self.checkpoint.clone(),
-            message,
-            inputs: self.inputs.clone(),
-            reasons: judged.reasons,
-            findings: judged.findings,
-            checks,
-            at: now(),
-        })
+        let outcome =
+            format!("Files read: {}. Findings: {}", inquiry.read.files.len(), inquiry.read.reading.findings.len());
+        inquiry.note(Action::Read, None, outcome, std::mem::replace(&mut since, Instant::now()));
+
+        let mut message = subject.message.clone();
+        if inquiry.conflicts.is_empty() && !inquiry.runs.list.is_empty() {
+            let (tree, worded) =
+                site.pass(&mut inquiry.runs, &inquiry.tree, Some((&self.hooks, &message)), true).await?;
+            if std::mem::replace(&mut inquiry.tree, tree) != inquiry.tree {
+                inquiry.read = Read::of(site, &inquiry.tree, checks, scope).await?;
+            }
+            message = worded;
+            site.remember(&inquiry.tree, checks, &inquiry.runs)?;
+            let attempts = inquiry.runs.attempts();
+            let outcome = format!(
+                "{} of {} pass on the merged tree",
+                attempts.iter().filter(|it| it.passed()).count(),
+                attempts.len()
+            );
+            inquiry.tries.iter_mut().zip(attempts).for_each(|(tries, attempt)| tries.merged.push(attempt));
+            inquiry.note(Action::RunChecks, None, outcome, since);
+            inquiry.follow_up().await?;
+        }
+        inquiry.runs.finish();
+        if let Some(operation) = subject.operation {
+            let pinned =
+                site.repo.private_commit(&inquiry.tree, &[&site.onto], "The tree that the gate judged").await?;
+            site.repo.pin(&operation.id, "judged", &pinned).await?;
+        }
+        let (onto, checkpoint, inputs) = (site.onto.clone(), subject.commit.clone(), self.inputs.clone());
+        Ok(Verdict { onto, checkpoint, message, inputs, at: now(), ..inquiry.verdict() })
     }
 
-    fn report(&self, checks: &[CheckRun]) {
-        let id = &self.operation.id;
-        if let Some(run) = checks.iter().find(|run| run.status == CheckStatus::Running) {
-            let verb = if run.kind == CheckKind::Check { "Checking" } else { "Running" };
-            self.supervisor.activities.set(id, verb, &run.name);
-        }
-        if let Err(error) =
-            self.supervisor.store.update(id, |_| vec![Event::ChecksProgressed { checks: checks.into() }])
-        {
-            tracing::warn!(operation = %id, "could not record the progress of checks: {error}");
-        }
+    /// What is known of each check on the target. A person who asks for the checks again doubts its failures.
+    fn known_tries(&self) -> Result<Vec<Tries>> {
+        let asked_again = self
+            .subject
+            .operation
+            .and_then(Operation::change)
+            .is_none_or(|it| it.verdict.is_none() && !it.checks.is_empty());
+        let tries = |planned: &Planned| {
+            let known =
+                self.site.policy.evidence.follow_up.then(|| self.site.recall(&self.target_tree, planned, !asked_again));
+            let (name, wants_report) = (planned.check.name.clone(), planned.check.junit.is_some());
+            Ok(Tries {
+                name,
+                required: planned.required,
+                wants_report,
+                merged: Vec::new(),
+                target: known.transpose()?.unwrap_or_default(),
+            })
+        };
+        self.checks.iter().map(tries).collect()
     }
 }
 
-/// Runs a policy's set-up and checks on a branch as it is.
-pub async fn try_policy(
-    supervisor: &Supervisor,
-    repo: &Repo,
-    policy: &Policy,
-    (branch, tip): (&str, &Oid),
-    report: &(dyn Fn(&[CheckRun]) + Sync),
-) -> Result<()> {
-    let mut runs = Runs::new(report);
-    runs.plan_setup(policy);
-    runs.plan_checks(&policy.checks);
-    report(&runs.list);
-    let bench = Bench::new(supervisor, repo, policy, (branch, tip), tip).await?;
-    if bench.set_up(&mut runs).await? {
-        bench.check(&mut runs).await?;
+pub async fn site_at(supervisor: &Arc<Supervisor>, repo: &Repo, target: &str, onto: Oid) -> Result<Site> {
+    let policy = supervisor.policy(repo, &onto).await?;
+    Ok(Site { supervisor: supervisor.clone(), repo: repo.clone(), policy, target: target.into(), onto })
+}
+
+/// The checks of several changes on the one tree that has them all. `None` unless it could land just as it is.
+pub async fn check_together(
+    site: &Site,
+    tree: &Oid,
+    extra: Vec<&String>,
+    progress: Progress<'_>,
+) -> Result<Option<Vec<CheckRun>>> {
+    let (checks, mut hooks, mut runs) = (planned(&site.policy, extra)?, site.repo.hooks().await?, Runs::new(progress));
+    // Each change's message has been through its own.
+    hooks.names.retain(|name| !name.ends_with("-msg"));
+    if hooks.names.is_empty() && checks.is_empty() {
+        return Ok(Some(Vec::new()));
     }
-    report(&runs.finish());
+    runs.plan_setup(&site.policy);
+    hooks::plan(&mut runs, &hooks);
+    runs.plan_checks(&checks);
+    let (left, _) = site.pass(&mut runs, tree, Some((&hooks, "")), true).await?;
+    site.remember(&left, &checks, &runs)?;
+    let rules = Rules::new(&site.policy, &[])?;
+    let mut is_green =
+        left == *tree && runs.list.iter().all(|run| run.kind == CheckKind::Check || run.status == CheckStatus::Passed);
+    for ((index, attempt), planned) in runs.of(CheckKind::Check).into_iter().zip(runs.attempts()).zip(&checks) {
+        let tries = Tries {
+            required: planned.required,
+            wants_report: planned.check.junit.is_some(),
+            merged: vec![attempt],
+            ..Tries::default()
+        };
+        let assessment = tries.assess(&rules.quarantine);
+        is_green &= (assessment.status == CheckStatus::Passed || assessment.excused) && !tries.lacks_report();
+        (runs.list[index].status, runs.list[index].tests) = (assessment.status, assessment.tests);
+    }
+    Ok(is_green.then_some(runs.list))
+}
+
+/// Runs a policy's set-up and checks on a branch as it is.
+pub async fn try_policy(site: &Site, progress: Progress<'_>) -> Result<()> {
+    let mut runs = Runs::new(progress);
+    runs.plan_setup(&site.policy);
+    runs.plan_checks(&planned(&site.policy, [])?);
+    runs.tell();
+    site.pass(&mut runs, &site.onto, None, false).await?;
+    runs.tell();
     Ok(())
 }

@@ -7,7 +7,7 @@ use std::collections::HashMap;
 
 use std::path::{Path, PathBuf};
 
-use reeve_contracts::{DiffStat, Oid, Result};
+use reeve_contracts::{Oid, Result};
 
 use super::diff::{self, RawChange};
 use super::{Git, QUIET, Repo, TIMEOUT, checked, copy_index, failure, line};
@@ -94,10 +94,10 @@ impl Source<'_> {
     }
 
     /// How the folder differs from `known`. Nothing is kept.
-    pub async fn measure(&self, known: &Oid, leaving_out: &[String]) -> Result<DiffStat> {
+    pub async fn measure(&self, known: &Oid, leaving_out: &[String]) -> Result<Vec<RawChange>> {
         let folder = TempFolder::within(&self.temp)?;
         let changes = diff::parse(&self.run(&format!("{STAGE}\n{COUNT}"), known, &folder).await?.stdout);
-        Ok(diff::stat(changes.iter().filter(|change| !leaving_out.contains(&change.path_text()))))
+        Ok(changes.into_iter().filter(|change| !leaving_out.contains(&change.path_text())).collect())
     }
 
     /// Runs a script in the sandbox, with `folder` for all that its git writes.
@@ -156,18 +156,8 @@ impl Repo {
             by_setup.get(&change.path) == Some(&&change.new)
                 || (change.old.is_none() && copied.contains(&change.path_text()))
         };
-        let mut entries = Vec::new();
-        for change in changes.iter().filter(is_preparation) {
-            let (mode, id) = change.old.as_ref().map_or(("0", &tree), |blob| (&blob.mode, &blob.id));
-            entries.extend([format!("{mode} {id}\t").as_bytes(), &change.path, b"\0"].concat());
-        }
-        if entries.is_empty() {
-            return Ok(tree);
-        }
-        let folder = TempFolder::within(temp)?;
-        let git = |args: &[&str]| self.git(args).env("GIT_INDEX_FILE", folder.join("index").to_string_lossy());
-        git(&["read-tree", &tree.0]).run().await?;
-        git(&["update-index", "-z", "--index-info"]).input(entries).run().await?;
-        git(&["write-tree"]).text().await.map(Oid)
+        let entries: Vec<_> =
+            changes.iter().filter(is_preparation).map(|change| (change.path.clone(), change.old.clone())).collect();
+        if entries.is_empty() { Ok(tree) } else { self.with_entries(&tree, entries, temp).await }
     }
 }

@@ -26,9 +26,9 @@ pub struct Hooks {
 }
 
 impl Repo {
-    /// Fills the sandbox's working folder with `tree`, staged on top of `onto` as the branch `target`.
-    pub async fn check_out(&self, sandbox: &Sandbox, target: &str, onto: &Oid, tree: &Oid) -> Result<()> {
-        let (work, git_dir) = (sandbox.work(), sandbox.work().join(".git"));
+    /// Makes an empty folder a repository whose branch `target` is at `onto`. It has no files yet.
+    pub async fn init_checkout(&self, work: &Path, target: &str, onto: &Oid) -> Result<()> {
+        let git_dir = work.join(".git");
         let format = self.git(&["rev-parse", "--show-object-format"]).text().await?;
         let init =
             Git::within(work, &self.env, &["init", "--quiet", "--template=", "--object-format", &format, "-b", target]);
@@ -54,8 +54,7 @@ impl Repo {
             let (key, value) = setting.split_once('\n').unwrap_or((&setting, "true"));
             own(&["config", "--add", "--", key, value]).run().await?;
         }
-        own(&["update-ref", "HEAD", &onto.0]).run().await?;
-        self.reset_to(sandbox, tree).await
+        own(&["update-ref", "HEAD", &onto.0]).run().await
     }
 
     /// Makes the tracked files of such a checkout those of `tree`, and leaves the others alone.
@@ -63,6 +62,8 @@ impl Repo {
         let lfs = format!("lfs.storage={}", self.git_dir.join("lfs").display());
         let confined =
             Spec::confined("git", &self.with_large_files(sandbox.clone()), &self.env).args(QUIET).args(["-c", &lfs]);
+        // Under a layer, a file has another device and perhaps another inode.
+        let confined = confined.args(["-c", "core.checkStat=minimal"]);
         Git::from_spec(confined, &["read-tree", "--reset", "-u", "--no-recurse-submodules", &tree.0]).run().await
     }
 

@@ -10,6 +10,7 @@ pub mod checkout;
 pub mod diff;
 pub mod locate;
 mod mend;
+mod objects;
 mod rewind;
 mod spare;
 mod tarball;
@@ -138,7 +139,7 @@ fn os_path(bytes: &[u8]) -> &Path {
 }
 
 /// Git tells from an index's own age which files may have changed within the same instant, so that is kept.
-fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
+pub fn copy_index(from: &Path, to: &Path) -> std::io::Result<()> {
     std::fs::copy(from, to)?;
     std::fs::File::open(to)?.set_modified(from.metadata()?.modified()?)
 }

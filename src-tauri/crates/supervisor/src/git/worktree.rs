@@ -92,6 +92,18 @@ impl Repo {
         self.git_at(&self.admin_dir(worktree)?, &self.path, &["rev-parse", "--verify", "HEAD"]).text().await.map(Oid)
     }
 
+    /// Makes `onto` an ancestor of the worktree's HEAD, and its index that of `onto`. It reads none of its files.
+    pub async fn move_head(&self, worktree: &Path, onto: &Oid) -> Result<()> {
+        let (admin, head) = (self.admin_dir(worktree)?, self.worktree_head(worktree).await?);
+        let next = match self.contains(onto, &head).await? {
+            true => onto.clone(),
+            false => self.private_commit(&self.tree_of(onto).await?, &[&head, onto], "Merge the target").await?,
+        };
+        let _turn = self.write_turn().await;
+        self.git_at(&admin, &self.path, &["update-ref", "HEAD", &next.0, &head.0]).run().await?;
+        self.git_at(&admin, &self.path, &["read-tree", "--reset", "-i", &next.0]).run().await
+    }
+
     /// Copies the untracked files of the user's checkout that `patterns` name, and returns their paths.
     pub async fn copy_untracked(&self, patterns: &[String], into: &Path) -> Result<Vec<String>> {
         if patterns.is_empty() || self.path == self.git_dir {

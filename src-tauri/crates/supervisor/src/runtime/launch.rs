@@ -8,6 +8,7 @@ use super::cli::Cli;
 use super::edits::read_within;
 use super::{Launch, Prompt};
 use crate::sandbox::bridge::Bridge;
+use crate::{handoff, internal};
 
 /// Larger images are refused by the model APIs. The agent still has their paths.
 const MAX_IMAGE: u64 = 3 << 20;
@@ -47,6 +48,15 @@ impl Launch {
             .with("REEVE_OBJECTIVE_FILE", files.objective.to_string_lossy())
             .with("REEVE_INSTRUCTIONS_FILE", files.instructions.to_string_lossy());
         Ok(files)
+    }
+
+    /// The program and the arguments of the instance's MCP server, once that program is visible in the sandbox.
+    pub(super) fn report_server(&mut self) -> Result<(String, [String; 3])> {
+        let program = std::env::current_exe()?;
+        self.sandbox = self.sandbox.clone().read_only(&program);
+        self.spec.instructions += &format!("\n\nBefore you end your turn, report with the {} tool.", handoff::TOOL);
+        let file = self.env.get(handoff::VARIABLE).unwrap_or_default();
+        Ok((program.to_string_lossy().into(), [internal::WORD, "mcp", file].map(String::from)))
     }
 
     /// Keep it for as long as the CLI runs.

@@ -23,7 +23,7 @@ pub fn wrap(sandbox: &Sandbox, bwrap: &Path, overlay: bool, own: Mounts, mut spe
         std::fs::create_dir_all(scratch.join("tmp"))?;
         mounts.insert("/tmp".into(), Mount::Writable(scratch.join("tmp")));
         if let Some(home) = spec.env.home().filter(|home| home.parent().is_some()) {
-            home::make_usable(&mut mounts, &home, &spec.env, scratch, overlay)?;
+            home::make_usable(&mut mounts, &home, &spec.env, (scratch, sandbox.below.as_deref()), overlay)?;
         }
     }
     // To hide something again would make it appear, empty, inside what is hidden already. This comes after the home
@@ -75,9 +75,9 @@ fn mount_args(target: &Path, mount: &Mount) -> Vec<OsString> {
         Mount::Hidden if !target.is_dir() => vec!["--dev-bind".into(), "/dev/null".into(), at],
         Mount::Hidden | Mount::Temporary => vec!["--tmpfs".into(), at],
         Mount::Symlink(to) => vec!["--symlink".into(), to.into(), at],
-        Mount::Overlay(layer) => {
-            let (upper, work) = (layer.join("upper").into(), layer.join("work").into());
-            vec!["--overlay-src".into(), at.clone(), "--overlay".into(), upper, work, at]
+        Mount::Overlay(lower, layer) => {
+            let sources = lower.iter().flat_map(|folder| ["--overlay-src".into(), folder.into()]);
+            sources.chain(["--overlay".into(), layer.join("upper").into(), layer.join("work").into(), at]).collect()
         }
     }
 }

@@ -97,31 +97,47 @@ pub fn credentials(env: &Env) -> Mounts {
 
 /// Tools expect to write to their caches and to create files in the home folder. They may, but no write
 /// reaches the real one: an edited package in a shared cache would run in the user's next build.
-pub fn make_usable(mounts: &mut Mounts, home: &Path, env: &Env, scratch: &Path, overlay: bool) -> io::Result<()> {
+pub fn make_usable(
+    mounts: &mut Mounts,
+    home: &Path,
+    env: &Env,
+    (scratch, below): (&Path, Option<&Path>),
+    overlay: bool,
+) -> io::Result<()> {
+    let earlier = |inner: &Path| below.map(|below| below.join("caches").join(inner)).filter(|folder| folder.is_dir());
+    let layer_of = |name: &str| {
+        let layer = scratch.join("caches").join(name);
+        ["upper", "work"].iter().try_for_each(|part| std::fs::create_dir_all(layer.join(part))).map(|()| layer)
+    };
     let mut mirrored = BTreeSet::from([home.to_path_buf()]);
     for (variable, default, within) in CACHES {
         let root = env.get(variable).map_or_else(|| home.join(default), PathBuf::from);
         // One that is not there yet is made in the temporary home folder.
         let Ok(root) = std::fs::canonicalize(root) else { continue };
         let cache = if within.is_empty() { root.clone() } else { root.join(within) };
-        let layer = scratch.join("caches").join(&digest(cache.as_os_str().as_encoded_bytes())[..12]);
-        std::fs::create_dir_all(layer.join("upper"))?;
-        std::fs::create_dir_all(layer.join("work"))?;
+        let name = &digest(cache.as_os_str().as_encoded_bytes())[..12];
+        let layer = layer_of(name)?;
         if !within.is_empty() {
             mirrored.insert(root);
         }
         let layered = overlay && cache.is_dir() && !cache.is_symlink() && !scratch.starts_with(&cache);
+        let lower: Vec<_> =
+            layered.then(|| cache.clone()).into_iter().chain(earlier(&Path::new(name).join("upper"))).collect();
         // Unless the user has granted the real one.
-        mounts.entry(cache).or_insert(if layered {
-            Mount::Overlay(layer)
-        } else {
+        mounts.entry(cache).or_insert(if lower.is_empty() {
             Mount::Writable(layer.join("upper"))
+        } else {
+            Mount::Overlay(lower, layer)
         });
     }
     for lasting in [".cache", ".npm", ".cargo"].into_iter().filter(|name| !home.join(name).exists()) {
         let private = scratch.join("caches").join(lasting);
         std::fs::create_dir_all(&private)?;
-        mounts.insert(home.join(lasting), Mount::Writable(private));
+        let mount = match earlier(lasting.as_ref()) {
+            Some(earlier) => Mount::Overlay(vec![earlier], layer_of(lasting)?),
+            None => Mount::Writable(private),
+        };
+        mounts.insert(home.join(lasting), mount);
     }
     mirrored.iter().try_for_each(|folder| mirror(mounts, folder))
 }

@@ -44,8 +44,8 @@ enum Mount {
     /// Empty and writable; gone with the process.
     Temporary,
     Symlink(PathBuf),
-    /// What is really there, with writes kept in this folder.
-    Overlay(PathBuf),
+    /// These folders, the lowest first, with writes kept in the last one's `upper`.
+    Overlay(Vec<PathBuf>, PathBuf),
 }
 
 /// By where each appears. A path sorts before those below it, which is the order to mount them in.
@@ -56,6 +56,8 @@ pub struct Sandbox {
     support: Support,
     work: PathBuf,
     scratch: Option<PathBuf>,
+    /// An earlier scratch folder, whose caches show through.
+    below: Option<PathBuf>,
     mounts: Mounts,
     /// What no grant opens for writing.
     sealed: Vec<PathBuf>,
@@ -68,8 +70,18 @@ pub struct Sandbox {
 impl Sandbox {
     pub fn new(support: Support, work: &Path) -> Self {
         let (mounts, sealed) = Default::default();
-        Self { support, work: work.into(), scratch: None, mounts, sealed, offline: false, bridge: None, agent_of: None }
-            .writable(work)
+        Self {
+            support,
+            work: work.into(),
+            scratch: None,
+            below: None,
+            mounts,
+            sealed,
+            offline: false,
+            bridge: None,
+            agent_of: None,
+        }
+        .writable(work)
     }
 
     pub fn work(&self) -> &Path {
@@ -97,6 +109,19 @@ impl Sandbox {
     /// One process at a time may use a scratch folder.
     pub fn scratch(self, folder: PathBuf) -> Self {
         Self { scratch: Some(folder), ..self }
+    }
+
+    pub fn caches_over(self, below: Option<PathBuf>) -> Self {
+        Self { below, ..self }
+    }
+
+    pub fn can_layer(&self) -> bool {
+        matches!(self.support, Support::Bubblewrap { overlay: true, .. })
+    }
+
+    /// The folder as it is, with writes kept in `layer`, which has the folders `upper` and `work`.
+    pub fn layered(self, path: &Path, layer: PathBuf) -> Self {
+        self.mount(path, Mount::Overlay(vec![path.into()], layer))
     }
 
     /// What starts in it is this operation's agent, to be paused and weighed.

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use reeve_contracts::{ApiError, ErrorCode, Result};
 
-use super::{Mount, Sandbox, seatbelt};
+use super::{Sandbox, seatbelt};
 use crate::basics::tail;
 use crate::folders::TempFolder;
 use crate::process::{self, Env, Spec};
@@ -58,7 +58,7 @@ pub async fn probe(env: &Env, temp: &Path) -> Result<Support> {
         std::fs::create_dir(folder.join(part))?;
     }
     let plain = Sandbox::new(with(false), &folder);
-    let layered = plain.clone().mount(&folder.join("lower"), Mount::Overlay(folder.to_path_buf()));
+    let layered = plain.clone().layered(&folder.join("lower"), folder.to_path_buf());
     if attempt(&layered).await?.code == 0 {
         return Ok(with(true));
     }

@@ -62,7 +62,7 @@ fn arguments(mounts: &Mounts, offline: bool) -> Vec<OsString> {
                     "(allow file-read* file-write* {place})\n(allow network-outbound (remote unix-socket {place}))\n"
                 )
             }
-            Mount::Symlink(_) | Mount::Overlay(_) => continue,
+            Mount::Symlink(_) | Mount::Overlay(..) => continue,
         };
         let mut parameter = OsString::from(format!("P{number}="));
         parameter.push(path);

@@ -20,7 +20,14 @@ const MAX_KNOWN: usize = 1000;
 /// The fields that hold free text. An id, a path or a branch is never masked, since the record must still work.
 const PROSE: &[&str] = &[
     "answers",
+    "blockers",
+    "claimed",
     "command",
+    "criteria",
+    "decisions",
+    "measured",
+    "next_action",
+    "problem",
     "detail",
     "diff",
     "evidence",

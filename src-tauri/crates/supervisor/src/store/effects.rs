@@ -12,14 +12,17 @@ use crate::crash;
 /// Records the effect as abandoned if its future is dropped.
 struct Underway<'a> {
     store: &'a Store,
-    operation: &'a OperationId,
-    id: Option<EffectId>,
+    open: &'a [(OperationId, EffectId)],
 }
 
 impl Drop for Underway<'_> {
     fn drop(&mut self) {
-        let Some(id) = self.id.take() else { return };
-        if let Err(error) = self.store.write(|tx| tx.end_effect(self.operation, id, Outcome::Abandoned)) {
+        let abandon = |tx: &mut Tx| {
+            self.open.iter().try_for_each(|(operation, id)| tx.end_effect(operation, id.clone(), Outcome::Abandoned))
+        };
+        if !self.open.is_empty()
+            && let Err(error) = self.store.write(abandon)
+        {
             tracing::error!("could not record an abandoned effect: {error}");
         }
     }
@@ -35,24 +38,40 @@ impl Store {
         work: impl Future<Output = Result<T>>,
         consequences: impl Fn(&T) -> Vec<Event>,
     ) -> Result<T> {
-        let (id, kind): (EffectId, _) = (new_id(), kind(&effect));
-        self.write(|tx| {
-            let row = (id.as_str(), operation.as_str(), serde_json::to_string(&effect)?);
-            tx.execute("INSERT INTO open_effects VALUES (?, ?, ?)", row)?;
-            tx.journal(Some(operation), &Event::EffectIntended { id: id.clone(), effect })
-        })?;
+        self.effects(vec![(operation.clone(), effect)], work, |_, value| consequences(value)).await
+    }
+
+    /// As [`Self::effect`], for one piece of work that several operations share.
+    pub async fn effects<T>(
+        &self,
+        effects: Vec<(OperationId, Effect)>,
+        work: impl Future<Output = Result<T>>,
+        consequences: impl Fn(&OperationId, &T) -> Vec<Event>,
+    ) -> Result<T> {
+        let kind = effects.first().map_or("", |(_, effect)| kind(effect));
+        let intend = |tx: &mut Tx, (operation, effect): (OperationId, Effect)| {
+            let id: EffectId = new_id();
+            tx.execute(
+                "INSERT INTO open_effects VALUES (?, ?, ?)",
+                (id.as_str(), operation.as_str(), serde_json::to_string(&effect)?),
+            )?;
+            tx.journal(Some(&operation), &Event::EffectIntended { id: id.clone(), effect }).map(|_| (operation, id))
+        };
+        let open = self.write(|tx| effects.into_iter().map(|effect| intend(tx, effect)).collect::<Result<Vec<_>>>())?;
         crash::point(kind, "intended");
-        let mut underway = Underway { store: self, operation, id: Some(id.clone()) };
+        let mut underway = Underway { store: self, open: &open };
         let result = work.await;
         crash::point(kind, "done");
         // If the outcome is never written, the intent stays open for recovery.
-        underway.id = None;
-        let record = |tx: &mut Tx| match &result {
-            Ok(value) => {
-                tx.end_effect(operation, id.clone(), Outcome::Done)?;
-                tx.apply(tx.operation(operation)?, consequences(value)).map(drop)
-            }
-            Err(error) => tx.end_effect(operation, id.clone(), Outcome::Failed { error: error.clone() }),
+        underway.open = &[];
+        let record = |tx: &mut Tx| {
+            open.iter().try_for_each(|(operation, id)| match &result {
+                Ok(value) => {
+                    tx.end_effect(operation, id.clone(), Outcome::Done)?;
+                    tx.apply(tx.operation(operation)?, consequences(operation, value)).map(drop)
+                }
+                Err(error) => tx.end_effect(operation, id.clone(), Outcome::Failed { error: error.clone() }),
+            })
         };
         // What has happened must not be forgotten for want of disk space: a landing would pass for one that failed.
         while let Err(error) = self.write(record) {
@@ -74,6 +93,7 @@ fn kind(effect: &Effect) -> &'static str {
         Effect::Checkpoint => "checkpoint",
         Effect::Gate => "gate",
         Effect::Landing { .. } => "landing",
+        Effect::Merge => "merge",
         Effect::Rewind => "rewind",
         Effect::Removal => "removal",
         Effect::Restore => "restore",

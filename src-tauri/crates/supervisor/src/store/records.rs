@@ -116,7 +116,7 @@ impl Tx<'_> {
     /// Landed and completed runs that ended by then and still have a worktree, oldest first.
     pub fn finished_by(&self, time: Millis) -> Result<Vec<OperationId>> {
         let sql = "SELECT id FROM operations WHERE ended = 1 AND status_at <= ? AND status IN ('landed', 'completed')
-                   AND body ->> 'archived' IS NULL ORDER BY status_at";
+                   AND body ->> 'archived' IS NULL AND json_array_length(body, '$.changes') > 0 ORDER BY status_at";
         self.rows(sql, [time as i64], |row| row.get(0).map(OperationId))
     }
 
@@ -167,6 +167,7 @@ impl Tx<'_> {
                AND (?3 IS NULL OR status IN (SELECT value FROM json_each(?3))) AND (?4 IS NULL OR instr(search, ?4))
                AND (?5 IS NULL OR position < (SELECT position FROM operations WHERE id = ?5))
                AND (?7 IS NULL OR (body ->> 'archived' IS NOT NULL) = ?7)
+               AND (?8 OR body ->> 'entrant_of' IS NULL OR (?7 AND json_array_length(body, '$.changes') > 0))
              ORDER BY position DESC LIMIT ?6"
         );
         let workspace = filter.workspace.as_ref().map(WorkspaceId::as_str);
@@ -198,7 +199,10 @@ impl Tx<'_> {
         for event in events.into_iter().map(mask::record) {
             let (at, before) = (self.journal_masked(Some(&operation.id), &event)?, operation.instances.last().cloned());
             reeve_core::operation::apply(&mut operation, &event, at)?;
-            self.enter_spend(before.as_ref(), &operation, at)?;
+            // An entrant's spend is in the ledger already.
+            if !matches!(event, Event::WinnerChosen { .. }) {
+                self.enter_spend(before.as_ref(), &operation, at)?;
+            }
             match &event {
                 Event::BudgetRaised { cap } if reeve_core::budget::is_shared(cap.scope) => {
                     self.raise_for_today(&operation.workspace, cap)?
@@ -217,7 +221,7 @@ impl Tx<'_> {
         let objective: String = operation.objective.chars().take(SEARCHED_CHARS).collect();
         self.execute(
             "INSERT INTO operations VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
-             ON CONFLICT (id) DO UPDATE SET status = ?4, ended = ?5, status_at = ?6, body = ?8",
+             ON CONFLICT (id) DO UPDATE SET profile = ?3, status = ?4, ended = ?5, status_at = ?6, body = ?8",
             (
                 id.as_str(),
                 workspace.as_str(),

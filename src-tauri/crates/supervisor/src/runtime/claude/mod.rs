@@ -19,6 +19,7 @@ use super::private::{Layout, Private};
 use super::{Controls, Launch, Payer, Reports, Runtime, terminal};
 use crate::basics::tail;
 use crate::folders::write_atomically;
+use crate::handoff::{SERVER, TOOL};
 use crate::process::{Env, Spec};
 
 static CLI: Cli = Cli {
@@ -137,6 +138,8 @@ impl Runtime for ClaudeInTerminal {
 fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let program = CLI.locate(&launch.env)?;
     let mut state = users_state(&launch.env)?;
+    let (command, args) = launch.report_server()?;
+    let reporting = json!({"mcpServers": {SERVER: {"command": command, "args": args, "alwaysLoad": true}}});
     let bridge = launch.reach_model(&CLI)?;
     let private = LAYOUT.mount(launch, bridge)?;
     let instructions = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
@@ -150,7 +153,8 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let folders =
         [launch.sandbox.work(), &launch.checkout].map(|path| (path.to_string_lossy().into(), trusted.clone()));
     state.insert("projects".into(), Map::from_iter(folders).into());
-    let mut args: Vec<OsString> = Vec::new();
+    let mut args: Vec<OsString> =
+        vec![format!("--mcp-config={reporting}").into(), format!("--allowedTools=mcp__{SERVER}__{TOOL}").into()];
     if let Some(servers) = state.get("mcpServers").filter(|_| !launch.trusted) {
         write_atomically(&private.outside.join(SERVERS_FILE), json!({"mcpServers": servers}).to_string().as_bytes())?;
         args.push(format!("--mcp-config={}", private.inside.join(SERVERS_FILE).display()).into());

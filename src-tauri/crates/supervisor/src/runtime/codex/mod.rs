@@ -133,6 +133,9 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     let excluded =
         items(&own["shell_environment_policy"]["exclude"]).map(text).chain(launch.withheld.iter().map(String::as_str));
     let withholding = setting(("shell_environment_policy.exclude", excluded.collect::<Vec<_>>().into()));
+    let (command, args) = launch.report_server()?;
+    let server = json!({"command": command, "args": args, "default_tools_approval_mode": "approve"});
+    let reporting = setting((&format!("mcp_servers.{}", crate::handoff::SERVER), server));
     let bridge = launch.reach_model(&CLI)?;
     let private = LAYOUT.mount(launch, bridge)?;
     // Codex saves the environment there, keys and all.
@@ -141,7 +144,7 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
         launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
     }
     let files = launch.write_prompt_files()?;
-    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env).args(withholding), files))
+    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env).args(withholding).args(reporting), files))
 }
 
 fn setting((key, value): (&str, Value)) -> Option<String> {
