@@ -183,6 +183,7 @@ impl Tx<'_> {
                 before,
                 filter.limit.unwrap_or(100).min(1000),
                 filter.archived,
+                filter.entrants.unwrap_or(false),
             ),
         )
     }
