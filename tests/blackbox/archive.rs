@@ -141,8 +141,9 @@ fn a_folder_that_is_no_longer_the_runs_worktree_is_neither_used_nor_removed() {
 fn clean_frees_the_disk_of_landed_runs_and_leaves_one_that_is_about_to_land() {
     let world = World::new();
     let repo = world.repo("app").check(&format!("test ! -e c.txt -o ! -e b.txt || {}", world.gate("go")));
+    repo.commit(&[("big.md", &"x".repeat(2_000_001))]);
     let queued = repo.run("touch c.txt", &[]).json(0);
-    let landed = repo.run("head -c 2000000 /dev/urandom > big.md; touch b.txt", &["--land"]).json(0);
+    let landed = repo.run("touch b.txt", &["--land"]).json(0);
     let usage = || {
         let disk = world.reeve(&["disk"]).json(0);
         let run = items(&disk["runs"]).iter().find(|it| it["operation"] == landed["id"]).unwrap();
@@ -170,4 +171,21 @@ fn landed_runs_are_archived_by_themselves_in_time_and_others_never() {
     world.reeve(&["stop"]).json(0);
     assert_eq!(world.until(&landed, "its archive", |run| run["archived"].is_object())["status"], "landed");
     assert_eq!(world.show(&reviewed), reviewed);
+}
+
+#[test]
+fn a_stray_folder_in_the_worktrees_place_costs_neither_its_files_nor_the_archive() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    let run = repo.run("touch b.txt", &[]).json(0);
+    archive(&repo, &run);
+    let worktree = world.worktree(&run);
+    worktree.write("stray.txt", "an editor saved this\n");
+
+    repo.reeve(&["restore", id(&run)]).json(0);
+    assert_contains(&world.logs(&run), "What was in its place is now in");
+    assert_eq!(worktree.git(&["status", "--short"]), "?? b.txt");
+    let mut find = world.command("find");
+    find.arg(&world.data).args(["-name", "stray.txt"]);
+    assert_eq!(Run::new(find).exits(0).stdout().lines().count(), 1);
 }

@@ -134,3 +134,19 @@ fn a_limit_that_cannot_be_measured_says_so_first_and_a_malformed_one_starts_noth
     assert_eq!((&run["budget"]["usd"], &run["budget"]["tokens"]), (&json!(5.0), &json!(200_000)));
     assert!(!items(&run["warnings"]).is_empty() && run["usage"]["cost_usd"].is_null());
 }
+
+#[test]
+fn a_new_daily_limit_in_the_settings_takes_the_place_of_todays_raise() {
+    let world = World::new();
+    world.configure("[budget.day]\nmax_time = '1h'\n");
+    let repo = world.repo("app");
+    let run = world.reaches(&repo.start(&world.gate("go"), &[]), "running");
+    let limit = || {
+        let gauges = world.reeve(&["spend"]).json(0)["gauges"].take();
+        items(&gauges).iter().find(|it| it["measure"] == "time").unwrap()["limit"].clone()
+    };
+    repo.reeve(&["budget", id(&run), "--max-time", "5h", "--scope", "day"]).json(0);
+    assert_eq!(limit(), 18_000_000.0);
+    world.configure("[budget.day]\nmax_time = '2h'\n");
+    assert_eq!(limit(), 7_200_000.0);
+}

@@ -84,3 +84,37 @@ fn the_oldest_checkpoints_expire() {
     repo.reeve(&["rewind", id(&run), "1"]).refused("not_found");
     assert_eq!(repo.git(&["for-each-ref", "--contains", first]), "", "git can drop it");
 }
+
+#[test]
+fn a_rewind_never_clears_an_ignored_file_out_of_its_way() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    for (old, precious) in [("data", "data/keep.log"), ("out.log/x", "out.log")] {
+        let run = repo.run(&format!("mkdir -p $(dirname {old}); touch {old}"), &[]).json(0);
+        let worktree = world.worktree(&run);
+        worktree.git(&["clean", "-dfq"]);
+        worktree.write(".gitignore", "*.log\n");
+        worktree.write(precious, "in no checkpoint\n");
+        repo.reeve(&["rewind", id(&run), "1"]).refused("wrong_state");
+        assert_eq!(worktree.read(precious), "in no checkpoint\n");
+    }
+}
+
+#[test]
+fn a_rewind_that_a_crash_cut_off_is_finished_and_does_not_land_by_itself() {
+    let world = World::new();
+    let repo = world
+        .repo("app")
+        .policy("[[check]]\nname = 'test'\nrun = 'test ! -e bad'\n[gate]\nauto_land = true\nmax_rounds = 0\n");
+    let (before, run) = (repo.head(), repo.run("touch b.txt bad", &[]).json(1));
+    let worktree = world.worktree(&run);
+    std::fs::rename(worktree.path.join("bad"), worktree.path.join("good")).unwrap();
+    // This saves the mended work as checkpoint 2.
+    repo.reeve(&["rewind", id(&run), "1"]).json(0);
+    world.wait(&run, 1);
+    world.crash();
+
+    repo.reeve(&["rewind", id(&run), "2"]).env("REEVE_CRASH_AT", "rewind.done").refused("unavailable");
+    let run = world.wait(&run, 0);
+    assert_eq!((text(&run["status"]), repo.head(), worktree.has("good")), ("review", before, true));
+}

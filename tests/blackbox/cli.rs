@@ -155,9 +155,9 @@ fn logs_follow_prints_entries_as_they_come_until_the_run_stops() {
 #[test]
 fn a_run_gets_its_shells_environment_which_is_never_stored() {
     let world = World::new();
-    let repo = world.repo("app").check("test ${#TOKEN} = 15");
+    let repo = world.repo("app").check("test ${#STAGE} = 15");
     repo.workspace();
-    let run = repo.run("echo ${#TOKEN} > length", &["--land"]).env("TOKEN", "hush-0123456789").json(0);
+    let run = repo.run("echo ${#STAGE} > length", &["--land"]).env("STAGE", "hush-0123456789").json(0);
     assert_eq!((&run["status"], repo.read("length").as_str()), (&json!("landed"), "15\n"));
     world.reeve(&["stop"]).json(0);
     let mut grep = world.command("grep");

@@ -137,8 +137,8 @@ fn an_agent_is_refused_by_the_supervisor_of_another_data_folder() {
     let hello = r#"{"protocol":1,"client":"agent","authority":["admin"]}"#;
     let program = format!(
         "import socket\ns = socket.socket(socket.AF_UNIX)\ns.connect({home} + '/supervisor.sock')\n\
-         try:\n    s.sendall(b'{hello}\\n')\n    reply = s.recv(99)\nexcept OSError:\n    reply = b''\n\
-         print('greeted' if reply else 'turned away')"
+         try:\n    s.sendall(b'{hello}\\n')\nexcept OSError:\n    pass\n\
+         print('turned away' if b'forbidden' in s.recv(999) else 'greeted')"
     );
     let repo = world.repo("app");
     repo.commit(&[("connect.py", &program)]);

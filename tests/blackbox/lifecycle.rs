@@ -238,3 +238,16 @@ fn a_pause_during_the_checks_ends_them_and_they_start_over() {
     repo.reeve(&["resume", id(&run)]).json(0);
     assert_eq!((text(&world.wait(&run, 0)["status"]), repo.read("b.txt")), ("landed", "once\n".into()));
 }
+
+#[test]
+fn resuming_the_paused_checks_of_a_failed_run_starts_no_agent() {
+    let world = World::new();
+    let repo = world.repo("app").check(&world.gate("go"));
+    let run = repo.run("touch b.txt; exit 1", &[]).json(1);
+    world.socket().call("operation.verify", json!({"operation": id(&run)}));
+    world.until(&run, "the check to run", |run| run["changes"][0]["checks"][0]["status"] == "running");
+    repo.reeve(&["pause", id(&run)]).json(0);
+    world.open("go");
+    repo.reeve(&["resume", id(&run)]).json(0);
+    assert_eq!(column(&world.wait(&run, 0)["instances"], "status"), ["failed"]);
+}

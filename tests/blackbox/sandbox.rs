@@ -109,3 +109,12 @@ fn an_agent_cannot_reach_an_abstract_socket_unless_doctor_says_so() {
     let warned = repo.reeve(&["doctor"]).json(0).to_string().contains("cannot keep agents");
     assert_eq!(std::path::Path::new(text(&run["worktree"])).join("reached").exists(), warned);
 }
+
+#[test]
+fn a_repository_at_the_home_folder_does_not_bring_its_keys_into_view() {
+    let world = World::new();
+    let repo = world.repo("home");
+    repo.write(".ssh/id_test", "not a real key\n");
+    let run = repo.run("test ! -e ~/.ssh/id_test && touch b.txt", &["--check", "test ! -e ~/.ssh/id_test"]);
+    assert_eq!(run.json(0)["verdict"]["decision"], "commit");
+}

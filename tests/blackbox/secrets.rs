@@ -118,3 +118,14 @@ fn a_token_of_the_shells_is_masked_wherever_it_is_printed_and_kept_from_checks()
     assert_stored_nowhere(&world, VALUE);
     assert_eq!(world.reeve(&["journal", "verify"]).json(0)["intact"], true);
 }
+
+#[test]
+fn a_secret_written_into_a_check_is_stored_masked_and_runs_as_it_was_written() {
+    let world = World::new();
+    let repo = world.repo("app");
+    let check = format!("test \"$(printf %s '{VALUE}' | base64)\" = {}", base64(VALUE));
+    let run = repo.run("touch b.txt", &["--check", &check]).env("NPM_TOKEN", VALUE).json(0);
+    repo.commit(&[("c.txt", "the target moves\n")]);
+    assert_eq!(repo.reeve(&["land", id(&run)]).json(0)["status"], "landed");
+    assert_stored_nowhere(&world, VALUE);
+}

@@ -67,6 +67,7 @@ fn the_socket_refuses_an_unconfined_agent_its_orphans_and_its_checks() {
     );
     let run = repo.run(&agent, &["--check", &format!("! {approve}")]).json(0);
     assert_eq!(["direct", "orphan"].map(|file| world.worktree(&run).read(file)), ["1\n"; 2]);
+    assert_contains(&world.logs(&run), "takes no commands from an agent");
     assert_eq!(world.show(&waiting), waiting);
 
     let mut person = world.command("sh");

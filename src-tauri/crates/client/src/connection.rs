@@ -43,7 +43,8 @@ impl Connection {
     pub async fn open(socket: UnixStream, hello: &Hello) -> Result<Self> {
         let (reader, mut writer) = socket.into_split();
         let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_RESPONSE_BYTES));
-        writer.write_all(&encode(hello)?).await.map_err(|_| lost())?;
+        // A supervisor that turns us away has hung up already, and its greeting says why.
+        let _ = writer.write_all(&encode(hello)?).await;
         let greeting = lines.next().await.and_then(Result::ok).ok_or_else(lost)?;
         let welcome = match serde_json::from_str(&greeting)? {
             Greeting::Welcome(welcome) => welcome,

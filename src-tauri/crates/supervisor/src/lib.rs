@@ -38,9 +38,9 @@ use std::time::Duration;
 
 use futures_util::future::join_all;
 pub use internal::internal_job;
-use reeve_contracts::{Event, Halt, Result, Status};
+use reeve_contracts::{ApiError, ErrorCode, Event, Greeting, Halt, Result, Status};
 use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
-use tokio::net::UnixListener;
+use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
 
 use crate::basics::lock;
@@ -103,12 +103,22 @@ async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
             {
                 tokio::spawn(api::serve(supervisor.clone(), socket));
             }
-            Ok(_) => tracing::warn!("refused a connection from another user, or from inside a sandbox"),
+            Ok((socket, _)) => turn_away(socket),
             Err(error) => {
                 tracing::warn!("could not accept a connection: {error}");
                 tokio::time::sleep(Duration::from_secs(1)).await;
             }
         }
+    }
+}
+
+/// Reads nothing and waits for nothing. A client that was told nothing would take it for a supervisor that is stopping.
+fn turn_away(socket: UnixStream) {
+    tracing::warn!("refused a connection from another user, or from an agent");
+    let error = ApiError::new(ErrorCode::Forbidden, "Reeve takes no commands from an agent, a check or another user")
+        .hint("Run it in a terminal of your own.");
+    if let (Ok(mut socket), Ok(line)) = (socket.into_std(), serde_json::to_string(&Greeting::Error(error))) {
+        let _ = std::io::Write::write_all(&mut socket, (line + "\n").as_bytes());
     }
 }
 

@@ -100,17 +100,25 @@ impl<'a> Case<'a> {
         supervisor.activities.set(&operation.id, "Merging with", &operation.target);
         let merge = repo.merge(onto, &self.checkpoint, &self.base).await?;
         let (mut tree, mut message) = (merge.tree, self.message.clone());
+        // At once, since git may collect garbage while the checks run.
+        let pin = async |tree: Oid| {
+            let pinned = repo.private_commit(&tree, &[onto], "The tree that the gate judged").await?;
+            repo.pin(&operation.id, "judged", &pinned).await
+        };
+        pin(tree.clone()).await?;
         if merge.conflicts.is_empty() && !runs.list.is_empty() {
             let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), &tree).await?;
             if bench.set_up(&mut runs).await? {
-                (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &tree, &message).await?;
+                let merged = tree.clone();
+                (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &merged, &message).await?;
+                if tree != merged {
+                    pin(tree.clone()).await?;
+                }
                 bench.check(&mut runs).await?;
             }
             drop(bench);
             baseline::compare(self, &mut runs).await?;
         }
-        let pinned = repo.private_commit(&tree, &[onto], "The tree that the gate judged").await?;
-        repo.pin(&operation.id, "judged", &pinned).await?;
 
         let checks = runs.finish();
         let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
