@@ -19,7 +19,7 @@ export function Prices() {
     <LimitsForm
       table="prices"
       title="Prices"
-      says="US dollars for a million tokens. They give an estimate, marked ~, for runtimes that report tokens and no cost. A model with no price has an unknown cost, which no money limit can stop."
+      says="US dollars for a million tokens. They give an estimate, marked ~, for runtimes that report tokens and no cost. A model with no price has an unknown cost, which no money limit can stop. Removing a model that comes with Reeve brings back its original price."
     >
       {(prices, edit) => {
         const fresh = !!model && !Object.hasOwn(prices, model);
