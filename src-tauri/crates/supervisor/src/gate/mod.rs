@@ -113,6 +113,7 @@ impl<'a> Case<'a> {
         self.subject.operation.inspect(|operation| self.site.supervisor.activities.set(&operation.id, verb, object));
     }
 
+<<<<<<< HEAD
     pub async fn judge(&'a self, progress: Progress<'a>) -> Result<Verdict> {
         let (Self { site, subject, checks, .. }, mut since) = (self, Instant::now());
         let mut runs = Runs::new(progress);
@@ -141,6 +142,41 @@ impl<'a> Case<'a> {
             steps: Vec::new(),
             read,
             runs,
+=======
+        supervisor.activities.set(&operation.id, "Merging with", &operation.target);
+        let merge = repo.merge(onto, &self.checkpoint, &self.base).await?;
+        let (mut tree, mut message) = (merge.tree, self.message.clone());
+        // At once, since git may collect garbage while the checks run.
+        let pin = async |tree: Oid| {
+            let pinned = repo.private_commit(&tree, &[onto], "The tree that the gate judged").await?;
+            repo.pin(&operation.id, "judged", &pinned).await
+        };
+        pin(tree.clone()).await?;
+        if merge.conflicts.is_empty() && !runs.list.is_empty() {
+            let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), &tree).await?;
+            if bench.set_up(&mut runs).await? {
+                let merged = tree.clone();
+                (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &merged, &message).await?;
+                if tree != merged {
+                    pin(tree.clone()).await?;
+                }
+                bench.check(&mut runs).await?;
+            }
+            drop(bench);
+            baseline::compare(self, &mut runs).await?;
+        }
+
+        let checks = runs.finish();
+        let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
+        let left_out =
+            operation.change().and_then(|change| change.checkpoints.last()).map_or(&[][..], |last| &last.left_out);
+        let evidence = Evidence {
+            left_out,
+            target: &operation.target,
+            conflicts: &merge.conflicts,
+            files: &files,
+            checks: &checks,
+>>>>>>> lead
         };
         let outcome =
             format!("Files read: {}. Findings: {}", inquiry.read.files.len(), inquiry.read.reading.findings.len());
