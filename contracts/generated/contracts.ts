@@ -36,6 +36,11 @@ parked_until: number | null, seen_at: number, };
 export type AckTerminal = { terminal: TerminalId, attachment: number, items: number, };
 
 /**
+ * What the evidence loop can do.
+ */
+export type Action = "read" | "run_checks" | "rerun" | "test_target" | "target_tests" | "new_tests";
+
+/**
  * What an operation is doing this moment. It means something only while the operation moves or is blocked.
  */
 export type Activity = { operation: OperationId, 
@@ -143,6 +148,15 @@ name: string, };
  * What a connection may do. Only `admin` commands carry file-system paths or command lines.
  */
 export type Authority = "read" | "control" | "decide" | "terminal" | "admin";
+
+/**
+ * Changes that the merge queue checked as one tree, and landed in one move of the target.
+ */
+export type Batch = { tree: Oid, commit: Oid, 
+/**
+ * In the order of their commits.
+ */
+operations: Array<OperationId>, };
 
 export type Blob = { id: Oid, 
 /**
@@ -260,7 +274,11 @@ old_path: string | null, status: FileStatus, old: Blob | null, new: Blob | null,
  */
 fingerprint: string, };
 
-export type Check = { name: string, run: string, timeout_ms: number, access: Access, };
+export type Check = { name: string, run: string, timeout_ms: number, access: Access, 
+/**
+ * Its JUnit report: a path or a shell pattern.
+ */
+junit: string | null, };
 
 export type CheckKind = "setup" | "hook" | "check";
 
@@ -279,9 +297,13 @@ log: ArtifactId | null,
 /**
  * What to grant, if it looks as if the sandbox made it fail.
  */
-hint: string | null, };
+hint: string | null, 
+/**
+ * Null without a report.
+ */
+tests: TestSummary | null, };
 
-export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run";
+export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run" | "flaky";
 
 export type Checkpoint = { 
 /**
@@ -298,9 +320,28 @@ left_out: Array<string>,
 rewound_to: number | null, };
 
 /**
+ * Ends a best-of-N run's wait, and takes this entrant's change.
+ */
+export type Choose = { operation: OperationId, entrant: OperationId, };
+
+/**
  * Work on an operation's worktree that was asked for and is not done yet. It outlasts a crash.
  */
 export type Chore = { "kind": "save" } | { "kind": "rewind", checkpoint: number, } | { "kind": "archive" } | { "kind": "restore" };
+
+/**
+ * Something that the agent said, beside what the supervisor measured.
+ */
+export type Claim = { claimed: string, measured: string, support: Support, };
+
+/**
+ * A conflict that is coming: the two would not merge as they are now.
+ */
+export type Clash = { operation: OperationId, 
+/**
+ * The first 20.
+ */
+paths: Array<string>, };
 
 /**
  * Archives every landed or completed run now, and drops what has expired.
@@ -360,6 +401,17 @@ by: string, at: number, };
  * A file's content, in base64.
  */
 export type Content = { data: string, };
+
+export type Criterion = { text: string, 
+/**
+ * Checks and tests that the supervisor saw pass. With none, it is open.
+ */
+evidence: Array<string>, };
+
+/**
+ * What the checks showed with tests and source from different sides. Null where that was not tried.
+ */
+export type CrossChecks = { target_tests_pass: boolean | null, new_tests_fail: boolean | null, };
 
 export type Damage = "edited" | "removed" | "reordered" | "cut_tail" | "no_head" | "corrupt";
 
@@ -441,11 +493,33 @@ runs: Array<RunDisk>, };
 export type Doctor = Record<symbol, never>;
 
 /**
+ * What the evidence leaves open, from 0 to 1. It can only ever escalate.
+ */
+export type Doubt = { score: number, 
+/**
+ * A score above this needs a person.
+ */
+threshold: number, parts: Array<DoubtPart>, };
+
+export type DoubtPart = { source: DoubtSource, weight: number, detail: string, };
+
+export type DoubtSource = "missing_result" | "unsupported_claim" | "contradiction" | "unmatched_policy" | "stale_source" | "flaky_tool";
+
+/**
  * Something done to the world outside the database.
  */
-export type Effect = { "kind": "worktree" } | { "kind": "setup" } | { "kind": "spawn", instance: InstanceId, } | { "kind": "checkpoint" } | { "kind": "gate" } | { "kind": "landing", onto: Oid, commit: Oid, } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" };
+export type Effect = { "kind": "worktree" } | { "kind": "setup" } | { "kind": "spawn", instance: InstanceId, } | { "kind": "checkpoint" } | { "kind": "gate" } | { "kind": "landing", onto: Oid, commit: Oid, 
+/**
+ * Where the target moves to, if other changes land after this one in the same move.
+ */
+head: Oid | null, } | { "kind": "merge" } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" };
 
 export type EffectId = string;
+
+/**
+ * One of the runs that a best-of-N run chooses from.
+ */
+export type Entrant = { operation: OperationId, profile: string, status: Status, decision: Decision | null, risk: Risk | null, stat: DiffStat, usage: Usage, worked_ms: number, };
 
 export type Entry = { at: number, } & ({ "kind": "message", id: string, from: Sender, text: string, attachments: Array<Attachment>, } | { "kind": "thinking", id: string, text: string, } | { "kind": "output", id: string, text: string, } | { "kind": "tool", id: string, tool: ToolKind, name: string, 
 /**
@@ -453,12 +527,59 @@ export type Entry = { at: number, } & ({ "kind": "message", id: string, from: Se
  */
 summary: string, status: ToolStatus, edits: Array<FileEdit>, output: string | null, exit_code: number | null, } | { "kind": "answered", approval: ApprovalId, subject: Subject, answer: Answer, } | { "kind": "checkpoint", number: number, commit: Oid, } | { "kind": "verdict", decision: Decision, risk: Risk, summary: string, } | { "kind": "notice", level: Level, text: string, });
 
+/**
+ * A DSSE envelope around an in-toto statement, whose predicate is an [`Attested`].
+ */
+export type Envelope = { payloadType: string, 
+/**
+ * In base64.
+ */
+payload: string, signatures: Array<Signature>, };
+
 export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
 /**
  * A state change.
  */
-export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "recovery_noted", recovered: Recovered, };
+export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, };
+
+export type EvidencePolicy = { 
+/**
+ * Tests, or whole checks, that are known to be flaky.
+ */
+quarantine: Array<string>, 
+/**
+ * Paths, and values, that look like credentials and are none.
+ */
+allow_secrets: Array<string>, allow_override: boolean, max_doubt: number, 
+/**
+ * Run a failed check again, and on the target.
+ */
+follow_up: boolean, 
+/**
+ * Run the target's tests on the new source, and the new tests on the old.
+ */
+cross_check: boolean, 
+/**
+ * Check in a layer over a checkout of the target that has been built.
+ */
+warm: boolean, };
+
+export type EvidenceStep = { action: Action, 
+/**
+ * The check that it is about, if it is about one.
+ */
+check: string | null, 
+/**
+ * What it showed, in words.
+ */
+outcome: string, 
+/**
+ * The score after it.
+ */
+doubt: number, duration_ms: number, };
+
+export type FailureKind = "new" | "old" | "flaky" | "quarantined";
 
 export type FileDiff = { "kind": "text", hunks: Array<Hunk>, } | { "kind": "binary", old_bytes: number, new_bytes: number, } | { "kind": "too_large", old_bytes: number, new_bytes: number, limit: number, };
 
@@ -480,7 +601,19 @@ export type FindFiles = { workspace: WorkspaceId, operation?: OperationId | null
  */
 export type FindWorkspace = { path: string, };
 
-export type Finding = { rule: string, path: string | null, line: number | null, message: string, };
+export type Finding = { rule: string, path: string | null, line: number | null, message: string, 
+/**
+ * The code in question, on one line.
+ */
+evidence: string | null, 
+/**
+ * What it makes the risk at least.
+ */
+risk: Risk | null, 
+/**
+ * It rejects the change.
+ */
+rejects: boolean, };
 
 export type FollowState = Record<symbol, never>;
 
@@ -517,6 +650,11 @@ export type GetOperation = { operation: OperationId, };
  */
 export type GetPatch = { operation: OperationId, };
 
+/**
+ * Of a run that has a verdict.
+ */
+export type GetReceipt = { operation: OperationId, };
+
 export type GetRecovery = Record<symbol, never>;
 
 export type GetReview = { operation: OperationId, };
@@ -543,9 +681,36 @@ export type Halt = "interrupt" | "cancel" | "kill";
  */
 export type HaltOperation = { operation: OperationId, halt: Halt, };
 
-export type Handoff = { id: HandoffId, status: HandoffStatus, };
+/**
+ * What an instance says of its own work. None of it is evidence.
+ */
+export type Handoff = { id: HandoffId, 
+/**
+ * `rejected` if it could not be read.
+ */
+status: HandoffStatus, instance: InstanceId, report: HandoffReport | null, 
+/**
+ * Why it could not be read.
+ */
+problem: string | null, at: number, };
 
 export type HandoffId = string;
+
+export type HandoffOutcome = "done" | "changes_requested" | "blocked";
+
+export type HandoffReport = { outcome: HandoffOutcome, summary: string, decisions: Array<string>, blockers: Array<string>, 
+/**
+ * Those that it says are met.
+ */
+criteria: Array<string>, 
+/**
+ * Paths that it cites.
+ */
+artifacts: Array<string>, 
+/**
+ * Paths that it says it changed.
+ */
+changed: Array<string>, verifications: Array<Verification>, next_action: string | null, };
 
 export type HandoffStatus = "accepted" | "rejected" | "blocked";
 
@@ -617,6 +782,20 @@ head: string,
 problems: Array<JournalProblem>, };
 
 /**
+ * Judges `head` merged with `base`, by the policy of `base`. It makes no run and changes nothing.
+ */
+export type JudgeBranch = { workspace: WorkspaceId, base: string, head: string, checks?: Array<string> | null, criteria?: Array<string> | null, 
+/**
+ * Only the static rules: nothing is run.
+ */
+rules_only?: boolean | null, };
+
+/**
+ * Progress of judging a branch. The last item has the verdict.
+ */
+export type Judging = { checks: Array<CheckRun>, verdict: Verdict | null, };
+
+/**
  * Asks for the landing and replies at once. An operation that is still moving lands when its verdict allows.
  */
 export type Land = { operation: OperationId, 
@@ -671,7 +850,11 @@ limit?: number | null,
 /**
  * Only those that are archived, or only those that are not.
  */
-archived?: boolean | null, };
+archived?: boolean | null, 
+/**
+ * The entrants of best-of-N runs too.
+ */
+entrants?: boolean | null, };
 
 export type ListProfiles = Record<symbol, never>;
 
@@ -756,7 +939,7 @@ land: boolean, steps: Array<Step>,
  */
 instances: Array<Instance>, 
 /**
- * What its instances handed on to others. A run of one agent has none.
+ * What its instances reported, oldest first; the last 20.
  */
 handoffs: Array<Handoff>, 
 /**
@@ -842,7 +1025,39 @@ archived: Archive | null,
 /**
  * Set by a start after a crash, until it goes on, ends or is archived.
  */
-recovered: Recovered | null, };
+recovered: Recovered | null, 
+/**
+ * Acceptance criteria.
+ */
+criteria: Array<string>, 
+/**
+ * Paths that it should stay within.
+ */
+scope: Array<string>, 
+/**
+ * Other runs that its worktree would conflict with.
+ */
+clashes: Array<Clash>, 
+/**
+ * Of a best-of-N run, the best first.
+ */
+entrants: Array<Entrant>, 
+/**
+ * The entrant that a person has asked for.
+ */
+chosen: OperationId | null, 
+/**
+ * The entrant whose change it has taken over.
+ */
+winner: OperationId | null, 
+/**
+ * The best-of-N run that it is an entrant of.
+ */
+entrant_of: OperationId | null, 
+/**
+ * As an entrant, it waits to be chosen and cannot land by itself.
+ */
+competing: boolean, };
 
 /**
  * In a request, a unique prefix will do.
@@ -869,7 +1084,7 @@ budget: Budget,
 /**
  * For `setup` and `preview`.
  */
-setup_access: Access, };
+setup_access: Access, evidence: EvidencePolicy, };
 
 export type Pool = "all" | "workspace" | "runtime";
 
@@ -968,6 +1183,16 @@ key: string,
  * What this reason alone would decide.
  */
 decision: Decision, title: string, detail: string, };
+
+export type Receipt = { envelope: Envelope, 
+/**
+ * The same, for people.
+ */
+markdown: string, 
+/**
+ * As PEM.
+ */
+public_key: string, };
 
 /**
  * Records that the person has looked at this checkpoint.
@@ -1082,7 +1307,19 @@ priority?: number | null,
 /**
  * Start once this run has landed or completed, from the target as it is then.
  */
-after?: OperationId | null, };
+after?: OperationId | null, 
+/**
+ * Acceptance criteria, each of which needs evidence.
+ */
+criteria?: Array<string> | null, 
+/**
+ * Paths that the change should stay within.
+ */
+scope?: Array<string> | null, 
+/**
+ * Further profiles that get the same objective. The best change is kept, and they share the budget equally.
+ */
+rivals?: Array<string> | null, };
 
 /**
  * A way of running agents, and whether it can be used on this machine.
@@ -1191,6 +1428,16 @@ scale: number, reduced_motion: boolean, notifications: boolean,
 editor: string, };
 
 export type Side = "old" | "new";
+
+export type Signature = { 
+/**
+ * The Ed25519 public key, in hex.
+ */
+keyid: string, 
+/**
+ * In base64.
+ */
+sig: string, };
 
 export type Snapshot = { seq: number, workspaces: Array<Workspace>, profiles: Array<Profile>, 
 /**
@@ -1302,6 +1549,8 @@ max_artifacts_bytes: number, };
 
 export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, };
 
+export type Support = "supported" | "unsupported" | "contradicted";
+
 /**
  * A program in a PTY whose screen the supervisor keeps. It lasts until it is closed or the supervisor ends.
  */
@@ -1327,6 +1576,17 @@ export type TerminalKind = "shell" | "agent" | "preview";
  * `data` is base64.
  */
 export type TerminalOutput = { "kind": "screen", attachment: number, cols: number, rows: number, data: string, } | { "kind": "data", data: string, } | { "kind": "exit", code: number, };
+
+export type TestFailure = { name: string, kind: FailureKind, message: string, };
+
+/**
+ * From a check's JUnit report.
+ */
+export type TestSummary = { passed: number, failed: number, skipped: number, 
+/**
+ * The first 50, new ones first.
+ */
+failures: Array<TestFailure>, };
 
 export type Theme = "system" | "dark" | "light" | "high_contrast";
 
@@ -1405,7 +1665,29 @@ inputs: string,
 /**
  * Everything that stands against `commit`, the strictest first.
  */
-reasons: Array<Reason>, findings: Array<Finding>, checks: Array<CheckRun>, at: number, };
+reasons: Array<Reason>, findings: Array<Finding>, checks: Array<CheckRun>, at: number, doubt: Doubt, 
+/**
+ * What the evidence loop did, in order.
+ */
+steps: Array<EvidenceStep>, claims: Array<Claim>, criteria: Array<Criterion>, cross: CrossChecks, 
+/**
+ * What it could not look at, or let pass.
+ */
+notes: Array<string>, 
+/**
+ * The policy lets nobody override a rejection.
+ */
+is_final: boolean, 
+/**
+ * The checks ran on the tree of this batch, which holds `tree` and the changes after it.
+ */
+batch: Batch | null, };
+
+export type Verification = { 
+/**
+ * A check's name or a command line. Empty if it names only a tool.
+ */
+command: string, tool: string | null, passed: boolean, };
 
 export type Verify = "auto" | "manual";
 
@@ -1522,6 +1804,8 @@ export interface Commands {
   "operation.archive": { params: ArchiveOperation; reply: Operation };
   "operation.restore": { params: RestoreOperation; reply: Operation };
   "operation.verify": { params: VerifyOperation; reply: Operation };
+  "operation.choose": { params: Choose; reply: Operation };
+  "receipt.get": { params: GetReceipt; reply: Receipt };
   "operation.set_message": { params: SetCommitMessage; reply: Operation };
   "operation.approve": { params: ApproveOperation; reply: Operation };
   "operation.land": { params: Land; reply: Operation };
@@ -1552,6 +1836,7 @@ export interface Commands {
 export interface Streams {
   "state.follow": { params: FollowState; item: Update };
   "workspace.try": { params: TrySettings; item: Trial };
+  "gate.judge": { params: JudgeBranch; item: Judging };
   "transcript.follow": { params: FollowTranscript; item: TranscriptPage };
   "terminal.attach": { params: AttachTerminal; item: TerminalOutput };
 }

@@ -41,12 +41,8 @@ use std::time::Duration;
 use futures_util::future::join_all;
 pub use gate::judge_patch;
 pub use internal::internal_job;
-<<<<<<< HEAD
 pub use receipt::{PUBLIC_KEY_FILE, verify_receipt};
-use reeve_contracts::{Event, Halt, Result, Status};
-=======
 use reeve_contracts::{ApiError, ErrorCode, Event, Greeting, Halt, Result, Status};
->>>>>>> lead
 use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};

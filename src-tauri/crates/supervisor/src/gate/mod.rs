@@ -113,7 +113,6 @@ impl<'a> Case<'a> {
         self.subject.operation.inspect(|operation| self.site.supervisor.activities.set(&operation.id, verb, object));
     }
 
-<<<<<<< HEAD
     pub async fn judge(&'a self, progress: Progress<'a>) -> Result<Verdict> {
         let (Self { site, subject, checks, .. }, mut since) = (self, Instant::now());
         let mut runs = Runs::new(progress);
@@ -125,7 +124,8 @@ impl<'a> Case<'a> {
         runs.tell();
         self.doing("Merging with", &site.target);
         let merge = site.repo.merge(&site.onto, &subject.commit, &subject.base).await?;
-        let scope = subject.operation.map_or(&[][..], |operation| &operation.scope);
+        self.pin(&merge.tree).await?;
+ let scope = subject.operation.map_or(&[][..], |operation| &operation.scope);
         let mut read = Read::of(site, &merge.tree, checks, scope).await?;
         // The markers are git's own, and the conflict is objected to already.
         read.reading.findings.retain(|it| !it.path.as_ref().is_some_and(|path| merge.conflicts.contains(path)));
@@ -142,41 +142,6 @@ impl<'a> Case<'a> {
             steps: Vec::new(),
             read,
             runs,
-=======
-        supervisor.activities.set(&operation.id, "Merging with", &operation.target);
-        let merge = repo.merge(onto, &self.checkpoint, &self.base).await?;
-        let (mut tree, mut message) = (merge.tree, self.message.clone());
-        // At once, since git may collect garbage while the checks run.
-        let pin = async |tree: Oid| {
-            let pinned = repo.private_commit(&tree, &[onto], "The tree that the gate judged").await?;
-            repo.pin(&operation.id, "judged", &pinned).await
-        };
-        pin(tree.clone()).await?;
-        if merge.conflicts.is_empty() && !runs.list.is_empty() {
-            let bench = Bench::new(supervisor, repo, policy, (&operation.target, onto), &tree).await?;
-            if bench.set_up(&mut runs).await? {
-                let merged = tree.clone();
-                (tree, message) = hooks::run(&bench, &mut runs, &self.hooks, &merged, &message).await?;
-                if tree != merged {
-                    pin(tree.clone()).await?;
-                }
-                bench.check(&mut runs).await?;
-            }
-            drop(bench);
-            baseline::compare(self, &mut runs).await?;
-        }
-
-        let checks = runs.finish();
-        let files: Vec<_> = repo.changes(onto, &tree, true).await?.iter().map(|change| change.touched()).collect();
-        let left_out =
-            operation.change().and_then(|change| change.checkpoints.last()).map_or(&[][..], |last| &last.left_out);
-        let evidence = Evidence {
-            left_out,
-            target: &operation.target,
-            conflicts: &merge.conflicts,
-            files: &files,
-            checks: &checks,
->>>>>>> lead
         };
         let outcome =
             format!("Files read: {}. Findings: {}", inquiry.read.files.len(), inquiry.read.reading.findings.len());
@@ -187,6 +152,7 @@ impl<'a> Case<'a> {
             let (tree, worded) =
                 site.pass(&mut inquiry.runs, &inquiry.tree, Some((&self.hooks, &message)), true).await?;
             if std::mem::replace(&mut inquiry.tree, tree) != inquiry.tree {
+ self.pin(&inquiry.tree).await?;
                 inquiry.read = Read::of(site, &inquiry.tree, checks, scope).await?;
             }
             message = worded;
@@ -202,13 +168,16 @@ impl<'a> Case<'a> {
             inquiry.follow_up().await?;
         }
         inquiry.runs.finish();
-        if let Some(operation) = subject.operation {
-            let pinned =
-                site.repo.private_commit(&inquiry.tree, &[&site.onto], "The tree that the gate judged").await?;
-            site.repo.pin(&operation.id, "judged", &pinned).await?;
-        }
+        
         let (onto, checkpoint, inputs) = (site.onto.clone(), subject.commit.clone(), self.inputs.clone());
         Ok(Verdict { onto, checkpoint, message, inputs, at: now(), ..inquiry.verdict() })
+    }
+
+    /// At once, since git may collect garbage while the checks run.
+    async fn pin(&self, tree: &Oid) -> Result<()> {
+        let (repo, Some(operation)) = (&self.site.repo, self.subject.operation) else { return Ok(()) };
+        let pinned = repo.private_commit(tree, &[&self.site.onto], "The tree that the gate judged").await?;
+        repo.pin(&operation.id, "judged", &pinned).await
     }
 
     /// What is known of each check on the target. A person who asks for the checks again doubts its failures.
