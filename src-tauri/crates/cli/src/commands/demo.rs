@@ -154,7 +154,7 @@ impl Narrator<'_> {
         let (client, id) = (&self.session.client, operation.id.clone());
         let patch = input::decode(&client.call(GetPatch { operation: id.clone() }).await?.data)?;
         let mut evidence = vec![view::patch(&String::from_utf8_lossy(&patch)), String::new()];
-        evidence.extend(verdict.checks.iter().map(view::check).chain([view::operation::verdict(verdict)]));
+        evidence.extend(verdict.checks.iter().map(view::check).chain([view::verdict::brief(verdict)]));
         self.session.note(&format!(
             "\n{}\n{}",
             view::operation::headline(operation),

@@ -128,7 +128,7 @@ pub async fn inbox(session: &Session, all: bool) -> Result<Exit> {
         let mut lines = vec![format!("{}  {}", view::operation::headline(it), dim(about))];
         let asked = it.approvals.iter().filter(|it| !matches!(it.subject, Subject::Landing { .. }));
         lines.extend(asked.map(view::approval::details));
-        lines.extend(it.verdict.iter().map(|verdict| view::text::indent(&view::operation::verdict(verdict), "  ")));
+        lines.extend(it.verdict.iter().map(|verdict| view::text::indent(&view::verdict::brief(verdict), "  ")));
         lines.extend(it.failure.iter().map(|failure| view::text::indent(&view::error(failure), "  ")));
         lines.push(view::next(&view::operation::steps(it)));
         lines.join("\n")

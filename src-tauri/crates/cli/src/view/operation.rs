@@ -1,12 +1,8 @@
-use reeve_contracts::{
-    Activity, Archive, CheckStatus, Chore, Decision, Operation, Pool, Status, Subject, Usage, Verdict, Wait,
-};
+use reeve_contracts::{Activity, Archive, CheckStatus, Chore, Decision, Operation, Pool, Status, Subject, Usage, Wait};
 
-use super::text::{block, bold, count, dim, fields, green, indent, line, red, yellow};
+use super::text::{block, bold, count, dim, fields, green, line, red, yellow};
 use super::{age, approval, budget, check, decision, hint, next, sections, short, size, stat, status, time_to};
 use crate::exit;
-
-const MAX_FINDINGS: usize = 20;
 
 pub fn headline(operation: &Operation) -> String {
     format!("{}  {}  {}", bold(short(operation.id.as_str())), status(operation.status), line(&operation.title))
