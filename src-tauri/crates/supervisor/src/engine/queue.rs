@@ -61,18 +61,32 @@ impl Run<'_> {
 }
 
 async fn serve(supervisor: Arc<Supervisor>, name: String) {
-    let (_turn, started) = (supervisor.landings.turn(&name).await, Instant::now());
+    let (mut turn, started) = (supervisor.landings.turn(&name).await, Instant::now());
     while started.elapsed() < GATHER && is_gathering(&supervisor, &name) {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     let mut entries = lock(&supervisor.waiting.0).remove(&name).unwrap_or_default();
     entries.retain(|entry| entry.cleared.is_some());
     entries.sort_by_key(|entry| entry.operation.status_at);
-    let mut groups = Vec::new();
+    let mut groups: Vec<Vec<Entry>> = Vec::new();
     while !entries.is_empty() {
         groups.insert(0, entries.drain(..entries.len().min(MAX_BATCH)).collect());
     }
     while let Some(group) = groups.pop() {
+        if let [alone] = group.as_slice()
+            && !groups.is_empty()
+        {
+            // It asked first, so those behind it wait until it has had its turn.
+            let id = alone.operation.id.clone();
+            drop((group, turn));
+            while let Ok((Status::Landing, mut updates)) =
+                supervisor.store.read_and_follow(|tx| Ok(tx.operation(&id)?.status))
+            {
+                let _ = updates.recv().await;
+            }
+            turn = supervisor.landings.turn(&name).await;
+            continue;
+        }
         match Box::pin(land(&supervisor, group)).await {
             Ok(mut failed) if failed.len() > 1 => groups.extend([failed.split_off(failed.len() / 2), failed]),
             Ok(_) => {}

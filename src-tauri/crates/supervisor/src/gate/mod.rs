@@ -125,7 +125,7 @@ impl<'a> Case<'a> {
         self.doing("Merging with", &site.target);
         let merge = site.repo.merge(&site.onto, &subject.commit, &subject.base).await?;
         self.pin(&merge.tree).await?;
- let scope = subject.operation.map_or(&[][..], |operation| &operation.scope);
+        let scope = subject.operation.map_or(&[][..], |operation| &operation.scope);
         let mut read = Read::of(site, &merge.tree, checks, scope).await?;
         // The markers are git's own, and the conflict is objected to already.
         read.reading.findings.retain(|it| !it.path.as_ref().is_some_and(|path| merge.conflicts.contains(path)));
@@ -152,7 +152,7 @@ impl<'a> Case<'a> {
             let (tree, worded) =
                 site.pass(&mut inquiry.runs, &inquiry.tree, Some((&self.hooks, &message)), true).await?;
             if std::mem::replace(&mut inquiry.tree, tree) != inquiry.tree {
- self.pin(&inquiry.tree).await?;
+                self.pin(&inquiry.tree).await?;
                 inquiry.read = Read::of(site, &inquiry.tree, checks, scope).await?;
             }
             message = worded;
@@ -168,7 +168,7 @@ impl<'a> Case<'a> {
             inquiry.follow_up().await?;
         }
         inquiry.runs.finish();
-        
+
         let (onto, checkpoint, inputs) = (site.onto.clone(), subject.commit.clone(), self.inputs.clone());
         Ok(Verdict { onto, checkpoint, message, inputs, at: now(), ..inquiry.verdict() })
     }

@@ -42,7 +42,9 @@ impl<'a> Comparison<'a> {
                 }
                 Some(new) => self.changed(old, new, &assertions, &cases),
                 None if old.role == Role::Test => {
-                    let is_lost = old.assertions.is_empty() || !assertions.is_empty() || !cases.is_empty();
+                    // With no assertion that can fail, there is nothing to find elsewhere.
+                    let is_lost =
+                        old.assertions.iter().all(|it| it.rank == 0) || !assertions.is_empty() || !cases.is_empty();
                     // A duplicate, or a test that never ran, is no loss.
                     let was_off = old.marks.iter().any(|mark| mark.effect == Effect::Skips);
                     if is_lost && !was_off && !(surviving.contains(&*old.body) && cases.is_empty()) {
