@@ -46,6 +46,7 @@ impl Run<'_> {
         let supervisor = self.supervisor;
         stop_entrants(supervisor, &self.operation, Halt::Cancel).await?;
         let (own, theirs) = (supervisor.folders.run(self.id()), supervisor.folders.run(winner));
+        std::fs::create_dir_all(&own)?;
         // Each of these is skipped if a crash has left it done.
         for name in ["state", "scratch"].into_iter().filter(|name| theirs.join(name).exists()) {
             std::fs::rename(theirs.join(name), own.join(name))?;
