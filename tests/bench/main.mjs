@@ -4,14 +4,21 @@ import { cpus, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { World } from "../desktop/harness/index.mjs";
 import { controls, endurance } from "./fleet.mjs";
+import * as gate from "./gate.mjs";
 import { review } from "./review.mjs";
 import { footprint, startup } from "./size.mjs";
 import * as supervisor from "./supervisor.mjs";
 import { echo, intake, interrupt } from "./terminal.mjs";
 
-const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review, ...supervisor };
+const HEADLESS = { ...supervisor, ...gate };
+const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review, ...HEADLESS };
 
-const { values, positionals } = parseArgs({ options: { quick: { type: "boolean" } }, allowPositionals: true });
+const options = {
+  quick: { type: "boolean" },
+  only: { type: "string" },
+  repository: { type: "string", multiple: true },
+};
+const { values, positionals } = parseArgs({ options, allowPositionals: true });
 const unknown = positionals.find((name) => !Object.hasOwn(BENCHMARKS, name));
 if (unknown) {
   console.error(`error: there is no benchmark ${unknown}\nhint: choose from ${Object.keys(BENCHMARKS).join(", ")}`);
@@ -22,11 +29,11 @@ if (unknown) {
 function report(what, value, unit, { under, atMost, atLeast } = {}) {
   const [target, met] = [
     under && [`under ${under}`, value < under],
-    atMost && [`at most ${atMost}`, value <= atMost],
+    atMost !== undefined && [`at most ${atMost}`, value <= atMost],
     atLeast && [`at least ${atLeast}`, value >= atLeast],
   ].find(Boolean) ?? ["", true];
   if (!met) process.exitCode = 1;
-  const figure = value.toFixed(Math.abs(value) < 10 ? 2 : 0).padStart(7);
+  const figure = value.toFixed(Math.abs(value) < 10 && !Number.isInteger(value) ? 2 : 0).padStart(7);
   console.log(`  ${what.padEnd(62)}${figure} ${unit.padEnd(6)}${target && `${target}: ${met ? "met" : "MISSED"}`}`);
 }
 
@@ -35,11 +42,11 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS
   console.log(`\n${name}`);
   // With no decoration and a screen of the window's size, a place on the page is the same place on the screen.
   const bin = process.env.REEVE_TEST_BIN ?? "target/bench";
-  const world = await World.create({ bin, headless: name in supervisor, screen: [1440, 900], decorated: false });
+  const world = await World.create({ bin, headless: name in HEADLESS, screen: [1440, 900], decorated: false });
   // The UI inside the binary, as shipped, unless another is asked for.
   if (!process.env.REEVE_TEST_UI) delete world.env.REEVE_UI_DIR;
   try {
-    await BENCHMARKS[name](world, { report, quick: values.quick });
+    await BENCHMARKS[name](world, { report, ...values });
   } finally {
     await world.end();
   }

@@ -2,12 +2,23 @@
 
 import { spawn } from "node:child_process";
 import { closeSync, openSync, readSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
 import { about } from "../desktop/harness/index.mjs";
 
 /** By nearest rank. */
 export const percentile = (samples, share) => samples.toSorted((a, b) => a - b)[Math.ceil(share * samples.length) - 1];
 export const median = (samples) => percentile(samples, 0.5);
+
+/** The results of `work` on each item, in order, with every core kept busy. */
+export async function inParallel(items, work) {
+  const [results, waiting] = [[], items.entries()];
+  const worker = async () => {
+    for (const [index, item] of waiting) results[index] = await work(item);
+  };
+  await Promise.all(Array.from({ length: availableParallelism() + 1 }, worker));
+  return results;
+}
 
 /** The system's clock, which the page reads too. The X server's stamps on events drift from it, so none is used. */
 export const now = Date.now;
