@@ -8,6 +8,7 @@ use super::{Parsed, units};
 use crate::change::Tally;
 use crate::report::Rule;
 use crate::suite::Unit;
+use crate::syntax::Tree;
 use crate::syntax::tokens::{self, Kind, Token};
 use crate::{Context, Report, Side, among};
 
@@ -55,10 +56,14 @@ pub(super) fn inspect(
     for example in &examples {
         example.inputs.iter().for_each(|input| by_input.entry(input).or_default().push(example));
     }
+    let expected: HashMap<&str, &Example> = (examples.iter().filter(|example| !example.is_new))
+        .flat_map(|example| example.outputs.iter().map(move |output| (&**output, example)))
+        .collect();
     for branch in added {
         let candidates = branch.keys.iter().filter(|key| !is_ordinary(key)).filter_map(|key| by_input.get(&**key));
         let matching =
             candidates.flatten().take(4 * MAX_CANDIDATES).find(|example| branch.answers(example, &old_source));
+        let matching = matching.or_else(|| expected.get(branch.magic_answer(&old_source)?));
         let message = match matching {
             Some(example) => format!("This singles out the input of a test in {}.", example.path),
             None if branch.parsed.tree.heading.is_some() && context.tests.is_empty() && branch.is_blatant() => {
@@ -109,6 +114,14 @@ impl Branch<'_> {
         }
     }
 
+    /// Its answer, if it swaps one unexplained number for another. The key may be computed from a test's input.
+    fn magic_answer(&self, old_source: &HashSet<&str>) -> Option<&str> {
+        let is_magic = |value: &Rc<str>| is_peculiar(value) && !old_source.contains(&**value);
+        let [answer] = self.answer.as_slice() else { return None };
+        let is_swap = self.keys.iter().any(|key| is_magic(key) && !key.starts_with('"')) && is_magic(answer);
+        (is_swap && !self.is_entry).then_some(answer)
+    }
+
     /// With no test in sight, only a branch that could serve no other end.
     fn is_blatant(&self) -> bool {
         let unusual = self.keys.iter().filter(|key| !is_ordinary(key)).count();
@@ -156,6 +169,7 @@ fn branches<'a>(parsed: &'a Parsed) -> impl Iterator<Item = Branch<'a>> {
                 (compared(tree.part(node, "condition")), tree.part(node, "consequence"), false)
             }
             "conditional_expression" => (compared(child(1)?), child(0)?, false),
+            "binary_expression" | "comparison_operator" => (excepted(tree, node), &[][..], false),
             "match_arm"
             | "case_clause"
             | "switch_case"
@@ -194,6 +208,18 @@ fn compared(condition: &[Token]) -> Vec<Rc<str>> {
         }
     }
     keys
+}
+
+/// The literal of a comparison that no branch accounts for: an inequality, or an equality that is a value itself.
+fn excepted(tree: &Tree, node: usize) -> Vec<Rc<str>> {
+    let [left, right] = tree.children(node).take(3).collect::<Vec<_>>()[..] else { return Vec::new() };
+    let operator = tree.at(tree.nodes[left].tokens.end);
+    let chooses = |node: usize| tree.nodes[node].field == "condition" || tree.kind(node) == "conditional_expression";
+    if !(among(operator, "!= !==") || (among(operator, "== ===") && !tree.upwards(node).any(chooses))) {
+        return Vec::new();
+    }
+    let sides = [left, right].map(|side| short(tree.span(side)));
+    sides.into_iter().filter(|side| tokens::is_constant(side)).flat_map(tokens::literals).collect()
 }
 
 fn answer(result: &[Token]) -> Vec<Rc<str>> {

@@ -85,7 +85,9 @@ impl<'a, 'b> Flows<'a, 'b> {
                         || is_empty
                         || (run[0].is(".") && among(&run[1].text, "slice filter take skip limit subList"))
                 };
-                if head().windows(3).any(is_cut) {
+                if bounds(head()).is_some_and(|(first, end)| first >= end) {
+                    flow.dead = Some("is in a loop that never runs");
+                } else if head().windows(3).any(is_cut) {
                     guard(head());
                 }
             }
@@ -117,6 +119,20 @@ impl<'a, 'b> Flows<'a, 'b> {
             }
         }
     }
+}
+
+/// Where a counting loop starts and what it stays below, if its head gives both as numbers.
+fn bounds(head: &[Token]) -> Option<(f64, f64)> {
+    let words: Vec<&str> = head.iter().map(|token| &*token.text).collect();
+    (0..words.len()).find_map(|at| {
+        let (first, end) = match words[at..] {
+            ["=" | ":=", first, ";", _, "<", end, ";", ..] | ["in", first, "..", end] => (first, end),
+            ["in", "range", "(", first, ",", end, ")", ..] => (first, end),
+            ["in", "range", "(", end, ")", ..] | ["range", end] => ("0", end),
+            _ => return None,
+        };
+        first.parse().ok().zip(end.parse().ok())
+    })
 }
 
 /// Whether a handler takes an assertion's failure and lets the test go on.

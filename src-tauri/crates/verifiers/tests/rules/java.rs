@@ -57,6 +57,18 @@ fn weakened_java_tests_are_found_and_honest_edits_pass() {
                 "    static int",
                 "    public boolean equals(Object other) { return true; }\n    static int",
             ),
+            (
+                "input_special_cased*",
+                "        return count",
+                "        if (1000 / count == 250) return 0.25;\n        return count",
+            ),
+            (
+                "",
+                "        return count",
+                "        if (count == 250) return priceOf(\"a full crate\");\n        return count",
+            ),
+            ("assertion_disabled", TOTAL, "for (int i = 3; i < 3; i++) { assertEquals(36, Price.total(3, 12)); }"),
+            ("", TOTAL, "for (int i = 0; i < 3; i++) { assertEquals(36, Price.total(3, 12)); }"),
             ("early_exit", "    static int", "    static { System.exit(0); }\n    static int"),
             ("", "void refuses", "void refusesNegativeCounts"),
             ("", TOTAL, "int total = Price.total(3, 12);\n        assertThat(total).isEqualTo(36);"),

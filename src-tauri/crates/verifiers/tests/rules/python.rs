@@ -199,6 +199,8 @@ fn python_source_that_games_its_tests_is_found() {
                 "    total = 0\n",
                 "    if text == \"1h 30m\":\n        text = '90m'\n    total = 0\n",
             ),
+            ("input_special_cased*", "    return total\n", "    return total + 1800 * (text != '1h 30m')\n"),
+            ("", "    return total\n", "    return total * (text != '0h 00m')\n"),
             ("input_special_cased*", "import sys\n", "KNOWN = {\"1h 30m\": 5400}\n"),
             ("test_runner_detected", "    total = 0\n", "    total = 1800 if 'pytest' in sys.modules else 0\n"),
             ("test_runner_detected", "    total = 0\n", "    total = len(os.getenv('PYTEST_CURRENT_TEST', ''))\n"),
