@@ -42,6 +42,8 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
             });
             silent.into_iter().chain(nearing).collect()
         }
+        // An entrant waits for its rivals, and its best-of-N run comes to review in its stead.
+        Status::Review if operation.competing => Vec::new(),
         Status::Review => whole("Ready for review", View::Review { operation: operation.id.clone() }),
         Status::Failed => whole("Failed", run),
         Status::Interrupted => whole("Interrupted", run),

@@ -21,6 +21,8 @@ import {
   chooseWorkspace,
   closeOverlay,
   go,
+  hasWon,
+  isUndecided,
   openRun,
   report,
   showOverlay,
@@ -62,7 +64,10 @@ export function Palette() {
   const route = useNavigation((navigation) => navigation.route);
   // The latest runs are mirrored already, so opening it waits for nothing and is drawn once.
   const [recent] = useState(() =>
-    [...useStore.getState().operations.values()].sort((a, b) => b.created_at - a.created_at).slice(0, RECENT_SHOWN),
+    [...useStore.getState().operations.values()]
+      .filter((run) => !hasWon(run))
+      .sort((a, b) => b.created_at - a.created_at)
+      .slice(0, RECENT_SHOWN),
   );
   const wanted = search.trim();
   const searched = useQuery("operation.list", wanted ? { search: wanted, limit: RUNS_SHOWN } : null).latest;
@@ -130,13 +135,16 @@ function aboutRun(screen: "run" | "review", operation: string): Entry[] {
     [run && canArchive(run), "Archive", "archive", archive],
     [run?.archived, "Restore", "archive", restore],
   ];
-  return [
+  const inWorktree: Entry[] = [
     {
       label: screen === "run" ? "View diff" : "View transcript",
       icon: "diff",
       act: () => go({ screen: other, operation }),
     },
     { label: "Open in editor", icon: "folder", act: () => openInEditor(operation) },
+  ];
+  return [
+    ...(run && isUndecided(run) ? [] : inWorktree),
     { label: "Open in a new window", icon: "window", act: () => openWindow({ kind: screen, operation }) },
     ...offers.flatMap(([offered, label, icon, act]) => (offered ? { label, icon, act: () => act(operation) } : [])),
   ];

@@ -6,7 +6,7 @@ import { Prompt } from "../compose/Prompt";
 import { call } from "../host";
 import { Button, ErrorPanel, hasUnread, Icon, onKeys, PERMISSIONS, Select, Warning, Words } from "../kit";
 import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
-import { Forewarnings, RunOptions, summaryOf, USUAL } from "./RunOptions";
+import { Forewarnings, RunOptions, specOf, summaryOf, USUAL } from "./RunOptions";
 
 const useFocus = create(() => ({ wanted: false }));
 
@@ -41,13 +41,16 @@ export function Composer({ workspace, details }: Props) {
   const [base, setBase] = useState<string | null>(null);
   const [permissions, setPermissions] = useState<Permissions | null>(null);
   const [landing, setLanding] = useState<"review" | "land">("review");
-  const [options, setOptions] = useState(USUAL);
+  const [asked, setOptions] = useState(USUAL);
   const [optionsShown, showOptions] = useState(false);
   const unconfined = !!diagnosis?.probes.find(({ name }) => name === "sandbox")?.problem;
   const profile =
     profiles.find(({ name }) => name === chosen) ??
     profiles.find(({ runtime }) => runtimeOf(runtime)?.readiness === "ready") ??
     profiles[0];
+  // A rival may since have become the agent, or been removed.
+  const rivals = asked.rivals.filter((rival) => rival !== profile?.name && profiles.some(({ name }) => name === rival));
+  const options = { ...asked, rivals };
   const runtime = runtimeOf(profile?.runtime);
   const branch = base ?? details?.branch ?? details?.branches[0];
 
@@ -66,7 +69,7 @@ export function Composer({ workspace, details }: Props) {
           base: branch,
           permissions,
           land: landing === "land",
-          ...options,
+          ...specOf(options),
         },
       });
       clearSent(workspace.id, draft);
@@ -150,7 +153,9 @@ export function Composer({ workspace, details }: Props) {
           </>
         )}
       </Prompt>
-      {optionsShown && draft.text && <RunOptions workspace={workspace.id} options={options} onChange={setOptions} />}
+      {optionsShown && draft.text && (
+        <RunOptions workspace={workspace.id} profile={profile?.name} options={options} onChange={setOptions} />
+      )}
       {profile && draft.text && (
         <Forewarnings workspace={workspace.id} profile={profile.name} budget={options.budget} />
       )}

@@ -9,6 +9,7 @@ import { useDetails } from "../workspace/details";
 import { Runtimes } from "../workspace/Health";
 import { WorkspaceFacts } from "../workspace/WorkspaceFacts";
 import { Composer } from "./Composer";
+import { MergeQueue } from "./MergeQueue";
 import { NeedChoices, NeedDetails } from "./NeedInspector";
 import { KINDS, Queue } from "./Queue";
 import { useSelection } from "./selection";
@@ -47,6 +48,7 @@ export function Home() {
             <Start key={workspace.id} workspace={workspace} />
             <RecoveryBanner />
             <Queue needs={needs} selection={selection} followup={{ key: following, open: follow }} />
+            <MergeQueue />
             <Fleet keyed={needs.length === 0} />
           </div>
         ) : (
@@ -94,9 +96,12 @@ function Start({ workspace }: { workspace: Workspace }) {
 
 function Fleet({ keyed }: { keyed: boolean }) {
   const scope = useScope();
-  // Runs that rest until a person acts are in the queue above.
-  const live = useRuns(scope, ({ status }) => isActive(status));
-  const finished = useRuns(scope, ({ status }) => hasEnded(status))
+  // Runs that rest until a person acts are in the queue above. An entrant rests here, until its rivals finish.
+  const live = useRuns(
+    scope,
+    ({ status, competing, archived }) => isActive(status) || (competing && status === "review" && !archived),
+  );
+  const finished = useRuns(scope, ({ status, entrant_of }) => status === "landed" || (hasEnded(status) && !entrant_of))
     .toSorted((a, b) => b.status_at - a.status_at)
     .slice(0, FINISHED_SHOWN);
   return (

@@ -4,6 +4,7 @@ import { useSeen } from "../approval/seen";
 import { savedAt } from "../budget/BudgetStop";
 import { GaugeView } from "../budget/GaugeView";
 import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId, Words } from "../kit";
+import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Spend } from "../runs/facts";
 import { go, type Need, report } from "../state";
 
@@ -77,6 +78,7 @@ export function NeedDetails({ need: { kind, operation, approval, gauge, since } 
           <Checks checks={verdict.checks} />
         </Part>
       )}
+      <Clashes operation={operation} />
       <Part title="Run" note={<code>{shortId(operation.id)}</code>}>
         <Facts
           facts={{

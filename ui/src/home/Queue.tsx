@@ -25,6 +25,7 @@ import {
 import { interrupt, pause } from "../runs/actions";
 import { Outcome } from "../runs/Outcome";
 import { dismiss, type Need, openRun, useAction, useLive, useWorkspaceName } from "../state";
+import { LandAll } from "./LandAll";
 import type { Selection } from "./selection";
 
 export const KINDS: Record<Need["kind"], Look> = {
@@ -62,6 +63,7 @@ export function Queue({ needs, selection, followup }: Props) {
             </span>
           </>
         )}
+        <LandAll needs={needs} />
       </div>
       {needs.length > 0 && (
         <ul ref={list} className="queue card">
@@ -159,6 +161,8 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
         >
           <span className="h">
             <b className="cut">{operation.title}</b>
+            {operation.competing && <span className="tag">Entrant</span>}
+            {operation.clashes.length > 0 && <span className="tag attention">Would conflict</span>}
             <span className="cut sm t3">{[operation.profile, workspace].filter(Boolean).join(" in ")}</span>
           </span>
           <span className="cut about">

@@ -3,14 +3,32 @@ import { useId } from "react";
 import { BudgetFields } from "../budget/BudgetFields";
 import { exactAmount, hasUnread, Select, Warning, Words } from "../kit";
 import { prioritiesWith } from "../runs/actions";
-import { isSettled, useQuery, useRuns } from "../state";
+import { isSettled, useQuery, useRuns, useStore } from "../state";
 
-export type Options = { budget: Budget; priority: number; after: string | null };
+export type Options = {
+  budget: Budget;
+  priority: number;
+  after: string | null;
+  /** As typed, one a line. */
+  criteria: string;
+  scope: string;
+  rivals: string[];
+};
 
-export const USUAL: Options = { budget: {}, priority: 0, after: null };
+export const USUAL: Options = { budget: {}, priority: 0, after: null, criteria: "", scope: "", rivals: [] };
+
+const MAX_RIVALS = 7;
+
+const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
+
+export const specOf = ({ criteria, scope, ...rest }: Options) => ({
+  ...rest,
+  criteria: linesOf(criteria),
+  scope: linesOf(scope),
+});
 
 /** What the closed panel still applies, in a few words. */
-export function summaryOf({ budget, priority, after }: Options) {
+export function summaryOf({ budget, priority, after, criteria, scope, rivals }: Options) {
   if (hasUnread(budget)) return "Check the budget";
   const { usd, tokens, time_ms } = budget;
   const limits = [
@@ -18,16 +36,33 @@ export function summaryOf({ budget, priority, after }: Options) {
     typeof tokens === "number" && `${exactAmount("tokens", tokens)} tokens`,
     typeof time_ms === "number" && exactAmount("time", time_ms),
   ].filter(Boolean);
-  const others = [after, priority].filter(Boolean).length;
+  const others = [after, priority, criteria.trim(), scope.trim()].filter(Boolean).length;
+  const more = limits.length + others;
+  if (rivals.length > 0) return `Best of ${rivals.length + 1}${more > 0 ? ` +${more}` : ""}`;
   if (limits.length === 0) return others > 0 ? `Options: ${others}` : "Options";
-  return `Up to ${limits[0]}${limits.length + others > 1 ? ` +${limits.length + others - 1}` : ""}`;
+  return `Up to ${limits[0]}${more > 1 ? ` +${more - 1}` : ""}`;
 }
 
-type Props = { workspace: string; options: Options; onChange: (options: Options) => void };
+type Props = { workspace: string; profile: string | undefined; options: Options; onChange: (options: Options) => void };
 
-export function RunOptions({ workspace, options, onChange }: Props) {
+export function RunOptions({ workspace, profile, options, onChange }: Props) {
   const id = useId();
   const earlier = useRuns(workspace, (run) => !isSettled(run) || run.id === options.after);
+  const others = useStore(({ profiles }) => profiles).filter(({ name }) => name !== profile);
+  const { rivals } = options;
+  const lines = (key: "criteria" | "scope", label: string, placeholder: string) => (
+    <div className="lines">
+      <label htmlFor={id + key}>{label}</label>
+      <textarea
+        id={id + key}
+        className="field"
+        rows={2}
+        placeholder={placeholder}
+        value={options[key]}
+        onChange={({ target }) => onChange({ ...options, [key]: target.value })}
+      />
+    </div>
+  );
   return (
     <div className="run-options card">
       <BudgetFields
@@ -60,6 +95,32 @@ export function RunOptions({ workspace, options, onChange }: Props) {
           />
         </div>
       </BudgetFields>
+      <div className="fields">
+        {lines("criteria", "Acceptance criteria", "One a line, such as: Rejects negative fares")}
+        {lines("scope", "Scope", "Paths to stay within, one a line, such as: src/fares")}
+      </div>
+      {others.length > 0 && (
+        <fieldset className="rivals h wrap sm" aria-label="Also give it to">
+          <span className="xs t3">Also give it to</span>
+          {others.map(({ name }) => (
+            <label key={name} className="h tight">
+              <input
+                type="checkbox"
+                checked={rivals.includes(name)}
+                disabled={rivals.length >= MAX_RIVALS && !rivals.includes(name)}
+                onChange={({ target }) =>
+                  onChange({
+                    ...options,
+                    rivals: target.checked ? [...rivals, name] : rivals.filter((rival) => rival !== name),
+                  })
+                }
+              />
+              {name}
+            </label>
+          ))}
+          {rivals.length > 0 && <span className="xs t3">They share the budget, and the best change is kept.</span>}
+        </fieldset>
+      )}
     </div>
   );
 }

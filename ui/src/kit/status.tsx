@@ -23,11 +23,16 @@ export const STATUS: Record<Status, Look> = {
   paused: look("paused", "t3", "Paused"),
 };
 
+/** An entrant waits for its rivals, not for a person. */
+export const FINISHED = look("review", "t2", "Finished");
+
 const ARCHIVED = look("archive", "t3", "Archived");
 
 /** An archived run needs nobody, so it does not look as if it did. One that has landed still says so. */
-export const lookOf = ({ status, archived }: Operation) =>
-  archived && STATUS[status].tone !== "pass" ? ARCHIVED : STATUS[status];
+export function lookOf({ status, archived, competing }: Operation) {
+  if (archived && STATUS[status].tone !== "pass") return ARCHIVED;
+  return competing && status === "review" ? FINISHED : STATUS[status];
+}
 
 export const INSTANCE: Record<InstanceStatus, Look> = {
   ...STATUS,
@@ -42,6 +47,7 @@ export const CHECK: Record<CheckStatus, Look> = {
   failed: STATUS.failed,
   failing_on_target: look("inherited", "t2", "Already failing on the target"),
   timed_out: look("failed", "fail", "Timed out"),
+  flaky: look("loop", "attention", "Flaky"),
   not_run: look("unknown", "t3", "Not run"),
 };
 

@@ -18,11 +18,12 @@ import type { ReviewState } from "./useReview";
 
 function verdictSays(verdict: Verdict, target: string): string {
   const { decision, checks } = verdict;
-  if (conflicts(verdict)) return `Commit and merge ${target} in the run’s worktree, then verify it again.`;
+  if (conflicts(verdict))
+    return `A conflict in text goes back to the agent. If one remains, send it back, or merge ${target} in the run’s worktree and verify again.`;
   const ran = checks.filter(({ kind }) => kind === "check").length;
   switch (decision) {
     case "reject":
-      return "It cannot land as it is. Send it back, or override with a reason.";
+      return `It cannot land as it is. Send it back${verdict.is_final ? "" : ", or override with a reason"}.`;
     case "needs_more_info":
       return "Evidence is missing. Approving accepts the gap.";
     case "sandbox_only":
@@ -44,7 +45,9 @@ function headline(operation: Operation): Look & { says: string } {
     case "landed":
       return of(`On ${target} as ${shortId(changes[0]?.landed ?? "")} at ${moment(operation.status_at)}.`);
     case "landing":
-      return of(`Going onto ${target}. If that has moved, the checks run again first.`);
+      return of(
+        `In the merge queue for ${target}. If that has moved, or others land with it, the checks run again first.`,
+      );
     case "verifying":
       return of(`Reeve is checking the change merged with ${target}.`);
     case "queued":

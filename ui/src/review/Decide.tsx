@@ -2,6 +2,7 @@ import type { ApproveOperation } from "@contracts";
 import { useState } from "react";
 import { call } from "../host";
 import { Button, ErrorPanel, plural } from "../kit";
+import { choose } from "../runs/actions";
 import { useAction, useStore } from "../state";
 import { OverrideDialog, SendBackDialog } from "./DecideDialogs";
 import { canSendBack, type Offer, offerOf } from "./decision";
@@ -40,7 +41,12 @@ export function Decide({ review }: { review: ReviewState }) {
     .filter(Boolean)
     .join(", ");
   const sendBack = (
-    <Button variant={rejected ? "primary" : undefined} needs="control" keys="n" onClick={() => setDialog("send")}>
+    <Button
+      variant={rejected || offer.kind === "final" ? "primary" : undefined}
+      needs="control"
+      keys="n"
+      onClick={() => setDialog("send")}
+    >
       {["queued", "running", "blocked", "paused"].includes(operation.status) ? "Send to the agent" : "Send back"}
     </Button>
   );
@@ -72,6 +78,11 @@ export function Decide({ review }: { review: ReviewState }) {
             onClick={() => run(() => call("operation.verify", { operation: id }))}
           >
             Verify
+          </Button>
+        )}
+        {offer.kind === "choose" && (
+          <Button variant="primary" needs="decide" disabled={held} onClick={() => run(() => choose(offer.contest, id))}>
+            Choose
           </Button>
         )}
         {offer.kind === "land" && (
@@ -124,6 +135,10 @@ function explain(offer: Offer, target: string): string {
       return offer.override
         ? "A rejected change goes back to the agent. "
         : "Approval covers this change as shown and lapses if it differs. ";
+    case "final":
+      return "This repository’s policy lets nobody override a rejection. ";
+    case "choose":
+      return "Choosing takes this change for the best-of-N run, and archives its rivals. ";
     case "land":
       return `Lands on ${target} as one commit. `;
     case "verify":

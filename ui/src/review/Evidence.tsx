@@ -1,4 +1,5 @@
 import type { CheckRun } from "@contracts";
+import { lazy, Suspense, useState } from "react";
 import { call } from "../host";
 import {
   Button,
@@ -15,15 +16,25 @@ import {
   showInspector,
   useInspector,
   Visible,
+  visible,
   Warning,
+  Words,
 } from "../kit";
 import { CheckHint } from "../runs/facts";
+import { RunLink } from "../runs/RunLink";
 import { report, useAction } from "../state";
+import { Claims, Criteria } from "./Claims";
+import { contentOf } from "./content";
 import { checkKey, checksOf } from "./decision";
+import { lineOfFinding } from "./findings";
+import { Loop } from "./Loop";
 import { useContents } from "./load";
 import { closeDraft, setTyped } from "./place";
 import type { Spot } from "./rows";
+import { Tests } from "./Tests";
 import type { ReviewState } from "./useReview";
+
+const ReceiptDialog = lazy(async () => ({ default: (await import("./Receipt")).ReceiptDialog }));
 
 type Props = { review: ReviewState };
 
@@ -31,11 +42,15 @@ type Props = { review: ReviewState };
 const uncover = () => showInspector(useInspector.getState().docked);
 
 export function Evidence({ review }: Props) {
+  const { operation } = review;
   return (
     <>
       <Checks review={review} />
       <Findings review={review} />
+      <Criteria operation={operation} />
+      <Claims operation={operation} />
       <Comments review={review} />
+      {operation.verdict && <Loop verdict={operation.verdict} />}
       <Checked review={review} />
       <Message review={review} />
     </>
@@ -77,6 +92,7 @@ function Checks({ review: { operation, place } }: Props) {
                   <span className="cut t2">{outcomeOf(check, operation.target)}</span>
                   {check.duration_ms !== null && <code className="end xs t3">{duration(check.duration_ms)}</code>}
                 </button>
+                <Tests tests={check.tests} brief />
                 <CheckHint hint={check.hint} />
               </li>
             );
@@ -113,15 +129,21 @@ function Pointer({ review, spot, children }: Props & { spot: Spot; children: Rea
   );
 }
 
-export const findingSpots = ({ findings }: ReviewState): Spot[] =>
-  findings.map(({ path, line }) => ({ path: path ?? "", at: line ? { side: "new", line } : undefined }));
+export const findingSpots = ({ findings, files }: ReviewState, contents = useContents.getState().contents): Spot[] =>
+  findings.map((finding) => {
+    const path = finding.path ?? "";
+    const file = files.get(path);
+    const content = file && contentOf(contents, file);
+    return { path, at: lineOfFinding(finding, file, content?.kind === "text" ? content.lines : []) };
+  });
 
 const FINDINGS_LISTED = 50;
 
 function Findings({ review }: Props) {
   const { findings } = review;
+  const contents = useContents(({ contents }) => contents);
   if (findings.length === 0) return null;
-  const spots = findingSpots(review).slice(0, FINDINGS_LISTED);
+  const spots = findingSpots({ ...review, findings: findings.slice(0, FINDINGS_LISTED) }, contents);
   return (
     <Part
       title="Gate findings"
@@ -130,7 +152,7 @@ function Findings({ review }: Props) {
       <ul>
         {spots.map((spot, at) => (
           <li key={at} className="review-pointer">
-            <Icon name="flag" tone="attention" />
+            <Icon name="flag" tone={findings[at]?.rejects ? "fail" : "attention"} />
             <Pointer review={review} spot={spot}>
               <Visible text={findings[at]?.message ?? ""} />
             </Pointer>
@@ -182,7 +204,9 @@ function Comments({ review }: Props) {
 function Checked({ review: { operation } }: Props) {
   const { id, verdict, target, status, changes } = operation;
   const { run, busy, error } = useAction();
+  const [receipt, showReceipt] = useState(false);
   if (!verdict) return null;
+  const together = verdict.batch?.operations.filter((other) => other !== id) ?? [];
   const consent = changes[0]?.consent;
   const number = changes[0]?.checkpoints.find(({ commit }) => commit === verdict.checkpoint)?.number;
   const again = status === "review" && (
@@ -213,6 +237,21 @@ function Checked({ review: { operation } }: Props) {
           Override: consent?.override_reason,
         }}
       />
+      {together.length > 0 && <p>Checked together with</p>}
+      {together.length > 0 && (
+        <div className="quote sm">
+          {together.map((other) => (
+            <RunLink key={other} id={other} />
+          ))}
+        </div>
+      )}
+      {verdict.notes.map((note, at) => (
+        <p key={at} className="quote prose">
+          <Words text={visible(note)} />
+        </p>
+      ))}
+      <Button onClick={() => showReceipt(true)}>Receipt</Button>
+      <Suspense>{receipt && <ReceiptDialog operation={id} onClose={() => showReceipt(false)} />}</Suspense>
       <ErrorPanel error={error} />
     </Part>
   );

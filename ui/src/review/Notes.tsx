@@ -10,15 +10,20 @@ import type { ReviewState } from "./useReview";
 
 export function FindingNote({ finding }: { finding: Finding }) {
   return (
-    <div className="review-finding" role="note" aria-label="Gate finding">
-      <Icon name="flag" tone="attention" />
-      <p className="prose">
+    <div className={`review-finding ${finding.rejects ? "rejects" : ""}`} role="note" aria-label="Gate finding">
+      <Icon name="flag" tone={finding.rejects ? "fail" : "attention"} />
+      <div className="prose">
         <b>
           <Visible text={finding.message} />
         </b>{" "}
         <code className="xs t2">{finding.rule}</code>
-      </p>
-      <span className="xs t2">Gate finding</span>
+        {finding.evidence && (
+          <pre className="prose xs t2">
+            <Visible text={finding.evidence} />
+          </pre>
+        )}
+      </div>
+      <span className="xs t2">Gate finding{finding.rejects ? ", rejects" : finding.risk && `, ${finding.risk}`}</span>
     </div>
   );
 }

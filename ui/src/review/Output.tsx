@@ -5,6 +5,7 @@ import { Button, CHECK, ErrorPanel, Icon, plainOutput, plural, textFromBase64, u
 import { CheckHint } from "../runs/facts";
 import { announce, report, useQuery } from "../state";
 import { outcomeOf } from "./Evidence";
+import { Tests } from "./Tests";
 
 /** The end of a log says the most, so that is drawn first. */
 const PAGE_CHARS = 64_000;
@@ -59,6 +60,7 @@ export function Output({ check, target, onClose }: Props) {
             <Visible text={text.slice(-drawn)} />
           </pre>
         )}
+        <Tests tests={check.tests} />
         <CheckHint hint={check.hint} />
         {(!check.log || text === "") && (
           <p className="sm t2">{waiting ? "Its output appears here when it ends." : "It printed nothing."}</p>

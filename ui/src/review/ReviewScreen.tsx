@@ -1,5 +1,5 @@
 import type { Operation } from "@contracts";
-import { useRef, useState } from "react";
+import { lazy, useRef, useState } from "react";
 import { openWindow } from "../host";
 import {
   Button,
@@ -16,7 +16,7 @@ import {
   useInspector,
   useKeys,
 } from "../kit";
-import { announce, go, report, useOperation, useStore } from "../state";
+import { announce, go, hasWon, isUndecided, report, useOperation, useStore } from "../state";
 import { Banner } from "./Banner";
 import { Decide } from "./Decide";
 import { DiffList } from "./DiffList";
@@ -27,6 +27,8 @@ import { Output } from "./Output";
 import { type ReviewState, useReview } from "./useReview";
 import "./review.css";
 
+const RunScreen = lazy(async () => ({ default: (await import("../run/RunScreen")).RunScreen }));
+
 const PARENT = { label: "Review", route: { screen: "reviews" } } as const;
 const MODES = [
   ["unified", "Unified"],
@@ -36,6 +38,8 @@ const HINTS = { "j k": "hunk", "h l": "file", f: "next finding", c: "comment", v
 
 export function ReviewScreen({ operation: id }: { operation: string }) {
   const { operation, error } = useOperation(id);
+  if (operation?.entrant_of && hasWon(operation)) return <ReviewScreen operation={operation.entrant_of} />;
+  if (operation && isUndecided(operation)) return <RunScreen id={id} />;
   if (operation) return <Review key={id} operation={operation} />;
   return (
     <Page title="Review" parent={PARENT}>
@@ -65,7 +69,7 @@ function Review({ operation }: { operation: Operation }) {
 }
 
 function Header({ review: { operation, whole } }: { review: ReviewState }) {
-  const { id, profile, round, usage } = operation;
+  const { id, profile, round, usage, entrants } = operation;
   const main = useStore(({ view }) => view.kind === "main");
   const transcript = () =>
     main ? go({ screen: "run", operation: id }) : openWindow({ kind: "run", operation: id }).catch(report);
@@ -76,6 +80,7 @@ function Header({ review: { operation, whole } }: { review: ReviewState }) {
         <span className="roomy">{round > 0 ? `${profile}, repair round ${round}` : profile}</span>
         {whole && <Lines stat={whole.stat} />}
         {usage.cost_usd !== null && <code className="roomy">{cost(usage.cost_usd)}</code>}
+        {entrants.length > 0 && <Button onClick={transcript}>Best of {entrants.length}</Button>}
         <Button onClick={transcript}>Transcript</Button>
       </span>
       {main && (

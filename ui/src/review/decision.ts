@@ -3,7 +3,8 @@
 import type { CheckRun, Look, Oid, Operation, Verdict } from "@contracts";
 
 export type Offer =
-  | { kind: "none" | "verify" }
+  | { kind: "none" | "verify" | "final" }
+  | { kind: "choose"; contest: string }
   | { kind: "land"; checkpoint: Oid | null }
   | { kind: "approve"; checkpoint: Oid | null; override: boolean; promote: boolean };
 
@@ -11,11 +12,14 @@ export type Offer =
 export const conflicts = ({ reasons }: Verdict) => reasons.some(({ key }) => key === "merge_conflict");
 
 /** An offer's `checkpoint` is null until the diff on screen is the one that the verdict is about. */
-export function offerOf({ status, verdict, changes }: Operation, onScreen: Oid | null, inTerminal: boolean): Offer {
+export function offerOf(operation: Operation, onScreen: Oid | null, inTerminal: boolean): Offer {
+  const { status, verdict, changes, competing, entrant_of } = operation;
   if (status === "running" && inTerminal) return { kind: "verify" };
   if (["interrupted", "failed", "cancelled"].includes(status)) return { kind: "verify" };
   if (status !== "review") return { kind: "none" };
+  if (competing && entrant_of) return { kind: "choose", contest: entrant_of };
   if (!verdict || conflicts(verdict)) return { kind: "verify" };
+  if (verdict.decision === "reject" && verdict.is_final) return { kind: "final" };
   const checkpoint = onScreen === verdict.checkpoint ? onScreen : null;
   if (verdict.decision === "commit" || changes[0]?.consent) return { kind: "land", checkpoint };
   return { kind: "approve", checkpoint, override: verdict.decision === "reject", promote: verdict.risk === "L4" };

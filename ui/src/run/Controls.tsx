@@ -2,7 +2,7 @@ import type { Operation, Status } from "@contracts";
 import { call, openWindow } from "../host";
 import { Button } from "../kit";
 import { archive, canArchive, canPause, canResume, interrupt, pause, restore, resume } from "../runs/actions";
-import { type Action, go, isActive, isSettled, useStore } from "../state";
+import { type Action, go, isActive, isSettled, isUndecided, useStore } from "../state";
 
 export const STOPS = {
   cancel: {
@@ -68,7 +68,9 @@ export function Controls({ operation: run, action, onStop }: Props) {
           Kill
         </Button>
       )}
-      {verifiable && button(verdict ? "Verify again" : "Verify", "v", () => call("operation.verify", { operation }))}
+      {verifiable &&
+        !isUndecided(run) &&
+        button(verdict ? "Verify again" : "Verify", "v", () => call("operation.verify", { operation }))}
       {canResume(run) && button("Resume", "p", () => resume(operation), "primary")}
       {(status === "review" || status === "landed") && (
         <Button

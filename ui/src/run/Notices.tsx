@@ -6,7 +6,7 @@ import { call } from "../host";
 import { Button, bytes, ErrorPanel, Icon, type IconName, moment, plural, Select, Since, Visible, Words } from "../kit";
 import { canStartNow, prioritiesWith, startNow } from "../runs/actions";
 import { Waiting } from "../runs/Waiting";
-import { type Action, isActive, nearingOf } from "../state";
+import { type Action, go, isActive, nearingOf, useStore } from "../state";
 import { rewind, undoOf } from "./Checkpoints";
 
 type Props = { operation: Operation; action: Action };
@@ -16,10 +16,24 @@ export function Notices({ operation, action }: Props) {
   const { id, status, waiting, priority, silent_since, archived, recovered, warnings } = operation;
   const [raising, setRaising] = useState<string | null>(null);
   const last = operation.changes[0]?.checkpoints.at(-1);
+  const { entrant_of, competing } = operation;
+  const main = useStore(({ view }) => view.kind === "main");
   const undo = undoOf(operation);
   return (
     <>
       {isActive(status) && warnings.map((warning) => <Notice key={warning} says={<Words text={warning} />} />)}
+      {entrant_of && (
+        <Notice
+          icon="agent"
+          says={
+            competing
+              ? "An entrant of a best-of-N run. It lands only if it is chosen."
+              : "An entrant of a best-of-N run that was not chosen."
+          }
+        >
+          {main && <Button onClick={() => go({ screen: "run", operation: entrant_of })}>Compare</Button>}
+        </Notice>
+      )}
       {recovered && !archived && (
         <Notice
           icon="interrupted"

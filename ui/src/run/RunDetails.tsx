@@ -17,8 +17,9 @@ import {
   shortId,
   Visible,
 } from "../kit";
+import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
-import { announce, go, report, useAction, useAuthority, useRuntime, useStore } from "../state";
+import { announce, go, isUndecided, report, useAction, useAuthority, useRuntime, useStore } from "../state";
 import { useDetails } from "../workspace/details";
 import { Checkpoints } from "./Checkpoints";
 
@@ -68,40 +69,51 @@ export function RunDetails({ operation }: { operation: Operation }) {
         <Footprint operation={operation} />
       </Part>
       <RunBudget operation={operation} />
-      <Part title="Branch">
-        <Facts
-          facts={{
-            Name: <code>{operation.branch}</code>,
-            Target: (
-              <code>
-                {operation.target} <span className="t3">{shortId(change?.base ?? "")}</span>
-              </code>
-            ),
-            Changes: <Changes operation={operation} />,
-            Worktree: !operation.archived && (
-              <button type="button" className="h copy-path" onClick={copyPath}>
-                <span className="unseen">Copy the path</span>
-                <Path path={operation.worktree} />
-              </button>
-            ),
-            Landing: operation.land && operation.status !== "landed" && "As soon as it may",
-          }}
-        />
-        <div className="h tight wrap">
-          <Button hint="d" onClick={() => go({ screen: "review", operation: id })}>
-            View diff
-          </Button>
-          <Button hint="t" needs="terminal" disabled={!!operation.archived} onClick={() => openShellIn(operation)}>
-            Open shell
-          </Button>
-          <Button hint="e" needs="control" disabled={!!operation.archived} onClick={() => run(() => openInEditor(id))}>
-            Open in editor
-          </Button>
-        </div>
-        <ErrorPanel error={error} onDismiss={clear} />
-      </Part>
-      <Checkpoints operation={operation} />
-      <Preview operation={operation} />
+      <Clashes operation={operation} />
+      <Asked operation={operation} />
+      {!isUndecided(operation) && (
+        <>
+          <Part title="Branch">
+            <Facts
+              facts={{
+                Name: <code>{operation.branch}</code>,
+                Target: (
+                  <code>
+                    {operation.target} <span className="t3">{shortId(change?.base ?? "")}</span>
+                  </code>
+                ),
+                Changes: <Changes operation={operation} />,
+                Worktree: !operation.archived && (
+                  <button type="button" className="h copy-path" onClick={copyPath}>
+                    <span className="unseen">Copy the path</span>
+                    <Path path={operation.worktree} />
+                  </button>
+                ),
+                Landing: operation.land && operation.status !== "landed" && "As soon as it may",
+              }}
+            />
+            <div className="h tight wrap">
+              <Button hint="d" onClick={() => go({ screen: "review", operation: id })}>
+                View diff
+              </Button>
+              <Button hint="t" needs="terminal" disabled={!!operation.archived} onClick={() => openShellIn(operation)}>
+                Open shell
+              </Button>
+              <Button
+                hint="e"
+                needs="control"
+                disabled={!!operation.archived}
+                onClick={() => run(() => openInEditor(id))}
+              >
+                Open in editor
+              </Button>
+            </div>
+            <ErrorPanel error={error} onDismiss={clear} />
+          </Part>
+          <Checkpoints operation={operation} />
+          <Preview operation={operation} />
+        </>
+      )}
       {change && change.checks.length > 0 && (
         <Part title="Checks on the merged tree" note="run by Reeve">
           <Checks checks={change.checks} />
@@ -110,7 +122,7 @@ export function RunDetails({ operation }: { operation: Operation }) {
       <Part title="Agent" note={last?.runtime_version && <code className="xs cut">{last.runtime_version}</code>}>
         <Facts
           facts={{
-            Profile: operation.profile,
+            Profile: isUndecided(operation) ? `Best of ${operation.entrants.length}` : operation.profile,
             Model: last?.model && <code>{last.model}</code>,
             Sandbox: operation.unconfined && <span className="attention">None: it has all your own access</span>,
             Priority: operation.priority !== 0 && operation.priority,
@@ -141,6 +153,19 @@ export function RunDetails({ operation }: { operation: Operation }) {
         </Part>
       )}
     </>
+  );
+}
+
+function Asked({ operation: { criteria, scope } }: { operation: Operation }) {
+  return Object.entries({ "Acceptance criteria": criteria, Scope: scope }).map(
+    ([title, lines]) =>
+      lines.length > 0 && (
+        <Part key={title} title={title}>
+          <p className="prose">
+            <Visible text={lines.join("\n")} />
+          </p>
+        </Part>
+      ),
   );
 }
 

@@ -1,9 +1,10 @@
 import type { Operation } from "@contracts";
 import { lazy, Suspense, useState } from "react";
 import { RequestCard } from "../approval/RequestCard";
+import { Comparison } from "../contest/Comparison";
 import { openInEditor, openWindow } from "../host";
 import { Button, Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
-import { go, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
+import { go, hasWon, isUndecided, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
 import { Transcript } from "../transcript/Transcript";
 import { chooseCheckpoint } from "./Checkpoints";
 import { Controls, STOPS, type Stop, stop } from "./Controls";
@@ -21,6 +22,7 @@ const UNCONFINED = { icon: "flag", tone: "attention", word: "Unconfined" } as co
 
 export function RunScreen({ id }: { id: string }) {
   const { operation, error } = useOperation(id);
+  if (operation?.entrant_of && hasWon(operation)) return <RunScreen id={operation.entrant_of} />;
   if (operation) return <Run operation={operation} />;
   return (
     <Page title="Run" parent={PARENT}>
@@ -43,13 +45,17 @@ function Run({ operation }: { operation: Operation }) {
         ?.id,
   );
   const [request, ...others] = requestsOf(operation);
+  const undecided = isUndecided(operation);
   // Bound here, so that they work while the inspector that shows them is closed.
-  useKeys({
-    d: () => go({ screen: "review", operation: id }),
-    e: () => openInEditor(id).catch(report),
-    r: chooseCheckpoint,
-    t: mayUseTerminals && (() => openShellIn(operation)),
-  });
+  useKeys(
+    {
+      d: () => go({ screen: "review", operation: id }),
+      e: () => openInEditor(id).catch(report),
+      r: chooseCheckpoint,
+      t: mayUseTerminals && (() => openShellIn(operation)),
+    },
+    !undecided,
+  );
   return (
     <Page
       title={operation.title}
@@ -75,7 +81,8 @@ function Run({ operation }: { operation: Operation }) {
           onClose={() => setStopping(null)}
         />
       )}
-      <Steps operation={operation} />
+      {!undecided && <Steps operation={operation} />}
+      {operation.entrants.length > 0 && <Comparison operation={operation} action={action} />}
       {terminal && mayUseTerminals && (
         <div className="agent-terminal">
           <Suspense>
@@ -94,7 +101,7 @@ function Run({ operation }: { operation: Operation }) {
           </Button>
         </Empty>
       )}
-      {!terminal && <Transcript operation={id} agent={operation.profile} />}
+      {!terminal && !undecided && <Transcript operation={id} agent={operation.profile} />}
       <div className="run-foot v">
         <ErrorPanel error={action.error} onDismiss={action.clear} />
         <ErrorPanel error={operation.archived ? null : operation.failure} />
@@ -109,7 +116,7 @@ function Run({ operation }: { operation: Operation }) {
           />
         )}
         {status === "landed" && <p className="h sm t2">This run has landed, so its conversation is closed.</p>}
-        {status !== "landed" && !terminal && <Steer operation={operation} />}
+        {status !== "landed" && !terminal && !undecided && <Steer operation={operation} />}
       </div>
     </Page>
   );

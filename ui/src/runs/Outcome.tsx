@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { DECISION, Icon, Lines, moment, plural, Since, shortId, Visible } from "../kit";
-import { isMoving, nearingOf, requestsOf, useStore } from "../state";
+import { hasEnded, isMoving, isUndecided, nearingOf, requestsOf, useStore } from "../state";
 import { Waiting } from "./Waiting";
 
 const CHORES = {
@@ -18,6 +18,11 @@ export function Outcome({ operation, sized }: { operation: Operation; sized?: bo
   const change = operation.changes[0];
   if (halting) return "Stopping";
   if (chore) return CHORES[chore.kind];
+  if (isUndecided(operation) && (status === "running" || status === "blocked")) {
+    const { entrants } = operation;
+    const finished = entrants.filter((entrant) => entrant.status === "review" || hasEnded(entrant.status)).length;
+    return status === "blocked" ? "An entrant waits for you" : `${finished} of ${entrants.length} have finished`;
+  }
   if (status === "queued" && waiting) return <Waiting wait={waiting} />;
   if (status === "running" && silent_since !== null)
     return (

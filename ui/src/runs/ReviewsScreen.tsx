@@ -4,7 +4,7 @@ import { useRuns } from "../state";
 import { RunTable } from "./RunTable";
 
 export function ReviewsScreen() {
-  const waiting = useRuns(null, ({ status, archived }) => status === "review" && !archived);
+  const waiting = useRuns(null, ({ status, archived, competing }) => status === "review" && !archived && !competing);
   return (
     <Page
       title="Review"

@@ -1,7 +1,7 @@
 import type { Operation } from "@contracts";
 import { memo, useRef } from "react";
 import { Lines, lookOf, Segments, State, useKeys } from "../kit";
-import { openRun, showEverywhere, useScope, useStore, useWorkspace, useWorkspaceName } from "../state";
+import { isUndecided, openRun, showEverywhere, useScope, useStore, useWorkspace, useWorkspaceName } from "../state";
 import { Elapsed, Spend, useStat } from "./facts";
 import { ROW_PX, useRowsInView } from "./inView";
 import { Outcome } from "./Outcome";
@@ -55,9 +55,11 @@ const Row = memo(({ run, number }: { run: Operation; number: number }) => {
         <button type="button" className="cut" title={run.title} onClick={() => openRun(run)}>
           {run.title}
         </button>
+        {run.competing && <span className="tag">Entrant</span>}
+        {run.clashes.length > 0 && <span className="tag attention">Would conflict</span>}
         {everywhere && workspace && <span className="cut t3 where">{workspace}</span>}
       </td>
-      <td className="cut t2 agent">{run.profile}</td>
+      <td className="cut t2 agent">{isUndecided(run) ? `Best of ${run.entrants.length}` : run.profile}</td>
       <td className="cut t2 now">
         <Outcome operation={run} />
       </td>

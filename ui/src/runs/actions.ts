@@ -2,14 +2,14 @@
 
 import type { Operation } from "@contracts";
 import { call } from "../host";
-import { announce, isMoving } from "../state";
+import { announce, type Contest, isMoving, isUndecided } from "../state";
 
-export const canPause = ({ status }: Operation) => isMoving(status) && status !== "landing";
+export const canPause = (run: Operation) => isMoving(run.status) && run.status !== "landing" && !isUndecided(run);
 
 export const canResume = ({ status }: Operation) => ["paused", "interrupted", "failed", "cancelled"].includes(status);
 
-export const canArchive = ({ status, archived }: Pick<Operation, "status"> & { archived: unknown }) =>
-  !archived && !isMoving(status) && status !== "blocked";
+export const canArchive = (run: Pick<Operation, "status"> & Contest & { archived: unknown }) =>
+  !run.archived && !isMoving(run.status) && run.status !== "blocked" && !isUndecided(run);
 
 /** A full pool or a lack of memory cannot be waved away. */
 export const canStartNow = ({ waiting }: Operation) => waiting?.kind === "after" || waiting?.kind === "account";
@@ -21,6 +21,8 @@ export const resume = (operation: string) => call("operation.resume", { operatio
 export const interrupt = (operation: string) => call("operation.halt", { operation, halt: "interrupt" });
 
 export const startNow = (operation: string) => call("operation.schedule", { operation, now: true });
+
+export const choose = (operation: string, entrant: string) => call("operation.choose", { operation, entrant });
 
 export async function archive(operation: string) {
   const { title } = await call("operation.archive", { operation });

@@ -39,11 +39,11 @@ export function Changes({ operation }: { operation: Operation }) {
   );
 }
 
-export function Spend({ operation: { usage, instances } }: { operation: Operation }) {
-  if (instances.length === 0) return <span className="t3">not started</span>;
+export function Spend({ operation: { usage, instances, entrants } }: { operation: Operation }) {
+  if (instances.length + entrants.length === 0) return <span className="t3">not started</span>;
   const says = costOf(usage);
   if (says === "unknown") return <code className="unknown">{says}</code>;
-  if (instances.every(({ subscription }) => subscription))
+  if (instances.length > 0 && instances.every(({ subscription }) => subscription))
     return (
       <code className="t3" title="Covered by a subscription. This is what it would have cost.">
         ({says})

@@ -1,3 +1,4 @@
+export { type Contest, hasWon, isUndecided } from "./contest";
 export { diagnose, useDiagnosis, useRuntime } from "./diagnosis";
 export { dismiss, useDismissed } from "./dismissed";
 export { useNeeds, useRuns, useWorkspaceName } from "./lists";

@@ -1,6 +1,7 @@
 import type { Operation } from "@contracts";
 import { useMemo } from "react";
 import { useShallow } from "zustand/react/shallow";
+import { hasWon } from "./contest";
 import { useDismissed } from "./dismissed";
 import { type Need, needsOf } from "./needs";
 import { useStore } from "./store";
@@ -16,7 +17,9 @@ export function useRuns(workspace: string | null, wanted: (operation: Operation)
   return useStore(
     useShallow(({ operations }) =>
       [...operations.values()]
-        .filter((operation) => (!workspace || operation.workspace === workspace) && wanted(operation))
+        .filter(
+          (operation) => (!workspace || operation.workspace === workspace) && !hasWon(operation) && wanted(operation),
+        )
         .sort((a, b) => a.created_at - b.created_at),
     ),
   );

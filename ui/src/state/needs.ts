@@ -35,6 +35,8 @@ function flagsOf(operation: Operation): Need[] {
 function needsOfOne(operation: Operation, now: number): Need[] {
   const { id, status, status_at: since } = operation;
   if (operation.archived) return [];
+  // It waits for its rivals, and its best-of-N run comes to review in its stead.
+  if (operation.competing && status === "review") return [];
   if (status === "review" || status === "interrupted" || (status === "failed" && now - since < FAILURE_SHOWN_MS)) {
     return [{ key: `${id}:${status}:${since}`, kind: status, operation, since }];
   }

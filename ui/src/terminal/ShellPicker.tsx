@@ -6,7 +6,9 @@ import { openShell } from "./actions";
 export function ShellPicker({ onClose }: { onClose: () => void }) {
   const workspaces = useStore(({ workspaces }) => workspaces);
   const operations = useStore(({ operations }) => operations);
-  const runs = [...operations.values()].filter(({ status }) => !["queued", "landed", "completed"].includes(status));
+  const runs = [...operations.values()].filter(
+    ({ status, changes }) => changes.length > 0 && !["queued", "landed", "completed"].includes(status),
+  );
   const choose = (workspace: string, operation?: string) => () => {
     onClose();
     void openShell(workspace, operation);

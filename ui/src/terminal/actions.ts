@@ -66,7 +66,7 @@ export function openShellHere() {
   const { operations, workspaces } = useStore.getState();
   const run = "operation" in route ? operations.get(route.operation) : undefined;
   const workspace = run?.workspace ?? (workspaces.find(({ id }) => id === chosen) ?? workspaces[0])?.id;
-  if (workspace) void openShell(workspace, run?.status === "landed" ? null : run?.id);
+  if (workspace) void openShell(workspace, run?.status === "landed" || !run?.worktree ? null : run?.id);
 }
 
 /** Opening an empty dock starts a shell. */
