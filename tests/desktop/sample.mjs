@@ -21,3 +21,52 @@ export async function blockedRun(world, title = "Count every price") {
   await world.reaches(operation, "blocked");
   return operation;
 }
+
+const FARES = {
+  "fare.py": "def fare(km):\n    return 2 * km\n",
+  "test_fare.py": `import unittest
+from fare import fare
+
+
+class Fares(unittest.TestCase):
+    def test_rises_with_distance(self):
+        self.assertEqual(fare(3), 6)
+
+    def test_is_free_for_no_distance(self):
+        self.assertEqual(fare(0), 0)
+`,
+  // The check never ends once both notes are there, which holds them in the merge queue.
+  ".reeve/config.toml": `[[check]]\nname = "test"\nrun = "ls a.md b.md && sleep 3600; python3 -B -m unittest"\n[gate]\nmax_rounds = 0\n`,
+};
+
+/** Starts a best-of-N run in which one agent skips a test and overstates its work, and the other never finishes. */
+export async function contestedRun(world) {
+  const workspace = await world.workspace(FARES, "fares");
+  const report = {
+    outcome: "done",
+    summary: "Fares have a <b>minimum</b>",
+    changed: ["fare.py", "test_fare.py", "prices.md"],
+    verifications: [{ command: "test", passed: true }],
+  };
+  const agents = {
+    hasty: `sed -i 's/2 . km/max(3, 2 * km)/' fare.py; sed -i '9i\\    @unittest.skip("later")' test_fare.py; echo '${JSON.stringify(report)}' > "$REEVE_HANDOFF"`,
+    slow: "sleep 3600",
+  };
+  for (const [name, command] of Object.entries(agents))
+    await world.call("profile.save", { name, runtime: "command", command });
+  const criteria = ["`test` passes", "Rejects negative distances"];
+  const operation = await world.start(workspace, "Charge a minimum fare", {
+    profile: "hasty",
+    rivals: ["slow"],
+    criteria,
+  });
+  return { workspace, operation };
+}
+
+/** Two changes to the repository of `contestedRun` that are ready to land. */
+export const readyRuns = (world, workspace) =>
+  Promise.all(
+    ["a.md", "b.md"].map(async (file) =>
+      world.reaches(await world.start(workspace, `Write ${file}`, { command: `echo Notes > ${file}` }), "review"),
+    ),
+  );

@@ -3,7 +3,7 @@
 import { readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { button, field, output, role, steps, until } from "./harness/index.mjs";
-import { BUGGY } from "./sample.mjs";
+import { BUGGY, contestedRun, readyRuns } from "./sample.mjs";
 
 const NEEDS = "[aria-label='Needs you']";
 const DIFF = "[aria-label=Diff] .review-line";
@@ -12,7 +12,7 @@ export const TOURS = {
   "first steps": firstSteps,
   "agents at work": atWork,
   "things going wrong": troubles,
-  "budgets and upkeep": upkeep,
+  "budgets, upkeep and the gate": upkeep,
 };
 export const DISPLAY = { screen: [2560, 1080], decorated: false };
 
@@ -254,4 +254,28 @@ async function upkeep(world, visit) {
     await app.see(text);
     await visit(`settings-${page.toLowerCase()}`);
   }
+  await gate(world, visit);
+}
+
+async function gate(world, visit) {
+  const { app } = world;
+  const { workspace } = await contestedRun(world);
+  await readyRuns(world, workspace);
+  await go(app, "Command Center");
+  await app.click(button("All workspaces"));
+  await app.click(button("Land all"));
+  await visit("land-all");
+  await app.click(button("Land them"));
+  await app.see("Checking test", "[aria-label='Merge queue']");
+  await app.see("1 of 2 have finished", "[aria-label=Fleet]");
+  await visit("merge-queue");
+  await app.click(button("Charge a minimum fare", "[aria-label=Fleet] tr:not(:has(.tag))"));
+  await app.find(button("Open hasty"));
+  await visit("best-of-n");
+  await app.click(button("Open hasty"));
+  await app.see("test_skipped", "[aria-label=Diff]");
+  await visit("review-evidence");
+  await app.click(button("Receipt"));
+  await app.see("Charge a minimum fare", "dialog");
+  await visit("receipt");
 }

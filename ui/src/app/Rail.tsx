@@ -18,7 +18,7 @@ import { DESTINATIONS } from "./destinations";
 export function Rail() {
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
-  const live = useRuns(useScope(), (run) => !isSettled(run));
+  const live = useRuns(useScope(), (run) => !isSettled(run) && !run.competing);
   const needs = useNeeds();
   const counts = {
     home: needs.length,

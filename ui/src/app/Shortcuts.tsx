@@ -25,6 +25,7 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "shift+y", does: "Allow for this run, or type a limit" },
     { keys: "shift+n", does: "Deny with a note" },
     { keys: "v", does: "Check what a stopped run has done" },
+    { keys: "shift+l", does: "Land all that are ready" },
     { keys: "1 9", does: "Choose among a question’s answers" },
     { keys: "/", does: "Search the runs" },
   ],

@@ -24,7 +24,7 @@ export const STATUS: Record<Status, Look> = {
 };
 
 /** An entrant waits for its rivals, not for a person. */
-export const FINISHED = look("review", "t2", "Finished");
+export const FINISHED = look("passed", "t2", "Finished");
 
 const ARCHIVED = look("archive", "t3", "Archived");
 

@@ -154,7 +154,7 @@ function Findings({ review }: Props) {
           <li key={at} className="review-pointer">
             <Icon name="flag" tone={findings[at]?.rejects ? "fail" : "attention"} />
             <Pointer review={review} spot={spot}>
-              <Visible text={findings[at]?.message ?? ""} />
+              <Words text={visible(findings[at]?.message ?? "")} />
             </Pointer>
           </li>
         ))}

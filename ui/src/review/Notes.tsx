@@ -2,7 +2,7 @@
 
 import type { Finding } from "@contracts";
 import { useEffect, useRef } from "react";
-import { Button, ErrorPanel, Icon, onKeys, Visible } from "../kit";
+import { Button, ErrorPanel, Icon, onKeys, Visible, visible, Words } from "../kit";
 import { useAction } from "../state";
 import { closeDraft, openDraft, setTyped } from "./place";
 import type { RowOf } from "./rows";
@@ -14,11 +14,11 @@ export function FindingNote({ finding }: { finding: Finding }) {
       <Icon name="flag" tone={finding.rejects ? "fail" : "attention"} />
       <div className="prose">
         <b>
-          <Visible text={finding.message} />
+          <Words text={visible(finding.message)} />
         </b>{" "}
         <code className="xs t2">{finding.rule}</code>
         {finding.evidence && (
-          <pre className="prose xs t2">
+          <pre className="quote prose xs t2">
             <Visible text={finding.evidence} />
           </pre>
         )}

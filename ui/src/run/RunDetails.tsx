@@ -16,6 +16,8 @@ import {
   State,
   shortId,
   Visible,
+  visible,
+  Words,
 } from "../kit";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
@@ -162,7 +164,7 @@ function Asked({ operation: { criteria, scope } }: { operation: Operation }) {
       lines.length > 0 && (
         <Part key={title} title={title}>
           <p className="prose">
-            <Visible text={lines.join("\n")} />
+            <Words text={visible(lines.join("\n"))} />
           </p>
         </Part>
       ),

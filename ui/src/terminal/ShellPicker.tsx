@@ -1,5 +1,5 @@
 import { Button, Dialog, Glyph, Icon, STATUS, shortId } from "../kit";
-import { useStore } from "../state";
+import { isUndecided, useStore } from "../state";
 import { openShell } from "./actions";
 
 /** Every place that a shell can open in: each workspace's checkout, and the worktrees of its runs. */
@@ -7,7 +7,7 @@ export function ShellPicker({ onClose }: { onClose: () => void }) {
   const workspaces = useStore(({ workspaces }) => workspaces);
   const operations = useStore(({ operations }) => operations);
   const runs = [...operations.values()].filter(
-    ({ status, changes }) => changes.length > 0 && !["queued", "landed", "completed"].includes(status),
+    (run) => !isUndecided(run) && !["queued", "landed", "completed"].includes(run.status),
   );
   const choose = (workspace: string, operation?: string) => () => {
     onClose();

@@ -3,7 +3,7 @@
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { call, openWindow } from "../host";
-import { report, useNavigation, useStore } from "../state";
+import { isUndecided, report, useNavigation, useStore } from "../state";
 import { arrange, type Direction, holds, separate, split, successor, type Tab } from "./layout";
 
 type Dock = { open: boolean; height: number; tabs: Tab[]; active: string | null };
@@ -66,7 +66,7 @@ export function openShellHere() {
   const { operations, workspaces } = useStore.getState();
   const run = "operation" in route ? operations.get(route.operation) : undefined;
   const workspace = run?.workspace ?? (workspaces.find(({ id }) => id === chosen) ?? workspaces[0])?.id;
-  if (workspace) void openShell(workspace, run?.status === "landed" || !run?.worktree ? null : run?.id);
+  if (workspace) void openShell(workspace, run && (run.status === "landed" || isUndecided(run)) ? null : run?.id);
 }
 
 /** Opening an empty dock starts a shell. */
