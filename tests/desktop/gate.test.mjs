@@ -20,7 +20,10 @@ scenario(
     await app.click(button("Open hasty"));
     await app.click(button("test_fare.py:", ".review-pointer"));
     await app.see(/@unittest\.skip\("later"\)\s+Test test_is_free_for_no_distance is skipped/, "[aria-label=Diff]");
-    await app.see(/test passes\s+[^\n]*test\s+Rejects negative distances\s+Open/, "[aria-label='Acceptance criteria']");
+    await app.see(
+      /test passes\s+Check test passes\s+Rejects negative distances\s+Open/,
+      "[aria-label='Acceptance criteria']",
+    );
     await app.see("Fares have a <b>minimum</b>", "[aria-label=Evidence]");
     await app.see("prices.md", "[aria-label=Claims] tr:has([aria-label=Contradicted])");
     assert.deepEqual(await app.all(button(/land/i, "[aria-label=Decision]")), []);

@@ -211,6 +211,8 @@ scenario(
       await xdotool("key", "Delete", "Return");
       return (await world.call("workspace.list")).length > 0;
     });
+    // A Return that comes after the picker has closed opens the run that needs a person.
+    await app.click(button("Command Center"));
     await app.see("Count far", "table");
   },
 );
