@@ -26,7 +26,10 @@ pub async fn budget(session: &Session, Raise { run, spending, footprint, scope }
     }
     session.print(&session.client.call(GetBudget { operation: operation.id.clone() }).await?, |gauges| {
         let gauges = if gauges.is_empty() { "No limit applies to it.".into() } else { view::budget::gauges(gauges) };
-        view::sections([view::operation::headline(&operation), gauges, view::next(&view::operation::steps(&operation))])
+        // A limit that nothing measures would otherwise look unused.
+        let warnings = operation.warnings.iter().map(|it| view::warning(it));
+        let next = view::next(&view::operation::steps(&operation));
+        view::sections([view::operation::headline(&operation), gauges].into_iter().chain(warnings).chain([next]))
     })
 }
 

@@ -67,7 +67,8 @@ fn circumstances(operation: &Operation) -> [(&'static str, String); 4] {
 
 fn archived(archive: &Archive) -> String {
     let files = count(archive.saved_files as usize, "file");
-    let saved = format!("{} ago, with {files} ({}) saved beside git", age(archive.at), size(archive.saved_bytes));
+    let saved =
+        format!("{} ago; {files} existed only in its worktree ({} saved)", age(archive.at), size(archive.saved_bytes));
     let dropped = archive.dropped.iter().map(|folder| format!("dropped {}, which can be made again", line(folder)));
     lines([saved].into_iter().chain(dropped))
 }
