@@ -125,7 +125,7 @@ const resident = (pid) => Number(about(pid, "status").match(/^VmRSS:\s+(\d+)/m)[
 const childFaults = (pid) => about(pid, "stat").split(") ").at(-1).split(" ")[8];
 
 async function idle(name, pid, { report, quick }) {
-  await sleep(5000);
+  await sleep(10_000);
   let [started, faults] = [0, childFaults(pid)];
   for (let tick = 0; tick < (quick ? 100 : 700); tick++) {
     await sleep(100);
