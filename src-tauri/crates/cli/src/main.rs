@@ -43,6 +43,7 @@ fn run(cli: Cli) -> Result<Exit> {
         _ => tokio::runtime::Builder::new_current_thread(),
     }
     .enable_all()
+    .on_thread_stop(give_back_memory)
     .build()?;
     let outcome = runtime.block_on(commands::dispatch(cli));
     // Dropping it would wait for threads that read a terminal.
@@ -57,6 +58,16 @@ fn use_one_heap() {
     #[cfg(all(target_os = "linux", target_env = "gnu"))]
     unsafe {
         libc::mallopt(libc::M_ARENA_MAX, 1);
+    }
+}
+
+/// Glibc keeps the freed pages in the middle of its heap. Threads that block stop some seconds after the work has.
+#[allow(unsafe_code)]
+fn give_back_memory() {
+    // SAFETY: it takes the allocator's own lock, and touches only what is free.
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    unsafe {
+        libc::malloc_trim(0);
     }
 }
 
