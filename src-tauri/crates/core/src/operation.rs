@@ -152,7 +152,7 @@ fn change_status(operation: &mut Operation, to: Status, failure: Option<ApiError
         return Err(wrong_state(operation, &format!("become {to}")));
     }
     (operation.status, operation.failure) = (to, failure);
- operation.paused_in = (to == Status::Paused).then_some(from);
+    operation.paused_in = (to == Status::Paused).then_some(from);
     (operation.waiting, operation.silent_since, operation.recovered) = (None, None, None);
     // Only a change of status that no request has overtaken gets here, or the one that ends the halt.
     operation.halting.take_if(|_| !to.is_active());
