@@ -54,7 +54,12 @@ impl Run<'_> {
         lock(&self.supervisor.waiting.0).entry(name.into()).or_default().push(entry);
         // A task of its own, since it outlasts the cancelling of any one change.
         tokio::spawn(serve(self.supervisor.clone(), name.into()));
-        let waited = self.unless_overtaken(async { Ok(done.cancelled().await) }).await;
+        let waited = self
+            .unless_overtaken(async {
+                done.cancelled().await;
+                Ok(())
+            })
+            .await;
         *claim.lock().await = true;
         waited.map(drop)
     }

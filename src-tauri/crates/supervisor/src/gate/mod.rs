@@ -116,7 +116,7 @@ impl<'a> Case<'a> {
     pub async fn judge(&'a self, progress: Progress<'a>) -> Result<Verdict> {
         let (Self { site, subject, checks, .. }, mut since) = (self, Instant::now());
         let mut runs = Runs::new(progress);
-        if !subject.rules_only && !(self.hooks.names.is_empty() && checks.is_empty()) {
+        if !(subject.rules_only || (self.hooks.names.is_empty() && checks.is_empty())) {
             runs.plan_setup(&site.policy);
             hooks::plan(&mut runs, &self.hooks);
             runs.plan_checks(checks);

@@ -24,12 +24,14 @@ const WORTH_WARMING: Duration = Duration::from_secs(1);
 const COOLS: Duration = Duration::from_secs(60 * 60);
 const MAX_WARM: usize = 4;
 
+type Warm = (Instant, Option<Arc<Built>>);
+
 /// What the gate keeps between changes. It all comes from the target, or is known by the tree that it is about.
 #[derive(Default)]
 pub struct Memory {
     attempts: Mutex<VecDeque<(String, Instant, Attempt)>>,
     /// `None` while it is being built, and where a layer over it does not work.
-    warm: Mutex<HashMap<String, (Instant, Option<Arc<Built>>)>>,
+    warm: Mutex<HashMap<String, Warm>>,
     warming: tokio::sync::Mutex<()>,
 }
 
@@ -136,9 +138,8 @@ impl Site {
     /// Builds the target in the background, for the changes that follow.
     fn warm_up(&self, bench: &Bench) -> Result<()> {
         let (key, mut warm) = (self.key(&self.target)?, lock(&self.supervisor.gate.warm));
-        let serves = |(at, built): &(Instant, Option<Arc<Built>>)| {
-            at.elapsed() < COOLS || built.as_ref().is_some_and(|it| it.commit == self.onto)
-        };
+        let serves =
+            |(at, built): &Warm| at.elapsed() < COOLS || built.as_ref().is_some_and(|it| it.commit == self.onto);
         if !self.policy.evidence.warm || !bench.sandbox.can_layer() || warm.get(&key).is_some_and(serves) {
             return Ok(());
         }
