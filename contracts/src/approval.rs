@@ -1,11 +1,11 @@
-use crate::{ApprovalId, Gauge, InstanceId, Millis, Oid, OperationId};
+use crate::{ApprovalId, Gauge, Handoff, InstanceId, Millis, Oid, OperationId};
 
 wire! {
     /// A question for a person.
     pub struct Approval {
         pub id: ApprovalId,
         pub operation: OperationId,
-        /// The instance that waits, unless this is about a landing or a budget.
+        /// The instance that waits, if one does.
         pub instance: Option<InstanceId>,
         pub subject: Subject,
         /// The agent's own words on why. Not verified.
@@ -24,6 +24,10 @@ wire! {
         Landing { checkpoint: Oid },
         /// The agent was stopped at this limit. Allowing raises it to `proposed`; denying cancels the run.
         Budget { gauge: Gauge, proposed: f64 },
+        /// Allowing accepts it. Denying with a reason sends it back to its agent, and with none fails the step.
+        Handoff { handoff: Box<Handoff> },
+        /// A factory's human step. Allowing is its success and denying its failure; a reason reaches the next agent.
+        Step { step: String, prompt: String },
     }
 
     pub struct FileEdit {

@@ -10,6 +10,10 @@ words! {
         Workspace,
         /// All runs, today.
         Day,
+        /// One visit to a factory's step.
+        Step,
+        /// All runs of one team, today.
+        Team,
     }
 
     pub enum Measure {

@@ -100,6 +100,12 @@ wire! {
         pub scope: Option<Vec<String>>,
         /// Further profiles that get the same objective. The best change is kept, and they share the budget equally.
         pub rivals: Option<Vec<String>>,
+        /// A factory's name. `profile`, or the command, then fills every role that `cast` does not.
+        pub factory: Option<String>,
+        /// Fills the factory's roles, and shares its limits. The factory is `standard` unless given.
+        pub team: Option<String>,
+        /// Who plays these roles, whatever the team or the factory says.
+        pub cast: Option<Vec<Member>>,
     }
 
     /// A file's content, in base64.
@@ -179,11 +185,22 @@ commands! {
         pub instructions: Option<String>,
         pub permissions: Option<Permissions>,
         pub command: Option<String>,
-        /// These two stay as they are unless given.
+        /// These stay as they are unless given.
         pub budget: Option<Budget>,
         pub access: Option<Access>,
+        pub subtasks: Option<bool>,
     } -> Profile;
     "profile.remove", Admin Mutation, RemoveProfile { pub name: String } -> ();
+
+    "team.list", Read Query, ListTeams {} -> Vec<Team>;
+    /// Creates or replaces a team. With an expected revision of 0, it only creates.
+    "team.save", Admin Mutation, SaveTeam {
+        pub name: String,
+        pub members: Vec<Member>,
+        pub budget: Option<Budget>,
+        pub max_parallel: Option<u32>,
+    } -> Team;
+    "team.remove", Admin Mutation, RemoveTeam { pub name: String } -> ();
 
     "operation.start", Control Mutation, StartOperation { pub run: RunSpec } -> Operation;
     /// As `operation.start`, with a program of the caller's as the agent, or further checks.
@@ -213,7 +230,7 @@ commands! {
         pub limit: Option<u32>,
         /// Only those that are archived, or only those that are not.
         pub archived: Option<bool>,
-/// The entrants of best-of-N runs too.
+/// The entrants of best-of-N runs too, and branches and sub-tasks.
 pub entrants: Option<bool>,
     } -> Vec<Operation>;
     /// Steers a working agent, or puts it back to work.
@@ -234,6 +251,16 @@ pub entrants: Option<bool>,
         /// Give the objective to a new conversation.
         pub fresh: Option<bool>,
     } -> Operation;
+    /// Stops what its factory is doing, and takes this step anew with a new conversation. The worktree stays as it is.
+    "operation.retry_step", Decide Mutation, RetryStep { pub operation: OperationId, pub step: String } -> Operation;
+    /// Stops its agent, and has another profile go on from a handoff and the worktree. In a factory, for the role.
+    "operation.hand_over", Control Mutation, HandOver {
+        pub operation: OperationId,
+        pub profile: String,
+        pub note: Option<String>,
+    } -> Operation;
+    /// The factory that it runs, as that was when it started.
+    "operation.factory", Read Query, GetRunFactory { pub operation: OperationId } -> Factory;
     "operation.schedule", Control Mutation, Schedule {
         pub operation: OperationId,
         pub priority: Option<i32>,

@@ -1,5 +1,5 @@
 use crate::{
-    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
+    Account, Child, StepOutcome, Team, Visit, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
     DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message, MessageId,
     Millis, Oid, Operation, OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
 };
@@ -35,6 +35,8 @@ wire! {
         WorkspaceConfigured { workspace: WorkspaceId, digest: String },
         ProfileSaved { profile: Profile },
         ProfileRemoved { name: String },
+        TeamSaved { team: Team },
+        TeamRemoved { name: String },
         ReviewChanged { revision: u64 },
         WorkspaceTrusted { workspace: WorkspaceId, trusted: bool },
         SecretSaved { name: String },
@@ -105,6 +107,17 @@ EntrantChosen { entrant: OperationId },
         },
         /// An entrant that has won gives its change up.
         CompetitionEnded { won: bool },
+        VisitBegan { visit: Box<Visit> },
+        /// Unless another begins, the factory ends with this outcome.
+        VisitEnded { outcome: StepOutcome, detail: String },
+        /// The step's agent has reported, and the report is still to be validated.
+        HandoffSubmitted { handoff: Handoff },
+        /// The step's agent gets another turn. `invalid` counts against the times that it may.
+        StepReturned { message: Message, invalid: bool },
+        CriteriaSet { criteria: Vec<String> },
+        ChildChanged { child: Child },
+        /// Another profile goes on with the run, or in a factory with the role.
+        HandedOver { profile: String },
     }
 
     /// Something done to the world outside the database.
@@ -124,6 +137,10 @@ EntrantChosen { entrant: OperationId },
         },
         /// Bringing the target, and its conflicts, into a worktree.
         Merge,
+        /// A factory's command step.
+        Command,
+        /// Bringing the work of branches, or of a sub-task, into a worktree.
+        Join,
         Rewind,
         /// Saving a worktree and removing it.
         Removal,

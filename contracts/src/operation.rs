@@ -1,5 +1,5 @@
 use crate::{
-    ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Clash, Decision, Gauge, Handoff,
+    ApiError, Child, Flow, Purpose, Visit, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Clash, Decision, Gauge, Handoff,
     InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Recovered, Risk, Verdict, WorkspaceId,
 };
 
@@ -41,7 +41,16 @@ words! {
 
 
 
-    pub enum StepKind { Agent, Gate, Land }
+    #[derive(Default)]
+    pub enum StepKind {
+        #[default]
+        Agent,
+        Gate,
+        Land,
+        Command,
+        Human,
+        Parallel,
+    }
 
     pub enum StepStatus { Pending, Active, Waiting, Done, Failed }
 
@@ -57,7 +66,7 @@ words! {
 
     pub enum Sender { Person, Agent, Reeve }
 
-    pub enum Pool { All, Workspace, Runtime }
+    pub enum Pool { All, Workspace, Runtime, Team }
 }
 
 impl Status {
@@ -115,7 +124,7 @@ wire! {
         pub steps: Vec<Step>,
         /// Oldest first.
         pub instances: Vec<Instance>,
-        /// What its instances reported, oldest first; the last 20.
+        /// What its instances reported, oldest first: the last 20, or in a factory the last 200.
         pub handoffs: Vec<Handoff>,
         /// The first is the selected one.
         pub changes: Vec<Change>,
@@ -200,6 +209,21 @@ pub entrant_of: Option<OperationId>,
 /// As an entrant, it waits to be chosen and cannot land by itself.
 #[serde(default)]
 pub competing: bool,
+        /// Null unless it runs a factory.
+        #[serde(default)]
+        pub flow: Option<Flow>,
+        #[serde(default)]
+        pub team: Option<String>,
+        /// Null for a run whose change can land.
+        #[serde(default)]
+        #[ts(optional = nullable)]
+        pub purpose: Option<Purpose>,
+        /// The run that it is a branch or a sub-task of, and whose budget it spends.
+        #[serde(default)]
+        pub parent: Option<OperationId>,
+        /// Its branches and sub-tasks, oldest first. `usage` includes theirs.
+        #[serde(default)]
+        pub children: Vec<Child>,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -226,6 +250,9 @@ pub competing: bool,
 
     pub struct Step {
         pub kind: StepKind,
+        /// Its id, in a factory.
+        #[serde(default)]
+        pub name: Option<String>,
         pub status: StepStatus,
         pub instances: Vec<InstanceId>,
     }
@@ -260,6 +287,11 @@ pub competing: bool,
         /// The provider's rate or usage limit ended it.
         #[serde(default)]
         pub parked: bool,
+        /// The factory's step that it works at, and its role there.
+        #[serde(default)]
+        pub step: Option<String>,
+        #[serde(default)]
+        pub role: Option<String>,
     }
 
     #[derive(Default, Copy)]
@@ -362,6 +394,11 @@ impl Operation {
     /// Whether it is a best-of-N run that has not chosen yet, and so has no worktree of its own.
     pub fn is_undecided(&self) -> bool {
         !self.entrants.is_empty() && self.winner.is_none()
+    }
+
+    /// The step of its factory that is under way.
+    pub fn visit(&self) -> Option<&Visit> {
+        self.flow.as_ref()?.current()
     }
 
     pub fn live_instance(&self) -> Option<&Instance> {

@@ -42,6 +42,9 @@ wire! {
         pub budget: Budget,
         #[serde(default)]
         pub access: Access,
+        /// Its agents may start sub-tasks, within their run's budget.
+        #[serde(default)]
+        pub subtasks: bool,
     }
 
     /// Screens read these rather than a runtime's name.

@@ -1,4 +1,4 @@
-use crate::{Answer, Consent, Instance, Millis, Oid, OperationId, Verdict};
+use crate::{Answer, Consent, Flow, Handoff, Instance, Millis, Oid, OperationId, Verdict};
 
 words! {
     pub enum ReceiptStatus {
@@ -41,6 +41,11 @@ wire! {
         /// Null until it has landed.
         pub landed: Option<Oid>,
         pub journal: JournalHead,
+        /// Of a factory's run: the steps taken, and the handoffs between them.
+        #[serde(default)]
+        pub flow: Option<Flow>,
+        #[serde(default)]
+        pub handoffs: Vec<Handoff>,
     }
 
     pub struct Answered {

@@ -1,5 +1,5 @@
 use crate::{
-    ApiError, DiffStat, Millis, Operation, OperationId, Profile, Review, RuntimeInfo, Terminal, Workspace, WorkspaceId,
+    ApiError, DiffStat, Millis, Operation, OperationId, Profile, Review, RuntimeInfo, Team, Terminal, Workspace, WorkspaceId,
 };
 
 words! {
@@ -32,6 +32,8 @@ wire! {
         pub seq: u64,
         pub workspaces: Vec<Workspace>,
         pub profiles: Vec<Profile>,
+        #[serde(default)]
+        pub teams: Vec<Team>,
         /// Every one that has neither ended nor been archived, and the latest 50 others, newest first.
         pub operations: Vec<Operation>,
         pub activity: Vec<Activity>,
@@ -49,6 +51,8 @@ wire! {
         ProfileRemoved(String),
         Operation(Box<Operation>),
         Review(Review),
+        Team(Team),
+        TeamRemoved(String),
     }
 
     /// What an operation is doing this moment. It means something only while the operation moves or is blocked.

@@ -1,4 +1,4 @@
-use crate::{Answer, ApprovalId, Attachment, Decision, FileEdit, Millis, Oid, Risk, Sender, Subject};
+use crate::{Answer, ApprovalId, Attachment, Decision, FileEdit, Millis, Oid, Risk, Sender, Edge, Handoff, StepKind, Subject};
 
 words! {
     pub enum ToolKind { Command, Edit, Read, Other }
@@ -47,6 +47,9 @@ wire! {
         Answered { approval: ApprovalId, subject: Subject, answer: Answer },
         Checkpoint { number: u32, commit: Oid },
         Verdict { decision: Decision, risk: Risk, summary: String },
+        /// A factory's step has begun.
+        Step { step: String, step_kind: StepKind, edge: Edge, role: Option<String>, profile: Option<String> },
+        Handoff { handoff: Box<Handoff> },
         /// Reeve's own words.
         Notice { level: Level, text: String },
     }
