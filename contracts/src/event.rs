@@ -1,5 +1,5 @@
 use crate::{
-    Account, Child, StepOutcome, Team, Visit, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
+    Account, Permissions, Child, StepOutcome, Team, Visit, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
     DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message, MessageId,
     Millis, Oid, Operation, OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
 };
@@ -117,7 +117,7 @@ EntrantChosen { entrant: OperationId },
         CriteriaSet { criteria: Vec<String> },
         ChildChanged { child: Child },
         /// Another profile goes on with the run, or in a factory with the role.
-        HandedOver { profile: String },
+        HandedOver { profile: String, permissions: Permissions },
     }
 
     /// Something done to the world outside the database.

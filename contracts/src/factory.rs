@@ -71,6 +71,8 @@ wire! {
         pub budget: Budget,
         /// Of a command step: a shell command line, run in the worktree. Exit code 0 is success.
         pub run: Option<String>,
+        /// Of a command or gate step: it succeeds if the command fails, or a check newly does.
+        pub expect_failure: bool,
         /// Of a parallel step: the first step of each branch. A branch ends where no edge leads on.
         pub branches: Vec<String>,
         /// Of a parallel step: its one branch is taken once for each of the `tasks` in the last handoff.

@@ -79,6 +79,8 @@ wire! {
         pub answer: Option<Answer>,
         /// Of a parallel step: the runs that are its branches.
         pub branches: Vec<OperationId>,
+        /// How many of them must succeed. Null for all.
+        pub needed: Option<u32>,
         /// Null while it is under way.
         pub outcome: Option<StepOutcome>,
         /// How it ended, in Markdown. The next agent is told.

@@ -36,7 +36,8 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
                 let (owner, need) = match gauge.cap.scope {
                     Scope::Day => (String::new(), "80% of today's budget is used"),
                     Scope::Workspace => (operation.workspace.to_string(), "80% of the workspace's budget is used"),
-                    Scope::Run | Scope::Instance => (operation.id.to_string(), "Has used 80% of its budget"),
+                    Scope::Team => (format!("{:?}", operation.team), "80% of the team's budget is used"),
+                    Scope::Run | Scope::Step | Scope::Instance => (operation.id.to_string(), "Has used 80% of its budget"),
                 };
                 entry(format!("{owner} {:?}", gauge.cap), operation.status_at, need, run.clone())
             });
@@ -44,6 +45,8 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
         }
         // An entrant waits for its rivals, and its best-of-N run comes to review in its stead.
         Status::Review if operation.competing => Vec::new(),
+        // So does the run that a branch or a sub-task works for.
+        Status::Review | Status::Failed | Status::Interrupted if operation.purpose.is_some() => Vec::new(),
         Status::Review => whole("Ready for review", View::Review { operation: operation.id.clone() }),
         Status::Failed => whole("Failed", run),
         Status::Interrupted => whole("Interrupted", run),
@@ -55,6 +58,8 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
                     Subject::Tool { .. } => "Asks to use a tool",
                     Subject::Question { .. } => "Has a question",
                     Subject::Budget { .. } => "Was stopped at its budget",
+                    Subject::Handoff { .. } => "Has a handoff for you to approve",
+                    Subject::Step { .. } => "Waits for your decision",
                     Subject::Landing { .. } => return None,
                 };
                 Some(entry(approval.id.to_string(), approval.opened_at, need, run.clone()))

@@ -105,11 +105,15 @@ impl Prompt {
         if let Subject::Budget { gauge, proposed } = subject {
             return self.raise(gauge.cap.measure, *proposed).await;
         }
-        let choices = format!("{} {}", bold("Allow?"), dim("[y]es, [a]lways in this run, [n]o, [l]ater:"));
+        let repeats = reeve_core::operation::grant(subject).is_some();
+        let choices = match repeats {
+            true => format!("{} {}", bold("Allow?"), dim("[y]es, [a]lways in this run, [n]o, [l]ater:")),
+            false => format!("{} {}", bold("Go on?"), dim("[y]es, [n]o, [l]ater:")),
+        };
         loop {
             match self.line(&choices).await?.to_lowercase().as_str() {
                 "y" | "yes" => return Some(Answer::Allow),
-                "a" | "always" => return Some(Answer::AllowForRun),
+                "a" | "always" if repeats => return Some(Answer::AllowForRun),
                 "n" | "no" => {
                     let reason = self.line("Tell the agent why (optional):").await?;
                     return Some(Answer::Deny { reason: Some(reason).filter(|reason| !reason.is_empty()) });

@@ -16,7 +16,8 @@ pub struct Terms {
     pub settings: Budgets,
     pub profile: Budget,
     pub workspace: Budget,
-    /// Today's, of the workspace and the day.
+    pub team: Budget,
+    /// Today's, of the workspace, the team and the day.
     pub raised: Vec<Cap>,
     /// The account that pays is a subscription, so only a money limit of the run's or the profile's own applies.
     pub subscription: bool,
@@ -62,7 +63,7 @@ pub fn adds_up(measure: Measure) -> bool {
 }
 
 pub fn is_shared(scope: Scope) -> bool {
-    matches!(scope, Scope::Workspace | Scope::Day)
+    matches!(scope, Scope::Workspace | Scope::Day | Scope::Team)
 }
 
 /// Takes the place of any cap on the same thing.
@@ -75,9 +76,11 @@ pub fn caps(operation: &Operation, terms: &Terms) -> Vec<Cap> {
     let of = |scope, budget| limits(budget).map(move |(measure, limit)| Cap { scope, measure, limit });
     let Budgets { instance, run, day } = terms.settings;
     let general =
-        [(Scope::Instance, instance), (Scope::Run, run), (Scope::Workspace, terms.workspace), (Scope::Day, day)];
+        [(Scope::Instance, instance), (Scope::Run, run), (Scope::Workspace, terms.workspace), (Scope::Team, terms.team), (Scope::Day, day)];
     let general = general.into_iter().flat_map(|(scope, budget)| of(scope, budget)).chain(terms.raised.iter().copied());
     let own = of(Scope::Instance, terms.profile).chain(of(Scope::Run, operation.budget));
+    let step = operation.visit().filter(|visit| visit.role.is_some()).map(|visit| visit.budget).unwrap_or_default();
+    let own = own.chain(of(Scope::Step, step));
     let mut caps = Vec::new();
     (general.filter(|cap| !(terms.subscription && cap.measure == Measure::Usd)))
         .chain(own.chain(operation.raised.iter().copied()))
@@ -86,7 +89,8 @@ pub fn caps(operation: &Operation, terms: &Terms) -> Vec<Cap> {
     caps
 }
 
-/// `ledger` gives today's totals of a shared scope, and `held` is what the live instance's processes hold.
+/// `ledger` gives today's totals of a shared scope, and those of a run that has several parts. `held` is what the
+/// live instance's processes hold.
 pub fn gauges(
     operation: &Operation,
     caps: &[Cap],
@@ -97,16 +101,24 @@ pub fn gauges(
     let live = operation.live_instance();
     let uncounted = live.map_or(0, |instance| uncounted(instance, now)) as f64;
     let gauge = |cap: &Cap| {
-        let sum = |instances: &mut dyn Iterator<Item = &Instance>| instances.map(|it| spent(it).of(cap.measure)).sum();
+        
         let counted: f64 = match cap.scope {
             _ if !adds_up(cap.measure) => held.of(cap.measure),
-            Scope::Instance => sum(&mut live.into_iter()),
-            Scope::Run => sum(&mut operation.instances.iter()),
+            Scope::Instance => sum(live.into_iter()).of(cap.measure),
+            Scope::Run if !has_relatives(operation) => sum(operation.instances.iter()).of(cap.measure),
+            Scope::Step => {
+                let ids = operation.visit().map_or(&[][..], |visit| &visit.instances);
+                sum(operation.instances.iter().filter(|instance| ids.contains(&instance.id))).of(cap.measure)
+            }
             shared => ledger(shared).of(cap.measure),
         };
         Gauge { cap: *cap, used: counted + if cap.measure == Measure::Time { uncounted } else { 0.0 } }
     };
     caps.iter().map(gauge).collect()
+}
+
+pub fn has_relatives(operation: &Operation) -> bool {
+    operation.parent.is_some() || !operation.children.is_empty()
 }
 
 pub fn is_reached(gauge: &Gauge) -> bool {
@@ -131,6 +143,8 @@ pub fn describe(gauge: &Gauge) -> String {
         Scope::Run => "the run's",
         Scope::Workspace => "the workspace's daily",
         Scope::Day => "the day's",
+        Scope::Step => "the step's",
+        Scope::Team => "the team's daily",
     };
     format!("{} of {whose} {}", show(measure, gauge.used), show(measure, limit))
 }
@@ -147,6 +161,15 @@ pub fn spent(instance: &Instance) -> Totals {
         time: instance.worked_ms as f64,
         ..Totals::default()
     }
+}
+
+pub fn sum<'a>(instances: impl Iterator<Item = &'a Instance>) -> Totals {
+    instances.map(spent).fold(Totals::default(), |sum, it| Totals {
+        usd: sum.usd + it.usd,
+        tokens: sum.tokens + it.tokens,
+        time: sum.time + it.time,
+        ..sum
+    })
 }
 
 /// What the ledger gains when an instance goes from one state to the next. Reports are totals, so a repeat adds nothing.

@@ -1,11 +1,13 @@
 //! Reading an agent's report. Only its outcome and summary have one spelling: models word the lists many ways.
 
-use reeve_contracts::{HandoffOutcome, HandoffReport, Verification};
+use reeve_contracts::{HandoffOutcome, HandoffReport, HandoffStatus, Operation, Tie, Verification};
 use serde_json::Value;
 
 pub const MAX_BYTES: usize = 256 << 10;
 const MAX_ITEMS: usize = 100;
 const MAX_CHARS: usize = 2000;
+/// A summary may be a whole plan.
+const MAX_SUMMARY_CHARS: usize = 16_000;
 
 /// `worktree` is taken off the paths that begin with it. The error says what to mend.
 pub fn parse(text: &str, worktree: &str) -> Result<HandoffReport, String> {
@@ -17,7 +19,7 @@ pub fn parse(text: &str, worktree: &str) -> Result<HandoffReport, String> {
     let outcome = report["outcome"].as_str().unwrap_or_default().trim().to_lowercase().replace([' ', '-'], "_");
     let outcome: HandoffOutcome =
         serde_json::from_value(outcome.into()).map_err(|_| "`outcome` must be done, changes_requested or blocked")?;
-    let summary = field(&report, &["summary"]).ok_or("`summary` must be some text")?;
+    let summary = text_of(&report["summary"], MAX_SUMMARY_CHARS).ok_or("`summary` must be some text")?;
 
     let texts =
         |key: &str, names: &[&str]| items(&report[key]).filter_map(|item| field(item, names)).collect::<Vec<_>>();
@@ -38,7 +40,7 @@ pub fn parse(text: &str, worktree: &str) -> Result<HandoffReport, String> {
         |key: &str, names: &[&str]| [items(&report[key]).filter_map(line).collect(), texts(key, names)].concat();
     let verification = |item: &Value| {
         let (command, tool) =
-            (line(item).or_else(|| field(item, &["command", "run", "check", "name"])), field(item, &["tool"]));
+            (line(item).or_else(|| field(item, &["command", "run", "check", "name", "id"])), field(item, &["tool"]));
         (command.is_some() || tool.is_some()).then(|| Verification {
             command: command.unwrap_or_default(),
             tool,
@@ -56,7 +58,14 @@ pub fn parse(text: &str, worktree: &str) -> Result<HandoffReport, String> {
         changed: ["changed", "changed_files", "files_changed"].into_iter().flat_map(paths).collect(),
         verifications: items(&report["verifications"]).filter_map(verification).collect(),
         next_action: field(&report, &["next_action"]),
+        ties: items(&report["criteria"]).chain(items(&report["ties"])).filter(|item| holds(item)).filter_map(tie).collect(),
+        tasks: prose("tasks", &["task", "objective", "text", "summary"]),
     })
+}
+
+fn tie(item: &Value) -> Option<Tie> {
+    let evidence = ["evidence", "test", "check"].iter().find_map(|name| items(&item[name]).find_map(line))?;
+    Some(Tie { criterion: field(item, &["criterion", "text", "name"])?, evidence })
 }
 
 /// One item alone counts as a list of one.
@@ -65,7 +74,11 @@ fn items(value: &Value) -> impl Iterator<Item = &Value> {
 }
 
 fn line(value: &Value) -> Option<String> {
-    Some(value.as_str()?.trim().chars().take(MAX_CHARS).collect::<String>()).filter(|text| !text.is_empty())
+    text_of(value, MAX_CHARS)
+}
+
+fn text_of(value: &Value, chars: usize) -> Option<String> {
+    Some(value.as_str()?.trim().chars().take(chars).collect::<String>()).filter(|text| !text.is_empty())
 }
 
 fn field(value: &Value, names: &[&str]) -> Option<String> {
@@ -83,4 +96,23 @@ fn holds(item: &Value) -> bool {
     };
     !["passed", "met", "ok", "status", "result", "outcome"].iter().any(denied)
         && item["exit_code"].as_i64().unwrap_or(0) == 0
+}
+
+/// Whether two spellings name the same command, check or criterion.
+pub fn alike(one: &str, other: &str) -> bool {
+    let words = |text: &str| text.trim_end_matches('.').split_whitespace().map(str::to_lowercase).collect::<Vec<_>>();
+    words(one) == words(other)
+}
+
+/// The criteria that an agent set, each with what a later one cited for it, for the gate to confirm. A citation
+/// closes only what another agent's word opened, so reports together never decide more kindly than none.
+pub fn planned_criteria(operation: &Operation) -> Vec<String> {
+    let accepted = operation.handoffs.iter().rev().filter(|handoff| handoff.status == HandoffStatus::Accepted);
+    let ties = accepted.filter_map(|handoff| handoff.report.as_ref()).flat_map(|report| &report.ties);
+    let cited = |criterion: &String| match ties.clone().find(|tie| alike(&tie.criterion, criterion)) {
+        Some(tie) => format!("{criterion} (`{}`)", tie.evidence.trim_matches('`')),
+        None => criterion.clone(),
+    };
+    let planned = operation.flow.iter().flat_map(|flow| &flow.criteria);
+    planned.filter(|criterion| operation.criteria.iter().all(|own| !alike(own, criterion))).map(cited).collect()
 }

@@ -3,6 +3,7 @@
 pub mod amounts;
 pub mod budget;
 pub mod contest;
+pub mod flow;
 pub mod gate;
 pub mod handoff;
 pub mod landing;

@@ -3,14 +3,15 @@
 //! Invariant: an operation is its journal events folded through [`apply`], and changes in no other way.
 
 use reeve_contracts::{
-    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, Entrant, ErrorCode, Event, Instance, InstanceId,
-    InstanceStatus, Millis, Operation, Result, Sender, Status, Subject,
+    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, ErrorCode, Event, Instance, InstanceId,
+    InstanceStatus, Millis, Operation, Result, Sender, Status, StepOutcome, Subject, Usage,
 };
 
 use crate::steps::steps;
-use crate::{budget, contest};
+use crate::{budget, contest, flow};
 
 const MAX_HANDOFFS: usize = 20;
+const MAX_HANDOFFS_IN_FACTORY: usize = 200;
 
 pub fn wrong_state(operation: &Operation, action: &str) -> ApiError {
     let state = match operation.status {
@@ -39,13 +40,13 @@ pub fn can_become(from: Status, to: Status) -> bool {
     }
 }
 
-/// What "allow for this run" covers. Questions, landings and budgets are never granted ahead.
+/// What "allow for this run" covers. Nothing but the use of a tool is ever granted ahead.
 pub fn grant(subject: &Subject) -> Option<String> {
     match subject {
         Subject::Command { command, .. } => Some(format!("command:{command}")),
         Subject::Edit { .. } => Some("edit".into()),
         Subject::Tool { name, .. } => Some(format!("tool:{name}")),
-        Subject::Question { .. } | Subject::Landing { .. } | Subject::Budget { .. } => None,
+        _ => None,
     }
 }
 
@@ -63,6 +64,7 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
         instance.worked_ms += budget::uncounted(instance, at);
         instance.counted_at = instance.counted_at.max(Some(at));
     }
+    flow::apply(operation, event, at)?;
     match event {
         Event::OperationStarted { record } => *operation = (**record).clone(),
         Event::StatusChanged { status, failure } => change_status(operation, *status, failure.clone())?,
@@ -124,10 +126,22 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             operation.approvals.clear();
         }
         Event::Restored => operation.archived = None,
-        Event::HandoffResolved { handoff } => {
-            operation.handoffs.push(handoff.clone());
-            operation.handoffs.drain(..operation.handoffs.len().saturating_sub(MAX_HANDOFFS));
+        Event::HandoffResolved { handoff } if operation.handoffs.iter().any(|known| known.id == handoff.id) => {
+            return Err(wrong_state(operation, "resolve a handoff twice"));
         }
+        Event::HandoffResolved { handoff } => {
+            let kept = if operation.flow.is_some() { MAX_HANDOFFS_IN_FACTORY } else { MAX_HANDOFFS };
+            operation.handoffs.push(handoff.clone());
+            operation.handoffs.drain(..operation.handoffs.len().saturating_sub(kept));
+        }
+        Event::HandedOver { profile, permissions } => {
+            (operation.profile, operation.permissions) = (profile.clone(), *permissions);
+            operation.command.take_if(|_| operation.flow.is_none());
+        }
+        Event::ChildChanged { child } => match operation.children.iter_mut().find(|it| it.operation == child.operation) {
+            Some(known) => *known = child.clone(),
+            None => operation.children.push(child.clone()),
+        },
         Event::ClashesForecast { clashes } => operation.clashes = clashes.clone(),
         Event::EntrantChosen { entrant } => operation.chosen = Some(entrant.clone()),
         Event::EntrantsRanked { entrants } => operation.entrants = entrants.clone(),
@@ -226,6 +240,7 @@ fn derive(operation: &mut Operation) {
     let unfinished =
         || operation.entrants.iter().filter(|entrant| operation.is_undecided() && !contest::has_finished(entrant));
     let waits = waits || (unfinished().next().is_some() && unfinished().all(|entrant| !entrant.status.is_moving()));
+    let waits = waits || operation.approvals.iter().any(flow::is_asked_by_step) || flow::is_held_up(operation);
     operation.status = match operation.status {
         Status::Queued | Status::Running | Status::Blocked if budget_request(operation).is_some() => Status::Blocked,
         Status::Running | Status::Blocked if waits => Status::Blocked,
@@ -245,16 +260,25 @@ fn derive(operation: &mut Operation) {
         operation.verdict = change.verdict.clone().filter(|_| !working);
         (operation.branch, operation.worktree) = (change.branch.clone(), change.worktree.clone());
     }
-    let spending = |entrant: &Entrant| Instance { usage: entrant.usage, ..Instance::default() };
-    operation.usage = match operation.is_undecided() {
-        true => budget::total(&operation.entrants.iter().map(spending).collect::<Vec<_>>()),
-        false => budget::total(&operation.instances),
+    let spending = |usage: Usage| Instance { usage, ..Instance::default() };
+    let usages: Vec<_> = match operation.is_undecided() {
+        true => operation.entrants.iter().map(|entrant| entrant.usage).collect(),
+        false => operation.instances.iter().map(|it| it.usage).chain(operation.children.iter().map(|it| it.usage)).collect(),
     };
+    operation.usage = budget::total(&usages.into_iter().map(spending).collect::<Vec<_>>());
     operation.steps = steps(operation);
 }
 
-/// Whether the agent has nothing left to do: its last turn finished, and no message waits for it.
+/// Whether all that is left is the gate: its agent or its factory has finished, and no message waits.
 pub fn agent_is_done(operation: &Operation) -> bool {
-    let finished = operation.instances.last().is_some_and(|instance| instance.status == InstanceStatus::Completed);
-    finished && operation.outbox.is_empty()
+    match &operation.flow {
+        Some(flow) => flow.outcome == Some(StepOutcome::Success) && operation.outbox.is_empty(),
+        None => turn_is_done(operation),
+    }
+}
+
+/// Whether its last turn finished, at the step that it is at, and no message waits for it.
+pub fn turn_is_done(operation: &Operation) -> bool {
+    let last = operation.instances.last().filter(|last| operation.visit().is_none_or(|it| it.instances.contains(&last.id)));
+    last.is_some_and(|instance| instance.status == InstanceStatus::Completed) && operation.outbox.is_empty()
 }

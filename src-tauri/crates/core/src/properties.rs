@@ -82,6 +82,7 @@ fn events() -> impl Strategy<Value = Vec<(Event, Millis)>> {
 fn tickets() -> impl Strategy<Value = Vec<Ticket>> {
     let ticket = (0..3u8, 0..2u8, -2..3i32, 0..50u64, select(vec![0, 300])).prop_map(
         |(workspace, runtime, priority, created_at, reserve)| Ticket {
+ team: None,
             workspace: workspace.to_string().into(),
             runtime: runtime.to_string(),
             priority,

@@ -23,8 +23,18 @@ fn table<const N: usize>(title: &str, head: [&str; N], rows: impl Iterator<Item 
     }
 }
 
+fn steps(attested: &Attested) -> impl Iterator<Item = [String; 4]> {
+    attested.flow.iter().flat_map(|flow| &flow.visits).map(|visit| {
+        let handoff = attested.handoffs.iter().find(|handoff| Some(&handoff.id) == visit.handoff.as_ref());
+        let said = handoff.and_then(|handoff| handoff.report.as_ref()).map_or(&visit.detail, |report| &report.summary);
+        let agent = visit.role.as_ref().zip(visit.profile.as_ref()).map(|(role, profile)| format!("{role} ({profile})"));
+        let outcome = visit.outcome.map_or("under way".into(), |outcome| outcome.to_string());
+        [visit.step.clone(), agent.unwrap_or_default(), outcome, said.chars().take(400).collect()]
+    })
+}
+
 pub fn markdown(attested: &Attested) -> String {
-    let Attested { operation, objective, target, agents, verdict, consent, approvals, landed, journal } = attested;
+    let Attested { operation, objective, target, agents, verdict, consent, approvals, landed, journal, .. } = attested;
     let words = |word: &dyn ToString| word.to_string().replace('_', " ");
     let quoted: String = objective.lines().take(40).map(|line| format!("> {}\n", plain(line))).collect();
     let facts = [
@@ -93,6 +103,7 @@ pub fn markdown(attested: &Attested) -> String {
             ["Objection", "Detail"],
             verdict.reasons.iter().map(|it| [it.title.clone(), it.detail.clone()]),
         ),
+        table("Steps", ["Step", "Agent", "Outcome", "Handoff"], steps(attested)),
         table("Checks", ["Check", "Command", "Result", "Tests"], checks),
         table("Findings", ["Rule", "Place", "Finding"], findings),
         table("Acceptance criteria", ["Criterion", "Evidence"], criteria),

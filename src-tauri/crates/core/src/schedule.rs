@@ -16,6 +16,8 @@ pub struct Ticket {
     pub created_at: Millis,
     /// The memory that its agent is about to take.
     pub reserve: u64,
+    /// Its team, with how many of that may work at once.
+    pub team: Option<(String, u32)>,
 }
 
 /// For each waiting ticket, why it must wait; `None` lets it start. One that cannot start holds up no other,
@@ -28,7 +30,9 @@ pub fn admit(waiting: &[Ticket], working: &[Ticket], limits: &Scheduling, free_m
         (working.iter().collect(), vec![None; waiting.len()], false);
     for (index, ticket) in order {
         let count = |shares: &dyn Fn(&Ticket) -> bool| working.iter().filter(|other| shares(other)).count();
+        let team = |ticket: &Ticket| ticket.team.as_ref().map(|(name, _)| name.clone());
         let pools = [
+            (Pool::Team, ticket.team.as_ref().map(|(_, limit)| *limit), count(&|other| team(other) == team(ticket))),
             (Pool::All, Some(limits.max_agents), working.len()),
             (Pool::Workspace, limits.max_per_workspace, count(&|other| other.workspace == ticket.workspace)),
             (

@@ -1,5 +1,7 @@
 //! Gathering the limits that apply to a run, and reading the ledger against them.
 
+use std::collections::BTreeMap;
+
 use reeve_contracts::{
     ApiError, Approval, Budget, Cap, ErrorCode, Event, Gauge, Measure, Operation, Profile, Result, RuntimeInfo, Scope,
     Subject,
@@ -23,8 +25,17 @@ pub struct Standing {
 impl Standing {
     pub fn caps(&self, supervisor: &Supervisor, tx: &Tx, operation: &Operation) -> Result<Vec<Cap>> {
         let Self { profile, workspace, subscription } = *self;
-        let (settings, raised) = (supervisor.limits.borrow().budget, tx.raised_today(&operation.workspace)?);
-        Ok(budget::caps(operation, &Terms { settings, profile, workspace, raised, subscription }))
+        let (settings, raised) = (supervisor.limits.borrow().budget, tx.raised_today(operation)?);
+        let team = tx.team_of(operation)?.unwrap_or_default().budget;
+        let terms = Terms { settings, profile, workspace, team, raised, subscription };
+        let mut caps = budget::caps(operation, &terms);
+        // A branch or a sub-task spends the budget of the run that it works for.
+        if operation.parent.is_some() {
+            let whole = budget::caps(&tx.root(operation)?, &terms);
+            caps.retain(|cap| cap.scope != Scope::Run);
+            caps.extend(whole.into_iter().filter(|cap| cap.scope == Scope::Run));
+        }
+        Ok(caps)
     }
 
     pub fn gauges(&self, supervisor: &Supervisor, operation: &Operation) -> Result<Vec<Gauge>> {
@@ -34,13 +45,20 @@ impl Standing {
 }
 
 pub fn read(supervisor: &Supervisor, operation: &Operation, caps: &[Cap]) -> Result<Vec<Gauge>> {
-    let today = |scope, workspace| match caps.iter().any(|cap| cap.scope == scope) {
-        true => supervisor.store.read(|tx| tx.spent_today(workspace)),
-        false => Ok(Totals::default()),
+    let totals = |tx: &Tx, scope| match scope {
+        _ if caps.iter().all(|cap| cap.scope != scope) => Ok(Totals::default()),
+        Scope::Run if budget::has_relatives(operation) => {
+            let root = tx.root(operation)?;
+            Ok(budget::sum(tx.descendants(&root)?.iter().chain([&root]).flat_map(|it| &it.instances)))
+        }
+        Scope::Run => Ok(Totals::default()),
+        shared => tx.spent_today(operation, shared),
     };
-    let (day, workspace) = (today(Scope::Day, None)?, today(Scope::Workspace, Some(&operation.workspace))?);
+    let scopes = [Scope::Run, Scope::Workspace, Scope::Team, Scope::Day];
+    let ledger: BTreeMap<_, _> =
+        supervisor.store.read(|tx| scopes.into_iter().map(|scope| Ok((scope, totals(tx, scope)?))).collect())?;
     let held = operation.live_instance().map(|_| supervisor.loads.of(&operation.id)).unwrap_or_default();
-    Ok(budget::gauges(operation, caps, |scope| if scope == Scope::Day { day } else { workspace }, held, now()))
+    Ok(budget::gauges(operation, caps, |scope| ledger.get(&scope).copied().unwrap_or_default(), held, now()))
 }
 
 /// Blocks the run until a person raises the limit.

@@ -26,7 +26,7 @@ pub fn internal_job() -> Option<i32> {
     let runtime = || tokio::runtime::Builder::new_current_thread().enable_all().build();
     let ended = match (word.to_str()?, job.to_str()?, rest) {
         (WORD, "mcp", []) => {
-            runtime().and_then(|runtime| Box::leak(Box::new(runtime)).block_on(crate::handoff::serve(first.as_ref())))
+            runtime().and_then(|runtime| Box::leak(Box::new(runtime)).block_on(crate::mcp::serve(first.as_ref())))
         }
         (WORD, "keyring", []) => keyring::serve(first.to_str()?),
         (WORD, "warden", [program, args @ ..]) => {

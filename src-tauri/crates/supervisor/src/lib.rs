@@ -19,6 +19,7 @@ mod handoff;
 mod internal;
 mod load;
 mod log;
+mod mcp;
 mod process;
 mod queues;
 mod receipt;

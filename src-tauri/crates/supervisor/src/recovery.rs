@@ -8,8 +8,9 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reeve_contracts::{
-    Chore, Effect, Event, Halt, InstanceStatus, Level, Oid, Operation, OperationId, Outcome, Recovered, Result, Status,
+    Chore, Effect, Event, Halt, InstanceStatus, Level, Oid, Operation, OperationId, Outcome, Purpose, Recovered, Result, Status,
 };
+use reeve_core::flow;
 use reeve_core::gate::some_of;
 
 use crate::basics::{lock, now};
@@ -62,11 +63,14 @@ pub async fn reconcile(supervisor: &Arc<Supervisor>) -> Result<()> {
 
 fn interrupt(operation: &Operation, mut found: Vec<String>) -> Vec<Event> {
     let mut events = lose_instances(operation);
+    let awaits_branches = operation.status == Status::Blocked && flow::is_held_up(operation);
     let status = match operation.halting {
         Some(Halt::Cancel | Halt::Kill) => Status::Cancelled,
         None if operation.status == Status::Landing => return events,
         // Paused, or blocked at a limit, with no process: it waits on as it did.
-        None if events.is_empty() && !operation.status.is_moving() => return events,
+        None if events.is_empty() && !operation.status.is_moving() && !awaits_branches => return events,
+        // The agent that waited for it has gone.
+        _ if operation.purpose == Some(Purpose::Subtask) => Status::Cancelled,
         _ => Status::Interrupted,
     };
     events.push(Event::StatusChanged { status, failure: (status == Status::Interrupted).then(supervisor_ended) });
@@ -81,8 +85,8 @@ fn interrupt(operation: &Operation, mut found: Vec<String>) -> Vec<Event> {
             None => "It has no conversation to continue, so resuming gives it the objective again.".into(),
         });
     }
-    // Resuming a best-of-N run resumes its entrants.
-    if status == Status::Interrupted && !operation.competing {
+    // Resuming a run resumes its entrants and its branches.
+    if status == Status::Interrupted && !operation.competing && operation.parent.is_none() {
         events.push(Event::RecoveryNoted { recovered: Recovered { at: now(), was: operation.status, found } });
     }
     events
@@ -110,6 +114,8 @@ async fn settle(
             "Its worktree was being changed as asked, which is finished now."
         }
         Effect::Merge => "The target was being merged into its worktree, for the agent to resolve a conflict.",
+        Effect::Command => "A step's command was running, and starts over on resume.",
+        Effect::Join => "The work of its branches was being merged into its worktree, which resuming finishes.",
         Effect::Landing { .. } => "It was landing, and the target does not have it.",
     };
     facts.push(fact.into());

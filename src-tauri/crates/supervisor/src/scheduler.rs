@@ -37,9 +37,10 @@ impl Scheduler {
 
 impl Place<'_> {
     /// Takes a seat if it is this run's turn, and else says why not.
-    pub fn try_seat(&self, priority: i32, limits: &Scheduling) -> Option<Wait> {
+    pub fn try_seat(&self, priority: i32, team: Option<(String, u32)>, limits: &Scheduling) -> Option<Wait> {
         let mut tickets = lock(&self.scheduler.tickets);
         let own = &mut tickets.get_mut(&self.operation)?.0;
+        own.team = team;
         if std::mem::replace(&mut own.priority, priority) != priority {
             self.scheduler.changed.send_replace(());
         }

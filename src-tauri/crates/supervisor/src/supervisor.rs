@@ -155,9 +155,10 @@ impl Supervisor {
         Repo::new(workspace, env, &self.git)
     }
 
-    /// With the environment of the operation.
+    /// With the environment of the operation, or of the one that it works for.
     pub async fn repo_of(&self, operation: &Operation) -> Result<Repo> {
-        let held = lock(&self.environments).get(&operation.id).cloned();
+        let root = operation.parent.as_ref().map(|_| self.store.read(|tx| tx.root(operation))).transpose()?;
+        let held = lock(&self.environments).get(&root.as_ref().unwrap_or(operation).id).cloned();
         let env = match held {
             Some(env) => env,
             None => self.own_env().await,

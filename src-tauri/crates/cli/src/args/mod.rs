@@ -4,6 +4,7 @@ mod gate;
 mod limits;
 mod runs;
 mod setup;
+mod team;
 
 use std::path::PathBuf;
 
@@ -14,6 +15,7 @@ pub use self::gate::*;
 pub use self::limits::overlay;
 pub use self::runs::*;
 pub use self::setup::*;
+pub use self::team::*;
 
 const AFTER_HELP: &str = "\
 Start here:
@@ -89,7 +91,22 @@ pub enum Command {
         /// Give the objective to a new conversation
         #[arg(long)]
         fresh: bool,
+        /// In a factory: stop what it is doing, and take this step anew
+        #[arg(long, value_name = "ID")]
+        step: Option<String>,
     },
+    /// Have another agent go on with a run, or with its current role, from a handoff and the worktree
+    Hand {
+        #[command(flatten)]
+        run: Op,
+        /// The profile that takes over
+        profile: String,
+        /// Told to it
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+    },
+    /// Print what a run's agents have handed off
+    Handoffs(Op),
     /// End a run, giving its processes a moment to exit; its work is kept
     Cancel(Op),
     /// End a run and its processes at once; its work is kept
@@ -213,6 +230,9 @@ pub enum Command {
     /// List and change the named agents
     #[command(subcommand)]
     Profile(ProfileCommand),
+    /// Bind profiles to roles, with shared limits
+    #[command(subcommand)]
+    Team(TeamCommand),
     /// Keep keys and tokens in the system's keyring
     #[command(subcommand)]
     Secret(SecretCommand),

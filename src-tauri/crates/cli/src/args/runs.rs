@@ -29,6 +29,15 @@ pub struct Run {
     /// Use any program as the agent; it gets the objective on stdin
     #[arg(long, value_name = "SHELL")]
     pub command: Option<String>,
+    /// Run a factory, such as standard, quick, bugfix or split; --agent or --command then fills every role
+    #[arg(long, value_name = "NAME")]
+    pub factory: Option<String>,
+    /// The team that fills the factory's roles [the factory is then `standard` unless given]
+    #[arg(long, value_name = "NAME")]
+    pub team: Option<String>,
+    /// Who plays one role, such as sentinel=codex; repeatable
+    #[arg(long, value_name = "ROLE=PROFILE", value_parser = super::binding)]
+    pub role: Vec<(String, String)>,
     /// Where to start [default: the current branch]
     #[arg(long, value_name = "REF")]
     pub base: Option<String>,
@@ -109,6 +118,6 @@ pub struct Raise {
     #[command(flatten)]
     pub footprint: Footprint,
     /// Which limit to set [default: the one that was reached, or else the run's]
-    #[arg(long, value_name = "instance|run|workspace|day", value_parser = word::<Scope>)]
+    #[arg(long, value_name = "instance|step|run|team|workspace|day", value_parser = word::<Scope>)]
     pub scope: Option<Scope>,
 }

@@ -93,14 +93,17 @@ pub struct ProfileFields {
     pub write: Option<Vec<String>>,
     /// Whether it has the network; with `off` it still reaches its model
     #[arg(long, value_name = "on|off", ignore_case = true, hide_possible_values = true)]
-    pub network: Option<Network>,
+    pub network: Option<Switch>,
     /// A secret that it gets as a variable; repeatable, and replaces the list
     #[arg(long, value_name = "NAME")]
     pub secret: Option<Vec<String>>,
+    /// Whether its agents may start sub-tasks
+    #[arg(long, value_name = "on|off", ignore_case = true, hide_possible_values = true)]
+    pub subtasks: Option<Switch>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Network {
+pub enum Switch {
     On,
     Off,
 }

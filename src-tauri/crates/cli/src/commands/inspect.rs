@@ -115,3 +115,10 @@ pub async fn checks(session: &Session, id: &str) -> Result<Exit> {
         checks => view::sections(checks.iter().map(render)),
     })
 }
+
+pub async fn handoffs(session: &Session, id: &str) -> Result<Exit> {
+    session.print(&session.operation(id).await?.handoffs, |all| match all.is_empty() {
+        true => "Nothing has been handed off.".into(),
+        false => view::sections(all.iter().map(view::flow::handoff)),
+    })
+}

@@ -50,7 +50,7 @@ pub async fn list(session: &Session, arguments: List) -> Result<Exit> {
             bold(short(it.id.as_str())),
             view::operation::state(it),
             stat.map(|stat| view::lines_changed(stat.added, stat.removed)).unwrap_or_default(),
-            line(&it.profile),
+            line(it.flow.as_ref().map_or(&it.profile, |flow| &flow.factory)),
             age(it.created_at),
         ];
         row.extend(matches!(scope, Scope::Everywhere).then(|| view::workspace(&workspaces, &it.workspace)));
@@ -98,7 +98,7 @@ struct Item<'a> {
 }
 
 fn items(run: &Operation) -> Vec<Item<'_>> {
-    let waits = run.approvals.is_empty() && matches!(run.status, Status::Review | Status::Interrupted | Status::Paused);
+    let waits = run.approvals.is_empty() && run.purpose.is_none() && matches!(run.status, Status::Review | Status::Interrupted | Status::Paused);
     let approvals = run.approvals.iter().map(Some).chain(waits.then_some(None));
     approvals
         .map(|approval| Item {

@@ -11,6 +11,7 @@ mod receipt;
 mod run;
 mod secret;
 mod supervisor;
+mod team;
 mod upkeep;
 mod wait;
 mod workspace;
@@ -41,7 +42,10 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Interrupt(run) => run::halt(&session().await?, &run.id, Halt::Interrupt).await,
         Command::Pause(run) => run::pause(&session().await?, &run.id).await,
         Command::Resume(run) => run::resume(&session().await?, &run.id, false).await,
-        Command::Retry { run, fresh } => run::resume(&session().await?, &run.id, fresh).await,
+        Command::Retry { run, fresh, step: None } => run::resume(&session().await?, &run.id, fresh).await,
+        Command::Retry { run, step: Some(step), .. } => run::retry_step(&session().await?, &run.id, step).await,
+        Command::Hand { run, profile, note } => run::hand(&session().await?, &run.id, profile, note).await,
+        Command::Handoffs(run) => inspect::handoffs(&session().await?, &run.id).await,
         Command::Cancel(run) => run::halt(&session().await?, &run.id, Halt::Cancel).await,
         Command::Kill(run) => run::halt(&session().await?, &run.id, Halt::Kill).await,
         Command::Schedule { run, priority, now } => run::schedule(&session().await?, &run.id, priority, now).await,
@@ -69,6 +73,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Init(arguments) => init::init(&session().await?, arguments).await,
         Command::Workspace(command) => workspace::dispatch(&session().await?, command).await,
         Command::Profile(command) => profile::dispatch(&session().await?, command).await,
+        Command::Team(command) => team::dispatch(&session().await?, command).await,
         Command::Secret(command) => secret::dispatch(&session().await?, command).await,
         Command::Spend { days } => budget::spend(&session().await?, days).await,
         Command::Disk => upkeep::disk(&session().await?).await,

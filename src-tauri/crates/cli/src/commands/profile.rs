@@ -1,7 +1,7 @@
 use reeve_contracts::commands::{ListProfiles, RemoveProfile, SaveProfile};
 use reeve_contracts::{Access, ApiError, ErrorCode, Profile, ProfileSpec, Result};
 
-use crate::args::{Network, ProfileCommand, ProfileFields, overlay};
+use crate::args::{ProfileCommand, ProfileFields, Switch, overlay};
 use crate::exit::Exit;
 use crate::session::Session;
 use crate::view::text::{block, bold, dim, fields, line, table};
@@ -42,7 +42,7 @@ async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revisio
     let access = Access {
         read: paths(replace(old.access.read, given.read))?,
         write: paths(replace(old.access.write, given.write))?,
-        offline: given.network.map_or(old.access.offline, |network| network == Network::Off),
+        offline: given.network.map_or(old.access.offline, |network| network == Switch::Off),
         secrets: replace(old.access.secrets, given.secret),
     };
     let command = SaveProfile {
@@ -55,6 +55,7 @@ async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revisio
         command: given.command.or(old.command).filter(|command| !command.is_empty()),
         budget: Some(overlay(old.budget, [given.spending.given(), given.footprint.given()].concat())),
         access: Some(access),
+        subtasks: given.subtasks.map(|switch| switch == Switch::On),
     };
     session.print(&session.client.call_at(command, revision).await?, show)
 }
@@ -90,6 +91,7 @@ fn show(Profile { name, spec, .. }: &Profile) -> String {
         ("may write", each(&spec.access.write)),
         ("network", if spec.access.offline { "off".into() } else { String::new() }),
         ("secrets", each(&spec.access.secrets)),
+        ("sub-tasks", if spec.subtasks { "allowed".into() } else { String::new() }),
         ("instructions", block(&spec.instructions)),
     ];
     format!("{}\n{}", bold(line(name)), fields(&facts))

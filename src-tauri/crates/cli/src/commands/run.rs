@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use reeve_contracts::commands::{
-    HaltOperation, Pause, PutArtifact, Resume, RunSpec, Say, Schedule, StartCustomOperation,
+    HaltOperation, HandOver, RetryStep, Pause, PutArtifact, Resume, RunSpec, Say, Schedule, StartCustomOperation,
 };
-use reeve_contracts::{Attachment, Budget, Halt, Result};
+use reeve_contracts::{Attachment, Budget, Halt, Member, Result};
 
 use super::wait;
 use crate::args::{Run, overlay};
@@ -40,6 +40,9 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
         budget: Some(overlay(Budget::default(), arguments.spending.given())),
         priority: arguments.priority,
         after: arguments.after.map(Into::into),
+        factory: arguments.factory,
+        team: arguments.team,
+        cast: Some(arguments.role.into_iter().map(|(role, profile)| Member { role, profile, approve: false }).collect()),
     };
     let start = StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) };
     let operation = session.client.call(start).await?;
@@ -88,6 +91,14 @@ pub async fn pause(session: &Session, id: &str) -> Result<Exit> {
 
 pub async fn resume(session: &Session, id: &str, fresh: bool) -> Result<Exit> {
     session.print(&session.client.call(Resume { operation: id.into(), fresh: fresh.then_some(true) }).await?, brief)
+}
+
+pub async fn retry_step(session: &Session, id: &str, step: String) -> Result<Exit> {
+    session.print(&session.client.call(RetryStep { operation: id.into(), step }).await?, brief)
+}
+
+pub async fn hand(session: &Session, id: &str, profile: String, note: Option<String>) -> Result<Exit> {
+    session.print(&session.client.call(HandOver { operation: id.into(), profile, note }).await?, brief)
 }
 
 pub async fn schedule(session: &Session, id: &str, priority: Option<i32>, now: bool) -> Result<Exit> {

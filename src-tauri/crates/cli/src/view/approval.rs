@@ -3,7 +3,7 @@ use reeve_core::amounts;
 use reeve_core::budget::describe;
 
 use super::text::{block, bold, count, dim, indent, line, yellow};
-use super::{budget, patch, short};
+use super::{budget, flow, patch, short};
 
 /// What is asked, in one line.
 pub fn summary(subject: &Subject) -> String {
@@ -16,6 +16,8 @@ pub fn summary(subject: &Subject) -> String {
         Subject::Tool { name, .. } => format!("use {}", line(name)),
         Subject::Question { questions } => questions.iter().map(|it| line(&it.text)).collect::<Vec<_>>().join(" "),
         Subject::Landing { .. } => "land the change".into(),
+        Subject::Handoff { handoff } => format!("the handoff from {}", line(handoff.role.as_ref().unwrap_or(&handoff.from))),
+        Subject::Step { step, .. } => format!("go on past step {}", line(step)),
         Subject::Budget { gauge, proposed } => {
             format!("raise {} to {}", budget::name(gauge.cap), amounts::show(gauge.cap.measure, *proposed))
         }
@@ -47,6 +49,14 @@ pub fn details(approval: &Approval) -> String {
             "The agent asks".into()
         }
         Subject::Landing { .. } => "The change needs your approval".into(),
+        Subject::Handoff { handoff } => {
+            body.push(flow::handoff(handoff));
+            "A handoff needs your approval".into()
+        }
+        Subject::Step { step, prompt } => {
+            body.push(bold(block(prompt)));
+            format!("Step {} is yours", line(step))
+        }
         Subject::Budget { gauge, proposed } => {
             body.push(bold(format!("It has used {}.", describe(gauge))));
             body.push(format!("Its work is kept. Approving allows {}.", amounts::show(gauge.cap.measure, *proposed)));
@@ -73,6 +83,11 @@ pub fn steps(approval: &Approval) -> Vec<(String, &'static str)> {
                 (format!("reject {id}"), "cancel the run"),
             ]
         }
+        Subject::Handoff { .. } | Subject::Step { .. } => vec![
+            (format!("handoffs {}", short(approval.operation.as_str())), "read the handoffs so far"),
+            (format!("approve {id}"), "go on"),
+            (format!("reject {id} --reason TEXT"), "send the work back"),
+        ],
         _ => vec![
             (format!("approve {id}"), "allow it once; --for-run allows it from now on"),
             (format!("reject {id} --reason TEXT"), "deny it"),

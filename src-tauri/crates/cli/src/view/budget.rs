@@ -12,6 +12,8 @@ pub fn name(cap: Cap) -> String {
         Scope::Run => "the run's",
         Scope::Workspace => "the workspace's daily",
         Scope::Day => "the day's",
+        Scope::Step => "the step's",
+        Scope::Team => "the team's daily",
     };
     let what = match cap.measure {
         Measure::Usd => "money",

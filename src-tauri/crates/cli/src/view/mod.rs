@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod budget;
+pub mod flow;
 pub mod operation;
 pub mod sarif;
 pub mod spend;

@@ -1,7 +1,7 @@
 use reeve_contracts::{Activity, Archive, CheckStatus, Chore, Decision, Operation, Pool, Status, Subject, Usage, Wait};
 
 use super::text::{block, bold, count, dim, fields, green, line, red, yellow};
-use super::{age, approval, budget, check, decision, hint, next, sections, short, size, stat, status, time_to};
+use super::{age, approval, budget, check, decision, flow, hint, next, sections, short, size, stat, status, time_to};
 use crate::exit;
 
 pub fn headline(operation: &Operation) -> String {
@@ -78,6 +78,7 @@ pub fn waiting(operation: &Operation) -> Option<String> {
                 Pool::All => "",
                 Pool::Workspace => " in this workspace",
                 Pool::Runtime => " on this runtime",
+                Pool::Team => " in its team",
             };
             format!("Waiting for its turn: at most {} at once{pool}", count(*limit as usize, "agent"))
         }
@@ -105,6 +106,11 @@ fn describe(operation: &Operation, more: &[(&str, String)]) -> String {
     let landed = change.landed.map(|commit| format!("{} on {}", commit.short(), line(&operation.target)));
     let left_out = change.checkpoints.last().into_iter().flat_map(|it| &it.left_out);
     let facts = [
+        ("factory", operation.flow.as_ref().map(|flow| line(&flow.factory)).unwrap_or_default()),
+        ("team", line(operation.team.as_deref().unwrap_or_default())),
+        ("steps", flow::visits(operation)),
+        ("parts", flow::children(operation)),
+        ("part of", operation.parent.as_ref().map(|parent| short(parent.as_str()).to_string()).unwrap_or_default()),
         ("change", if change.stat.files == 0 { String::new() } else { stat(change.stat) }),
         ("left out", lines(left_out.map(|path| yellow(format!("{} is too large for a checkpoint", line(path)))))),
         ("checks", lines(checks.iter().flat_map(|it| [check(it)].into_iter().chain(it.hint.as_deref().map(hint))))),
@@ -186,6 +192,7 @@ pub fn state(operation: &Operation) -> String {
     });
     let stopped = operation.approvals.iter().any(|it| matches!(it.subject, Subject::Budget { .. }));
     let remarks = remarks
+        .chain(operation.visit().filter(|_| operation.status.is_active()).map(|visit| format!("at {}", line(&visit.step))))
         .chain(stopped.then(|| "at its limit".into()))
         .chain(operation.clashes.first().map(|it| yellow(format!("clashes with {}", short(it.operation.as_str())))))
         .chain(alerts(operation).iter().map(yellow).collect::<Vec<_>>())
@@ -201,13 +208,22 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
     let send_back = step("say", " TEXT", "send it back to the agent");
     let conflicts = operation.verdict.iter().flat_map(|it| &it.reasons).any(|reason| reason.key == "merge_conflict");
     match operation.status {
-        Status::Queued if matches!(operation.waiting, Some(Wait::After { .. } | Wait::Account { .. })) => {
+        Status::Queued if matches!(operation.waiting, Some(Wait::Account { .. })) => vec![
+            step("wait", "", "follow it"),
+            step("hand", " PROFILE", "have another agent go on"),
+            step("schedule", " --now", "start it without waiting"),
+        ],
+        Status::Queued if matches!(operation.waiting, Some(Wait::After { .. })) => {
             vec![step("wait", "", "follow it"), step("schedule", " --now", "start it without waiting")]
         }
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => vec![step("wait", "", "follow it")],
         Status::Blocked if operation.is_undecided() => {
             vec![("inbox".into(), "an entrant needs you"), step("choose", " ENTRANT", "take one that has finished")]
         }
+        Status::Blocked if operation.approvals.is_empty() => {
+            vec![("inbox".into(), "a branch needs you"), step("resume", "", "continue the branches that have stopped")]
+        }
+        _ if operation.purpose.is_some() && matches!(operation.status, Status::Review | Status::Completed) => vec![read],
         Status::Blocked => operation.approvals.iter().flat_map(approval::steps).collect(),
         Status::Paused => vec![step("resume", "", "let it go on")],
         _ if operation.archived.is_some() => vec![step("restore", "", "bring its worktree back")],

@@ -3,7 +3,7 @@ use std::collections::HashSet;
 use reeve_contracts::{Answer, Entry, EntryBody, Level, Sender, Subject, ToolKind, ToolStatus};
 
 use super::text::{block, bold, cyan, dim, hanging, indent, line, printed, red, tail, yellow};
-use super::{approval, decision};
+use super::{approval, decision, flow};
 
 /// Text with no line feed is held back only up to here.
 const MAX_HELD_BYTES: usize = 16 << 10;
@@ -84,6 +84,10 @@ impl Printer {
             EntryBody::Verdict { decision: it, risk, summary } => {
                 self.line(format!("{} {}, risk {risk}. {}", bold("Verdict:"), decision(it), line(&summary)));
             }
+            EntryBody::Step { step, step_kind, edge, role, profile } => {
+                self.line(format!("\n{} {}", cyan("▶"), flow::step(&step, step_kind, edge, role.as_ref().zip(profile.as_ref()))))
+            }
+            EntryBody::Handoff { handoff } => self.line(flow::handoff(&handoff)),
             // The outcome that follows says why the run failed.
             EntryBody::Notice { level: Level::Error, .. } if self.brief => {}
             EntryBody::Notice { text, .. } if self.told.contains(&text) => {}

@@ -26,7 +26,7 @@ pub fn set_limits(caller: &Caller, wanted: &Limits) -> Result<Limits> {
     let saved = settings::save_limits(&caller.supervisor.folders.settings(), wanted)?;
     caller.supervisor.reload_settings()?;
     // Each run looks at its limits afresh, and stops again if it is still over one.
-    reconsider(caller, |gauge| gauge.cap.scope != Scope::Instance)?;
+    reconsider(caller, |_, gauge| gauge.cap.scope != Scope::Instance)?;
     Ok(saved)
 }
 
@@ -34,7 +34,7 @@ pub fn spend(supervisor: &Supervisor, days: Option<u32>) -> Result<SpendReport> 
     let _ = supervisor.reload_settings();
     let (now, settings, none) = (crate::basics::now(), supervisor.limits.borrow().budget, Operation::default());
     let (raised, (days, spend), mut accounts) = supervisor.store.read(|tx| {
-        Ok((tx.raised_today(&none.workspace)?, tx.spend(days.unwrap_or(30).clamp(1, 366))?, tx.accounts()?))
+        Ok((tx.raised_today(&none)?, tx.spend(days.unwrap_or(30).clamp(1, 366))?, tx.accounts()?))
     })?;
     let mut caps = rules::caps(&none, &Terms { settings, raised, ..Terms::default() });
     caps.retain(|cap| cap.scope == Scope::Day);
@@ -50,7 +50,7 @@ pub async fn gauges(supervisor: &Supervisor, id: &OperationId) -> Result<Vec<Gau
     let repo = supervisor.repo_of(&operation).await?;
     let workspace = supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default().budget;
     let profile =
-        supervisor.store.read(|tx| tx.profile(&operation.profile)).ok().filter(|_| operation.command.is_none());
+        supervisor.store.read(|tx| tx.profile(&operation.profile)).ok().filter(|_| operation.profile != runtime::COMMAND || operation.command.is_none());
     let subscription = operation.instances.last().is_some_and(|last| last.subscription);
     budget::Standing { profile: profile.unwrap_or_default().spec.budget, workspace, subscription }
         .gauges(supervisor, &operation)
@@ -76,12 +76,20 @@ pub async fn warnings(caller: &Caller, params: GetWarnings) -> Result<Vec<String
 
 pub fn raise(caller: &Caller, mutation: &Mutation, RaiseBudget { operation, cap }: RaiseBudget) -> Result<Operation> {
     let raised = change(caller, mutation, &operation, |_, operation| raising(caller, operation, cap))?;
-    release_others(caller, cap).map(|()| raised)
+    release_others(caller, &raised, cap).map(|()| raised)
 }
 
 /// Sets the limit, and lets the run go on if that is the one that it stopped at.
 pub fn raising(caller: &Caller, operation: &Operation, cap: Cap) -> Result<Vec<Event>> {
     budget::validate(cap.scope, [(cap.measure, cap.limit)].into_iter())?;
+    let applies = match cap.scope {
+        Scope::Step => operation.visit().is_some(),
+        Scope::Team => operation.team.is_some(),
+        _ => true,
+    };
+    if !applies {
+        return Err(invalid(format!("Run {} has no {}", operation.id, cap.scope), "Set a limit of the run instead."));
+    }
     let mut events = vec![Event::BudgetRaised { cap }];
     if let Some(approval) = budget_request(operation)
         && let Subject::Budget { gauge, .. } = approval.subject
@@ -100,18 +108,22 @@ pub fn raising(caller: &Caller, operation: &Operation, cap: Cap) -> Result<Vec<E
 }
 
 /// One answer does for all the runs that stopped at a limit which they share.
-pub fn release_others(caller: &Caller, cap: Cap) -> Result<()> {
-    match is_shared(cap.scope) {
-        true => reconsider(caller, |gauge| (gauge.cap.scope, gauge.cap.measure) == (cap.scope, cap.measure)),
-        false => Ok(()),
-    }
+pub fn release_others(caller: &Caller, raiser: &Operation, cap: Cap) -> Result<()> {
+    let family = caller.supervisor.store.read(|tx| {
+        let root = tx.root(raiser)?;
+        Ok(tx.descendants(&root)?.into_iter().chain([root]).map(|it| it.id).collect::<Vec<_>>())
+    })?;
+    reconsider(caller, |run, gauge| {
+        let shares = is_shared(cap.scope) || (cap.scope == Scope::Run && run.id != raiser.id && family.contains(&run.id));
+        shares && (gauge.cap.scope, gauge.cap.measure) == (cap.scope, cap.measure)
+    })
 }
 
-fn reconsider(caller: &Caller, concerns: impl Fn(&Gauge) -> bool) -> Result<()> {
+pub fn reconsider(caller: &Caller, concerns: impl Fn(&Operation, &Gauge) -> bool) -> Result<()> {
     let supervisor = &caller.supervisor;
     for operation in supervisor.store.read(|tx| tx.unended_operations())?.iter().filter(|it| it.status.is_active()) {
         supervisor.store.update(&operation.id, |latest| match budget_request(latest).map(|it| &it.subject) {
-            Some(Subject::Budget { gauge, .. }) if concerns(gauge) && latest.halting.is_none() => {
+            Some(Subject::Budget { gauge, .. }) if concerns(latest, gauge) && latest.halting.is_none() => {
                 vec![status(Status::Queued)]
             }
             _ => Vec::new(),

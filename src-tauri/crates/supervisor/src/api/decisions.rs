@@ -158,7 +158,7 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
                     "Give them with `reeve answer`.",
                 ));
             }
-            (_, Answer::Reply { .. } | Answer::Raise { .. }) | (Subject::Landing { .. }, _) => {
+            (_, Answer::Reply { .. } | Answer::Raise { .. }) | (Subject::Landing { .. }, _) | (Subject::Handoff { .. } | Subject::Step { .. }, Answer::AllowForRun) => {
                 return Err(invalid("That answer does not fit the request", "Allow it once, or deny it."));
             }
             // The grant also settles the like requests that are waiting beside this one.
@@ -172,7 +172,7 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
         caller.supervisor.transcripts.append(&operation.id, entry);
         Ok(events)
     })?;
-    raised.map_or(Ok(()), |cap| budgets::release_others(caller, cap)).map(|()| answered)
+    raised.map_or(Ok(()), |cap| budgets::release_others(caller, &answered, cap)).map(|()| answered)
 }
 
 fn open_approval<'a>(tx: &Tx, operation: &'a Operation, id: Option<ApprovalId>) -> Result<&'a Approval> {

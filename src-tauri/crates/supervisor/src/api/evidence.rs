@@ -69,7 +69,8 @@ pub fn receipt(supervisor: &Supervisor, id: &OperationId) -> Result<Receipt> {
         .ok_or_else(|| wrong_state(&operation, "have a receipt: it has no verdict"))?;
     let (mut asked, mut approvals, mut journal) =
         (HashMap::new(), Vec::new(), JournalHead { seq: 0, hash: String::new() });
-    for id in operation.winner.iter().chain([&operation.id]) {
+    let children = supervisor.store.read(|tx| tx.descendants(&operation))?;
+    for id in operation.winner.iter().chain(children.iter().map(|child| &child.id)).chain([&operation.id]) {
         journal.seq = 0;
         'pages: loop {
             let page = supervisor.store.read(|tx| tx.journal_entries(journal.seq, Some(id)))?;
@@ -94,17 +95,20 @@ pub fn receipt(supervisor: &Supervisor, id: &OperationId) -> Result<Receipt> {
             }
         }
     }
+    let family = || children.iter().chain([&operation]);
     let attested = Attested {
         operation: operation.id.clone(),
         objective: operation.objective.clone(),
         target: operation.target.clone(),
         // A receipt is for passing on, and an account has an address in it.
-        agents: operation.instances.iter().map(|it| Instance { account: None, session: None, ..it.clone() }).collect(),
+        agents: family().flat_map(|it| &it.instances).map(|it| Instance { account: None, session: None, ..it.clone() }).collect(),
         verdict,
         consent: change.consent.clone(),
         approvals: approvals.split_off(approvals.len().saturating_sub(MAX_ANSWERS)),
         landed: change.landed.clone(),
         journal,
+        flow: operation.flow.clone(),
+        handoffs: family().filter(|it| it.flow.is_some()).flat_map(|it| it.handoffs.clone()).collect(),
     };
     receipt::sign(&supervisor.folders.root, &attested)
 }
@@ -114,6 +118,8 @@ fn describe(subject: &Subject) -> String {
         Subject::Landing { checkpoint } => format!("land:{checkpoint}"),
         Subject::Budget { gauge, .. } => format!("budget:{}", reeve_core::budget::describe(gauge)),
         Subject::Question { questions } => format!("question:{}", questions.first().map_or("", |first| &first.text)),
+        Subject::Handoff { handoff } => format!("handoff:{}", handoff.id),
+        Subject::Step { step, .. } => format!("step:{step}"),
         other => grant(other).unwrap_or_default(),
     };
     text.chars().take(MAX_REQUEST_CHARS).collect()

@@ -1,11 +1,13 @@
 //! The commands: admitting a request, and handing it to the code that serves it.
 
 mod budgets;
+mod cast;
 mod chores;
 mod connection;
 mod decisions;
 mod diffs;
 mod evidence;
+mod flows;
 mod operations;
 mod profiles;
 mod reviews;
@@ -13,12 +15,14 @@ mod secrets;
 mod start;
 mod streams;
 mod system;
+mod teams;
 mod terminals;
 mod workspaces;
 
 use std::sync::Arc;
 
 use connection::Replies;
+use start::Custom;
 pub use connection::serve;
 use reeve_contracts::commands::{self, Call, Content, Kind};
 use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
@@ -170,10 +174,18 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         SaveProfile(params) => profiles::save(supervisor, mutation, params)?,
         RemoveProfile(params) => profiles::remove(supervisor, mutation, &params.name)?,
 
-        StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, None, Vec::new())).await?,
+        ListTeams(_) => store.read(|tx| tx.teams())?,
+        SaveTeam(params) => teams::save(caller, mutation, params)?,
+        RemoveTeam(params) => teams::remove(caller, mutation, &params.name)?,
+
+        StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, Custom::default())).await?,
         StartCustomOperation(params) => {
-            Box::pin(start::operation(caller, mutation, params.run, params.command, params.checks.unwrap_or_default())).await?
+            let custom = Custom { command: params.command, checks: params.checks.unwrap_or_default(), ..Custom::default() };
+            Box::pin(start::operation(caller, mutation, params.run, custom)).await?
         },
+        GetRunFactory(params) => store.read(|tx| tx.factory_of(&tx.operation(&params.operation)?))?,
+        RetryStep(params) => Box::pin(flows::retry_step(caller, mutation, params)).await?,
+        HandOver(params) => Box::pin(flows::hand_over(caller, mutation, params)).await?,
         GetOperation(params) => store.operation(&params.operation)?,
         ListOperations(params) => store.read(|tx| tx.operations(&params))?,
         Say(params) => operations::say(caller, mutation, params)?,

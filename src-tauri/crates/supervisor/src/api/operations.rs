@@ -4,14 +4,15 @@ use std::time::Duration;
 
 use reeve_contracts::commands::{HaltOperation, Resume, Say, Schedule};
 use reeve_contracts::{
-    ApiError, Attachment, Chore, ErrorCode, Event, Halt, MAX_TEXT_BYTES, Message, Operation, OperationId, Result,
+    ApiError, Attachment, Child, Purpose, StepKind, StepOutcome, Chore, ErrorCode, Event, Halt, MAX_TEXT_BYTES, Message, Operation, OperationId, Result,
     Sender, Status, Wait,
 };
+use reeve_core::flow::{self, Joined};
 use reeve_core::operation::{agent_is_done, budget_request, can_become, wrong_state};
 
 use super::{Caller, invalid};
 use crate::basics::{lock, new_id};
-use crate::engine::{self, prompt, status};
+use crate::engine::{self, children, prompt, status};
 use crate::runtime;
 use crate::store::{Mutation, Tx};
 
@@ -33,6 +34,7 @@ pub fn change(
         mutation.expect_revision(operation.revision, &format!("Run {}", operation.id))?;
         let events = decide(tx, &operation)?;
         respect_contest(tx, &operation, &events)?;
+        respect_purpose(tx, &operation, &events)?;
         let only_stops = events.iter().all(|event| matches!(event, Event::HaltRequested { .. }));
         if operation.chore.is_some_and(|chore| chore != Chore::Save) && !only_stops {
             return Err(ApiError::new(
@@ -42,14 +44,12 @@ pub fn change(
             .hint("Try again in a moment."));
         }
         had_stopped = matches!(operation.status, Status::Failed | Status::Cancelled | Status::Interrupted);
-        said.extend(events.iter().filter_map(|event| match event {
-            Event::MessageQueued { message } => Some(message.clone()),
-            _ => None,
-        }));
+        said = events.clone();
         tx.add_workspace(tx.workspace(&operation.workspace)?)?;
-        tx.apply(operation, events)
+        // Acting on its children has changed its record of them.
+        tx.apply(if operation.children.is_empty() { operation } else { tx.operation(&operation.id)? }, events)
     })?;
-    said.iter().for_each(|message| prompt::record_message(supervisor, &operation.id, message));
+    engine::transcribe(supervisor, &operation.id, &said);
     if let Some(env) = &caller.env {
         // What made it stop, such as a wrong key, may have been mended in this shell.
         if had_stopped {
@@ -62,7 +62,32 @@ pub fn change(
         caller.env.iter().for_each(|env| supervisor.hold_env(&entrant.operation, env.clone()));
         engine::wake(supervisor, &entrant.operation);
     }
+    for relative in supervisor.store.read(|tx| tx.descendants(&operation))?.iter().filter(|it| it.status.is_active()) {
+        engine::wake(supervisor, &relative.id);
+    }
     Ok(operation)
+}
+
+/// Such a run never lands, and goes back to work only while something waits for it.
+fn respect_purpose(tx: &Tx, operation: &Operation, events: &[Event]) -> Result<()> {
+    let Some(purpose) = operation.purpose else { return Ok(()) };
+    let parent = operation.parent.as_ref().map(|id| tx.operation(id)).transpose()?;
+    let is_awaited = parent.as_ref().is_none_or(|parent| match purpose {
+        Purpose::Branch => parent.visit().is_some_and(|visit| visit.branches.contains(&operation.id)),
+        _ => !operation.status.is_ended(),
+    });
+    let is_refused = |event: &Event| match event {
+        Event::ConsentGiven { .. } | Event::LandingWanted { land: true } => true,
+        Event::StatusChanged { status: Status::Landing, .. } => true,
+        Event::StatusChanged { status: Status::Verifying, .. } => parent.is_some() && !agent_is_done(operation),
+        Event::StatusChanged { status: Status::Queued, .. } => !is_awaited,
+        _ => false,
+    };
+    match (events.iter().any(is_refused), &operation.parent) {
+        (false, _) => Ok(()),
+        (true, Some(parent)) => Err(wrong_state(operation, "do that").hint(format!("It is a {purpose} of run {parent}, which takes its work."))),
+        (true, None) => Err(wrong_state(operation, "land").hint(format!("Reeve started it for its own use, as: {purpose}."))),
+    }
 }
 
 /// Until a best-of-N run has chosen, it has no worktree to act on, and its entrants cannot land or be put away.
@@ -135,8 +160,14 @@ pub fn tell(operation: &Operation, message: Message) -> Result<Vec<Event>> {
         )
         .hint("Let the agent read them, or interrupt it."));
     }
+    if operation.flow.as_ref().is_some_and(|flow| flow.cast.is_empty()) {
+        return Err(wrong_state(operation, "take a message: its factory has no agent"));
+    }
     let queued = Event::MessageQueued { message };
+    let at_agent = operation.visit().is_some_and(|visit| visit.kind == StepKind::Agent);
     match operation.status {
+        // The message takes the place of an answer about its handoff.
+        Status::Blocked if at_agent && operation.approvals.iter().any(flow::is_asked_by_step) => Ok(vec![queued, status(Status::Queued)]),
         Status::Queued | Status::Running | Status::Blocked | Status::Paused => Ok(vec![queued]),
         Status::Landing | Status::Landed => Err(wrong_state(operation, "take a message")),
         _ => Ok(vec![queued, status(Status::Queued)]),
@@ -160,7 +191,7 @@ pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -
     let asked = change(caller, mutation, &params.operation, |_, operation| match operation.status {
         now if now == goal => Ok(Vec::new()),
         now if !can_become(now, goal) => Err(wrong_state(operation, verb)),
-        now if now.is_active() || operation.is_undecided() => Ok(vec![Event::HaltRequested { halt }]),
+        now if now.is_active() || operation.is_undecided() || !children::unended(operation, None).is_empty() => Ok(vec![Event::HaltRequested { halt }]),
         _ => Ok(vec![status(goal)]),
     })?;
     let _ = tokio::time::timeout(HALT_WAIT, engine::settled(&caller.supervisor, &asked.id)).await;
@@ -169,15 +200,29 @@ pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -
 
 pub async fn pause(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Result<Operation> {
     let supervisor = &caller.supervisor;
-    let asked = change(caller, mutation, id, |_, operation| match operation.status {
+    let mut held = Vec::new();
+    let asked = change(caller, mutation, id, |tx, operation| match operation.status {
         Status::Paused => Ok(Vec::new()),
-        now if can_become(now, Status::Paused) => require_not_halting(operation).map(|()| vec![status(Status::Paused)]),
+        now if can_become(now, Status::Paused) => {
+            require_not_halting(operation)?;
+            held.push(operation.id.clone());
+            for id in tx.descendants(operation)?.into_iter().map(|it| it.id) {
+                let child = tx.operation(&id)?;
+                if can_become(child.status, Status::Paused) && child.halting.is_none() {
+                    held.push(tx.apply(child, vec![status(Status::Paused)])?.id);
+                }
+            }
+            Ok(vec![status(Status::Paused)])
+        }
         _ => Err(wrong_state(operation, "be paused")),
     })?;
-    let is_still =
-        || lock(&supervisor.frozen).contains(&asked.id) || !lock(&supervisor.drivers).contains_key(&asked.id);
+    let is_still = |id: &OperationId| {
+        lock(&supervisor.frozen).contains(id)
+            || !lock(&supervisor.drivers).contains_key(id)
+            || !supervisor.store.operation(id).is_ok_and(|latest| latest.status == Status::Paused)
+    };
     let still = async {
-        while !is_still() && supervisor.store.operation(&asked.id).is_ok_and(|latest| latest.status == Status::Paused) {
+        while !held.iter().all(is_still) {
             tokio::time::sleep(Duration::from_millis(5)).await;
         }
     };
@@ -185,25 +230,45 @@ pub async fn pause(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Re
     supervisor.store.operation(&asked.id)
 }
 
+/// What takes it on from where it stopped, together with the branches and sub-tasks that it waits for.
+fn resumption(tx: &mut Tx, operation: &Operation, fresh: bool) -> Result<Vec<Event>> {
+    require_not_halting(operation)?;
+    let next = match operation.status {
+        Status::Paused if operation.live_instance().is_some() && !fresh => Status::Running,
+        Status::Paused if operation.live_instance().is_some() => return Err(wrong_state(operation, "start afresh")),
+        Status::Paused if operation.paused_in == Some(Status::Verifying) && operation.outbox.is_empty() && !fresh => {
+            Status::Verifying
+        }
+        Status::Paused | Status::Interrupted | Status::Failed | Status::Cancelled => {
+            if agent_is_done(operation) && !fresh { Status::Verifying } else { Status::Queued }
+        }
+        Status::Blocked if flow::is_held_up(operation) => Status::Queued,
+        _ => return Err(wrong_state(operation, "be resumed")),
+    };
+    let is_branch = |child: &Child| flow::branches(operation).any(|branch| branch.operation == child.operation);
+    let stopped = |child: &&Child| match child.status {
+        Status::Interrupted | Status::Failed | Status::Cancelled => is_branch(child) && !matches!(flow::join(operation), Joined::Met(_)),
+        status => status == Status::Paused,
+    };
+    for child in operation.children.iter().filter(stopped) {
+        let events = resumption(tx, &tx.operation(&child.operation)?, fresh && is_branch(child))?;
+        tx.apply(tx.operation(&child.operation)?, events)?;
+    }
+    let mut events = Vec::from_iter(fresh.then_some(Event::ConversationDropped));
+    // A factory that has ended takes its last step again if that failed.
+    if let Some(ended) = operation.flow.as_ref().filter(|flow| flow.outcome.is_some() && next == Status::Queued) {
+        let factory = tx.factory_of(operation)?;
+        let failed = ended.visits.last().filter(|last| last.outcome == Some(StepOutcome::Failure));
+        let step = failed.and_then(|last| factory.step(&last.step)).or_else(|| flow::listener(&factory, ended));
+        events.extend(step.into_iter().flat_map(|step| flow::reopen(&factory, ended, step)));
+    }
+    events.push(status(next));
+    Ok(events)
+}
+
 pub fn resume(caller: &Caller, mutation: &Mutation, params: Resume) -> Result<Operation> {
-    let fresh = params.fresh.unwrap_or(false);
     change(caller, mutation, &params.operation, |tx, operation| {
-        require_not_halting(operation)?;
-        let next = match operation.status {
-            Status::Paused if operation.live_instance().is_some() && !fresh => Status::Running,
-            Status::Paused if operation.live_instance().is_some() => {
-                return Err(wrong_state(operation, "start afresh"));
-            }
-            Status::Paused
-                if operation.paused_in == Some(Status::Verifying) && operation.outbox.is_empty() && !fresh =>
-            {
-                Status::Verifying
-            }
-            Status::Paused | Status::Interrupted | Status::Failed | Status::Cancelled => {
-                if agent_is_done(operation) && !fresh { Status::Verifying } else { Status::Queued }
-            }
-            _ => return Err(wrong_state(operation, "be resumed")),
-        };
+        let events = resumption(tx, operation, params.fresh.unwrap_or(false))?;
         for entrant in operation.entrants.iter().filter(|_| operation.is_undecided()) {
             let entrant = tx.operation(&entrant.operation)?;
             if matches!(entrant.status, Status::Interrupted | Status::Cancelled) && entrant.halting.is_none() {
@@ -214,7 +279,7 @@ pub fn resume(caller: &Caller, mutation: &Mutation, params: Resume) -> Result<Op
         let before = operation.after.as_ref().map(|id| tx.operation(id)).transpose()?;
         let unchained =
             before.filter(engine::has_given_up).map(|_| Event::Scheduled { priority: operation.priority, after: None });
-        Ok(unchained.into_iter().chain(fresh.then_some(Event::ConversationDropped)).chain([status(next)]).collect())
+        Ok(unchained.into_iter().chain(events).collect())
     })
 }
 

@@ -1,7 +1,7 @@
 //! Creating, editing and removing profiles.
 
 use reeve_contracts::commands::SaveProfile;
-use reeve_contracts::{ApiError, ErrorCode, Profile, ProfileSpec, Result, Scope};
+use reeve_contracts::{ApiError, ErrorCode, Member, Operation, Profile, ProfileSpec, Result, Scope};
 
 use super::invalid;
 use crate::runtime;
@@ -13,19 +13,21 @@ const MAX_NAME_CHARS: usize = 48;
 /// Runtimes take these as one argument, which the kernel limits to 128 KiB.
 const MAX_FIELD_BYTES: usize = 64 << 10;
 
+pub fn check_name(name: &str, what: &str) -> Result<()> {
+    let well_formed = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
+    if well_formed && name.starts_with(char::is_alphanumeric) && name.chars().count() <= MAX_NAME_CHARS {
+        return Ok(());
+    }
+    Err(invalid(format!("{name:?} cannot name a {what}"), "Use up to 48 letters, digits, dashes, dots or underscores."))
+}
+
 pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -> Result<Profile> {
-    let SaveProfile { name, runtime, role, model, instructions, permissions, command, budget, access } = params;
+    let SaveProfile { name, runtime, role, model, instructions, permissions, command, budget, access, subtasks } = params;
     budget
         .iter()
         .try_for_each(|budget| crate::budget::validate(Scope::Instance, reeve_core::budget::limits(*budget)))?;
     access.iter().try_for_each(grants::validate)?;
-    let well_formed = name.chars().all(|letter| letter.is_alphanumeric() || "-_.".contains(letter));
-    if !well_formed || !name.starts_with(char::is_alphanumeric) || name.chars().count() > MAX_NAME_CHARS {
-        return Err(invalid(
-            format!("{name:?} cannot name a profile"),
-            "Use up to 48 letters, digits, dashes, dots or underscores.",
-        ));
-    }
+    check_name(&name, "profile")?;
     if [&role, &model, &instructions, &command]
         .into_iter()
         .flatten()
@@ -61,6 +63,7 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
         let spec = ProfileSpec {
             budget: budget.unwrap_or(earlier.spec.budget),
             access: access.unwrap_or(earlier.spec.access.clone()),
+            subtasks: subtasks.unwrap_or(earlier.spec.subtasks),
             ..spec
         };
         tx.save_profile(Profile { name, spec, ..earlier })
@@ -75,9 +78,14 @@ pub fn remove(supervisor: &Supervisor, mutation: &Mutation, name: &str) -> Resul
         if profile.shipped {
             return refuse(format!("Profile {name} comes with Reeve, so it cannot be removed"), "It can be edited.");
         }
-        if let Some(user) =
-            tx.unended_operations()?.iter().find(|operation| operation.profile == name && operation.command.is_none())
-        {
+        let plays = |members: &[Member]| members.iter().any(|member| member.profile == name);
+        if let Some(team) = tx.teams()?.iter().find(|team| plays(&team.members)) {
+            return refuse(format!("Profile {name} is a member of team {}", team.name), "Take it off the team first.");
+        }
+        let uses = |run: &&Operation| {
+            run.flow.as_ref().map_or(run.profile == name && run.command.is_none(), |flow| plays(&flow.cast))
+        };
+        if let Some(user) = tx.unended_operations()?.iter().find(uses) {
             return refuse(format!("Run {} still uses profile {name}", user.id), "Land or cancel that run first.");
         }
         tx.remove_profile(name)

@@ -1,24 +1,28 @@
 //! Starting an operation. Everything that can be refused is refused before a branch or worktree exists.
 
+use std::collections::BTreeSet;
+
 use reeve_contracts::commands::{Demo, RunSpec};
 use reeve_contracts::{
-    ApiError, Authority, Budget, Change, ErrorCode, Message, Oid, Operation, OperationId, Permissions, Policy, Profile,
+    ApiError, Authority, Budget, Change, Edge, Event, Factory, Flow, Level, Member, Purpose, Role, ErrorCode, Message, Oid, Operation, OperationId, Permissions, Policy, Profile,
     Readiness, Result, RuntimeInfo, Scope, Workspace,
 };
-use reeve_core::naming;
+use reeve_core::{flow, naming};
 
 use super::operations::message;
-use super::{Caller, invalid, workspaces};
-use crate::basics::{new_id, now};
+use super::{Caller, cast, invalid, workspaces};
+use crate::basics::{digest_json, new_id, now};
 use crate::config::settings;
 use crate::engine::{self, Agent, prompt};
 use crate::git::Repo;
 use crate::git::locate::Location;
+use crate::process::Env;
 use crate::secrets::mask;
 use crate::store::{Mutation, Tx};
 use crate::supervisor::Supervisor;
-use crate::{budget, demo, runtime};
+use crate::{budget, demo, library, runtime};
 
+const DEFAULT_FACTORY: &str = "standard";
 const MAX_ACTIVE: u32 = 256;
 const MAX_ENTRANTS: usize = 8;
 const MAX_CRITERIA: usize = 32;
@@ -26,56 +30,141 @@ const MAX_CRITERION_BYTES: usize = 1000;
 const MAX_EXTRA_CHECKS: usize = 32;
 const MAX_COMMAND_BYTES: usize = 64 << 10;
 
-pub async fn operation(
-    caller: &Caller,
-    mutation: &Mutation,
-    run: RunSpec,
-    command: Option<String>,
-    checks: Vec<String>,
-) -> Result<Operation> {
+/// What only an admin, or Reeve itself, adds to a run.
+#[derive(Default)]
+pub struct Custom {
+    pub command: Option<String>,
+    pub checks: Vec<String>,
+    /// In place of the one that the run names.
+    pub factory: Option<Factory>,
+    pub purpose: Option<Purpose>,
+}
+
+/// A run that nothing speaks against. It is admitted in a transaction, and launched once that has committed.
+pub struct Prepared {
+    /// Any entrants, and then the run itself.
+    records: Vec<Operation>,
+    factory: Option<Factory>,
+    env: Env,
+    started: Vec<(Operation, Vec<Event>)>,
+}
+
+impl Prepared {
+    pub fn admit(&mut self, tx: &mut Tx) -> Result<Operation> {
+        for mut record in std::mem::take(&mut self.records) {
+            if tx.active_count()? >= MAX_ACTIVE {
+                return Err(ApiError::new(ErrorCode::LimitReached, format!("{MAX_ACTIVE} runs are working already"))
+                    .hint("Wait for one to finish, or cancel one."));
+            }
+            tx.add_workspace(tx.workspace(&record.workspace)?)?;
+            let mut told: Vec<_> = record.outbox.iter().cloned().map(|message| Event::MessageQueued { message }).collect();
+            let mut begun = Vec::new();
+            if let Some((factory, flow)) = self.factory.as_ref().zip(record.flow.as_mut()) {
+                tx.pin_factory(factory)?;
+                // Each step's agent gets the objective in its brief.
+                flow.attachments = record.outbox.drain(..).flat_map(|objective| objective.attachments).collect();
+                begun.extend(factory.steps.first().map(|first| flow::begin(factory, flow, first, Edge::Start)));
+            }
+            told.extend(begun.clone());
+            let started = tx.start_operation(record)?;
+            self.started.push((tx.apply(started, begun)?, told));
+        }
+        Ok(self.started.last().map(|(operation, _)| operation.clone()).unwrap_or_default())
+    }
+
+    pub fn launch(self, caller: &Caller) {
+        let supervisor = &caller.supervisor;
+        for (operation, told) in self.started {
+            engine::transcribe(supervisor, &operation.id, &told);
+            operation.warnings.iter().for_each(|text| supervisor.transcripts.notice(&operation.id, Level::Warning, text));
+            supervisor.hold_env(&operation.id, self.env.clone());
+            engine::wake(supervisor, &operation.id);
+        }
+    }
+}
+
+pub async fn operation(caller: &Caller, mutation: &Mutation, run: RunSpec, custom: Custom) -> Result<Operation> {
+    let mut prepared = Box::pin(prepare(caller, run, custom)).await?;
+    let reply = caller.supervisor.store.mutate(mutation, |tx| prepared.admit(tx))?;
+    prepared.launch(caller);
+    Ok(reply)
+}
+
+pub async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Result<Prepared> {
+    let Custom { command, checks, mut factory, purpose } = custom;
     if run.land == Some(true) {
         caller.require(Authority::Decide, "Landing")?;
     }
     check_lines(command.as_ref(), &checks)?;
     let (supervisor, repo) = (&caller.supervisor, workspaces::open(caller, &run.workspace).await?);
-    let names = [run.profile.clone().unwrap_or(runtime::DEFAULT_PROFILE.into())]
-        .into_iter()
-        .chain(run.rivals.clone().unwrap_or_default());
-    let profiles = match (names.collect::<Vec<_>>().as_slice(), &command) {
-        ([_], Some(_)) if run.profile.is_none() => {
-            vec![Profile { name: runtime::COMMAND.into(), ..Profile::default() }]
-        }
-        (_, Some(_)) => return Err(invalid("A run takes a profile or a command, not both", "Leave one out.")),
-        (names, None) if names.len() > MAX_ENTRANTS => {
-            return Err(invalid(format!("A run takes at most {MAX_ENTRANTS} agents"), "Leave some out."));
-        }
-        (names, None) => supervisor.store.read(|tx| names.iter().map(|name| tx.profile(name)).collect())?,
-    };
+    let rivals = run.rivals.clone().unwrap_or_default();
+    if command.is_some() && (run.profile.is_some() || !rivals.is_empty()) {
+        return Err(invalid("A run takes a profile or a command, not both", "Leave one out."));
+    }
+    if rivals.len() >= MAX_ENTRANTS {
+        return Err(invalid(format!("A run takes at most {MAX_ENTRANTS} agents"), "Leave some out."));
+    }
     // A slip in the file must not quietly lift a limit.
     let unread = match supervisor.reload_settings() {
         Err(error) if settings::mentions_budgets(&supervisor.folders.settings()) => return Err(error),
         read => read.err().map(|error| format!("The settings were not read: {error}")),
     };
-    let mut records = Vec::new();
-    for profile in &profiles {
-        let (planned, policy) = plan(caller, &repo, run.clone(), profile).await?;
-        let budget = share(planned.budget, profiles.len());
-        let mut record = Operation { command: command.clone(), extra_checks: checks.clone(), budget, ..planned };
-        let agent = Agent::of(supervisor, &record, &repo.env).await?;
-        let found = require_ready(agent.runtime.discover(&agent.env).await)?;
-        supervisor.note_account(&agent, found.account.as_deref(), found.subscription)?;
-        record.warnings =
-            warnings(supervisor, &record, &agent, &policy, &found)?.into_iter().chain(unread.clone()).collect();
+    let has_roles = run.team.is_some() || run.cast.as_ref().is_some_and(|cast| !cast.is_empty());
+    if let Some(name) = run.factory.as_deref().or(has_roles.then_some(DEFAULT_FACTORY)).filter(|_| factory.is_none()) {
+        let (target, _) = choose_base(&repo, run.base.clone(), run.target.clone()).await?;
+        factory = Some(library::find(supervisor, &repo, &target, name).await?);
+    }
+    let profile = |name: &str| match command {
+        Some(_) if name == runtime::COMMAND => Ok(Profile { name: name.into(), ..Profile::default() }),
+        _ => supervisor.store.read(|tx| tx.profile(name)),
+    };
+    // For each record: its flow, and all the profiles that will work in it.
+    let parts: Vec<(Option<Flow>, Vec<Profile>)> = match &factory {
+        Some(_) if !rivals.is_empty() => {
+            return Err(invalid("A factory takes one agent for all of its roles", "Give each its own with `--role ROLE=PROFILE`."));
+        }
+        Some(factory) => {
+            let cast = cast::choose(supervisor, &repo.env, factory, &run, command.is_some()).await?;
+            let names: BTreeSet<_> = cast.iter().map(|member| member.profile.as_str()).collect();
+            let profiles = names.into_iter().map(profile).collect::<Result<_>>()?;
+            vec![(Some(flow_of(factory, cast)?), profiles)]
+        }
+        None => {
+            let default = if command.is_some() { runtime::COMMAND } else { runtime::DEFAULT_PROFILE };
+            let names = [run.profile.clone().unwrap_or(default.into())].into_iter().chain(rivals);
+            names.map(|name| Ok((None, vec![profile(&name)?]))).collect::<Result<_>>()?
+        }
+    };
+    let (mut records, count) = (Vec::new(), parts.len());
+    for (flow, profiles) in parts {
+        let (planned, policy) = plan(caller, &repo, run.clone(), &profiles).await?;
+        let mut record = Operation {
+            command: command.clone(),
+            extra_checks: checks.clone(),
+            budget: share(planned.budget, count),
+            land: planned.land && purpose.is_none(),
+            team: run.team.clone(),
+            purpose,
+            flow,
+            ..planned
+        };
+        for profile in profiles {
+            let playing = Operation { profile: profile.name, ..record.clone() };
+            let agent = Agent::of(supervisor, &playing, &repo.env).await?;
+            let found = require_ready(agent.runtime.discover(&agent.env).await)?;
+            supervisor.note_account(&agent, found.account.as_deref(), found.subscription)?;
+            let all = warnings(supervisor, &playing, &agent, &policy, &found)?.into_iter().chain(unread.clone());
+            record.warnings.extend(all.filter(|warning| !playing.warnings.contains(warning)));
+        }
         records.push(record);
     }
     let whole = contest(&mut records, run.budget.unwrap_or_default());
-    let mut started = Vec::new();
-    let reply = supervisor.store.mutate(mutation, |tx| {
-        started = records.into_iter().chain(whole).map(|record| admit(tx, record)).collect::<Result<_>>()?;
-        Ok(started.last().cloned().unwrap_or_default())
-    })?;
-    started.iter().for_each(|operation| launch(caller, operation, &repo));
-    Ok(reply)
+    records.extend(whole);
+    Ok(Prepared { records, factory, env: repo.env, started: Vec::new() })
+}
+
+fn flow_of(factory: &Factory, cast: Vec<Member>) -> Result<Flow> {
+    Ok(Flow { factory: factory.name.clone(), digest: digest_json(factory)?, cast, ..Flow::default() })
 }
 
 fn share(budget: Budget, among: usize) -> Budget {
@@ -100,7 +189,7 @@ fn contest(records: &mut [Operation], budget: Budget) -> Option<Operation> {
         warnings: records
             .iter()
             .flat_map(|record| record.warnings.clone())
-            .collect::<std::collections::BTreeSet<_>>()
+            .collect::<BTreeSet<_>>()
             .into_iter()
             .collect(),
         ..first.clone()
@@ -161,21 +250,26 @@ pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     let repo = supervisor.repo(&workspace, caller.env().await);
     repo.create_with_files("Add the sample project").await?;
 
-    let mut planned = Vec::new();
-    for demo::Task { objective, profile } in demo::tasks() {
+    let (mut planned, mut profiles) = (Vec::new(), Vec::new());
+    for demo::Task { objective, profile, factory } in demo::tasks() {
         let run = RunSpec { workspace: workspace.id.clone(), objective, ..RunSpec::default() };
-        planned.push((plan(caller, &repo, run, &profile).await?.0, profile));
+        let factory = factory.map(library::shipped).transpose()?;
+        let member = |role: &Role| Member { role: role.name.clone(), profile: profile.name.clone(), approve: false };
+        let flow = factory.as_ref().map(|it| flow_of(it, it.roles.iter().map(member).collect())).transpose()?;
+        let record = Operation { flow, ..plan(caller, &repo, run, std::slice::from_ref(&profile)).await?.0 };
+        planned.push(Prepared { records: vec![record], factory, env: repo.env.clone(), started: Vec::new() });
+        profiles.push(profile);
     }
     let demo = supervisor.store.mutate(mutation, |tx| {
         let workspace = tx.add_workspace(workspace)?;
-        let start = |(record, profile)| tx.save_profile(profile).and_then(|_| admit(tx, record));
-        Ok(Demo { workspace, operations: planned.into_iter().map(start).collect::<Result<_>>()? })
+        profiles.into_iter().try_for_each(|profile| tx.save_profile(profile).map(drop))?;
+        Ok(Demo { workspace, operations: planned.iter_mut().map(|run| run.admit(tx)).collect::<Result<_>>()? })
     })?;
-    demo.operations.iter().for_each(|operation| launch(caller, operation, &repo));
+    planned.into_iter().for_each(|run| run.launch(caller));
     Ok(demo)
 }
 
-async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profile: &Profile) -> Result<(Operation, Policy)> {
+async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) -> Result<(Operation, Policy)> {
     let (supervisor, limits) = (&caller.supervisor, run.budget.unwrap_or_default());
     budget::validate(Scope::Run, reeve_core::budget::limits(limits))?;
     let (criteria, scope) = (criteria(run.criteria)?, criteria(run.scope)?);
@@ -202,14 +296,15 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profile: &Profile) -> 
     prompt::store_attachments(supervisor, &id, &objective.attachments)?;
     let worktree = supervisor.folders.worktree(&id).to_string_lossy().into();
     let message = naming::commit_message(&objective.text);
+    let asks = unconfined || profiles.iter().any(|profile| profile.spec.permissions == Permissions::Ask);
     let operation = Operation {
         id,
         workspace: run.workspace,
         title,
         objective: objective.text.clone(),
         target,
-        profile: profile.name.clone(),
-        permissions: run.permissions.unwrap_or(if unconfined { Permissions::Ask } else { profile.spec.permissions }),
+        profile: profiles.first().map_or(runtime::COMMAND.into(), |first| first.name.clone()),
+        permissions: run.permissions.unwrap_or(if asks { Permissions::Ask } else { Permissions::Auto }),
         budget: limits,
         criteria,
         scope,
@@ -265,7 +360,7 @@ async fn name(repo: &Repo, title: &str) -> Result<(OperationId, String)> {
     }
 }
 
-fn require_ready(found: RuntimeInfo) -> Result<RuntimeInfo> {
+pub fn require_ready(found: RuntimeInfo) -> Result<RuntimeInfo> {
     let (code, state) = match found.readiness {
         Readiness::Ready => return Ok(found),
         Readiness::NotInstalled => (ErrorCode::RuntimeNotInstalled, "is not installed"),
@@ -275,21 +370,4 @@ fn require_ready(found: RuntimeInfo) -> Result<RuntimeInfo> {
     Err(ApiError { code, message: format!("{} {state}", found.label), hint: found.fix })
 }
 
-fn admit(tx: &mut Tx, record: Operation) -> Result<Operation> {
-    if tx.active_count()? >= MAX_ACTIVE {
-        return Err(ApiError::new(ErrorCode::LimitReached, format!("{MAX_ACTIVE} runs are working already"))
-            .hint("Wait for one to finish, or cancel one."));
-    }
-    tx.add_workspace(tx.workspace(&record.workspace)?)?;
-    tx.start_operation(record)
-}
 
-fn launch(caller: &Caller, operation: &Operation, repo: &Repo) {
-    operation.outbox.iter().for_each(|objective| prompt::record_message(&caller.supervisor, &operation.id, objective));
-    operation
-        .warnings
-        .iter()
-        .for_each(|text| caller.supervisor.transcripts.notice(&operation.id, reeve_contracts::Level::Warning, text));
-    caller.supervisor.hold_env(&operation.id, repo.env.clone());
-    engine::wake(&caller.supervisor, &operation.id);
-}

@@ -25,7 +25,7 @@ pub async fn state(supervisor: &Supervisor, replies: &Replies) -> Result<()> {
         let (snapshot, mut changes) = supervisor.store.read_and_follow(|tx| {
             let (activity, terminals, settings) = live;
             let (workspaces, profiles, operations) = (tx.workspaces()?, tx.profiles()?, tx.current_operations()?);
-            Ok(Snapshot { seq: tx.seq()?, workspaces, profiles, operations, activity, terminals, settings })
+            Ok(Snapshot { seq: tx.seq()?, workspaces, profiles, teams: tx.teams()?, operations, activity, terminals, settings })
         })?;
         replies.item(&Update::Snapshot(Box::new(snapshot))).await?;
 

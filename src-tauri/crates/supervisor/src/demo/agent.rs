@@ -11,8 +11,9 @@ use reeve_contracts::{
 use tokio::sync::mpsc;
 use tokio::time::sleep;
 
-use super::scripts::{ALL, Step};
+use super::scripts::{ALL, Script, Step};
 use crate::basics::{new_id, tail};
+use crate::handoff;
 use crate::process::{self, Env, Spec};
 use crate::runtime::edits::{between, read_within};
 use crate::runtime::turn::Tool;
@@ -84,13 +85,14 @@ impl Player {
         })
         .await;
         let resumed = self.launch.session.as_deref().and_then(|session| serde_json::from_str(session).ok());
-        let begun = ALL.iter().position(|script| self.launch.prompt.text.contains(script.objective));
+        let is_its = |it: &Script| self.launch.prompt.text.contains(it.objective) && it.role == self.launch.env.get(handoff::ROLE);
+        let begun = ALL.iter().position(is_its);
         let (script, first): (usize, usize) = resumed.unwrap_or((begun.unwrap_or(ALL.len()), 0));
         let steps = ALL.get(script).and_then(|script| script.steps.get(first..)).unwrap_or_default();
         self.reached(script, first).await;
         if steps.is_empty() {
             self.stream(CANNOT, said).await;
-            return Ok(());
+            return self.hand_off(r#"{"outcome": "done", "summary": "My script has nothing more to add."}"#);
         }
         let text = if first == 0 { LABEL } else { "The script goes on from where it stopped, whatever it was told." };
         self.report(Report::Entry(EntryBody::Notice { level: Level::Info, text: text.into() })).await;
@@ -99,7 +101,7 @@ impl Player {
             sleep(PAUSE).await;
             self.take(step, &mut answers).await?;
             self.reached(script, next).await;
-            if matches!(step, Step::EndTurn) {
+            if matches!(step, Step::EndTurn | Step::HandOff(_)) {
                 break;
             }
         }
@@ -129,9 +131,16 @@ impl Player {
                 }
                 self.stream(if refused { denied } else { allowed }, said).await;
             }
+            Step::HandOff(report) => self.hand_off(report)?,
             Step::EndTurn => {}
         }
         Ok(())
+    }
+
+    /// Only a role must report.
+    fn hand_off(&self, report: &str) -> Result<()> {
+        let file = self.launch.env.get(handoff::ROLE).and(self.launch.env.get(handoff::VARIABLE));
+        Ok(file.map_or(Ok(()), |file| crate::folders::write_atomically(file.as_ref(), report.as_bytes()))?)
     }
 
     async fn edit(&self, path: &str, old: &str, new: &str) -> Result<()> {

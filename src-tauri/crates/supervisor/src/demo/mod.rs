@@ -35,6 +35,8 @@ const SAMPLE: &[(&str, &str)] = sample![
 pub struct Task {
     pub objective: String,
     pub profile: Profile,
+    /// A shipped factory, all of whose roles the profile plays.
+    pub factory: Option<&'static str>,
 }
 
 /// Writes the sample's files, `.reeve/config.toml` among them, into an empty folder. The caller commits them.
@@ -56,7 +58,7 @@ pub fn tasks() -> Vec<Task> {
             permissions: script.permissions,
             ..ProfileSpec::default()
         };
-        Task { objective: script.objective.into(), profile: Profile { name: name.into(), spec, ..Profile::default() } }
+        Task { factory: script.role.map(|_| "standard"), objective: script.objective.into(), profile: Profile { name: name.into(), spec, ..Profile::default() } }
     };
-    scripts::ALL.iter().map(task).collect()
+    scripts::ALL.iter().filter(|script| matches!(script.role, None | Some("scout"))).map(task).collect()
 }

@@ -1,10 +1,12 @@
 //! What each demo agent says and does. No two touch the same file, so they land in any order.
 
-use Step::{Ask, Edit, EndTurn, Fails, Passes, Read, Say, Think};
+use Step::{Ask, Edit, EndTurn, Fails, HandOff, Passes, Read, Say, Think};
 use reeve_contracts::Permissions;
 
 pub struct Script {
     pub objective: &'static str,
+    /// Of the factory `standard`. The scripts of its roles share an objective.
+    pub role: Option<&'static str>,
     pub permissions: Permissions,
     pub steps: &'static [Step],
 }
@@ -29,20 +31,67 @@ pub enum Step {
         allowed: &'static str,
         denied: &'static str,
     },
+    /// Ends the turn with this report.
+    HandOff(&'static str),
     /// The rest is played if the work comes back.
     EndTurn,
 }
 
 const ALL_TESTS: &str = "python3 -m unittest";
 
-pub const ALL: &[Script] = &[ODD_CENTS, NAME_ORDER, THOUSANDS, DEPENDENCY];
+pub const ALL: &[Script] = &[SCOUT, NAME_ORDER, THOUSANDS, DEPENDENCY, MASON, SENTINEL, VERITY];
 
-const ODD_CENTS: Script = Script {
-    objective: "Stop losing the odd cents when a bill is split\n\n100.00 between three people comes to 99.99.",
+const ODD_CENTS: &str = "Stop losing the odd cents when a bill is split\n\n100.00 between three people comes to 99.99.";
+
+const SCOUT: Script = Script {
+    objective: ODD_CENTS,
+    role: Some("scout"),
     permissions: Permissions::Auto,
     steps: &[
         Read("tally/split.py"),
-        Think("Whole division drops the remainder. A test should show that before anything is changed."),
+        HandOff(
+            r#"{"outcome": "done",
+            "summary": "`shares` in tally/split.py divides with `//` and drops the remainder. Hand the remainder out, one cent to each of the first people.",
+            "decisions": ["The first people pay the odd cents, so that a split always comes out the same"],
+            "criteria": ["Shares add up to the bill", "The first people pay the odd cents"]}"#,
+        ),
+    ],
+};
+
+const SENTINEL: Script = Script {
+    objective: ODD_CENTS,
+    role: Some("sentinel"),
+    permissions: Permissions::Auto,
+    steps: &[
+        Fails("python3 -c 'from tally.split import shares; assert sum(shares(10000, 6)) == 10000'"),
+        HandOff(
+            r#"{"outcome": "changes_requested", "summary": "The change is right for three people only.",
+            "blockers": ["tally/split.py hands out one odd cent at most: 100.00 between six comes to 99.97"]}"#,
+        ),
+        Read("tally/split.py"),
+        HandOff(r#"{"outcome": "done", "summary": "Every odd cent is handed out now, and a test covers one to nine people."}"#),
+    ],
+};
+
+const VERITY: Script = Script {
+    objective: ODD_CENTS,
+    role: Some("verity"),
+    permissions: Permissions::Auto,
+    steps: &[
+        Read("tests/test_odd_cents.py"),
+        HandOff(
+            r#"{"outcome": "done", "summary": "A split bill no longer loses cents. Each criterion has a test that calls `shares` and would fail without the change.",
+            "ties": [{"criterion": "Shares add up to the bill", "evidence": "test_shares_add_up_to_the_bill"},
+                     {"criterion": "The first people pay the odd cents", "evidence": "test_the_first_people_pay_them"}]}"#,
+        ),
+    ],
+};
+
+const MASON: Script = Script {
+    objective: ODD_CENTS,
+    role: Some("mason"),
+    permissions: Permissions::Auto,
+    steps: &[
         Edit {
             path: "tests/test_odd_cents.py",
             old: "",
@@ -54,27 +103,42 @@ from tally.split import shares
 class OddCents(unittest.TestCase):
     def test_the_first_people_pay_them(self):
         self.assertEqual(shares(10000, 3), [3334, 3333, 3333])
+"#,
+        },
+        Edit {
+            path: "tally/split.py",
+            old: "    return [cents // people] * people\n",
+            new: "    share, odd = divmod(cents, people)\n    return [share + bool(odd)] + [share] * (people - 1)\n",
+        },
+        Passes(ALL_TESTS),
+        HandOff(r#"{"outcome": "done", "summary": "The first person pays the odd cent.", "changed": ["tally/split.py", "tests/test_odd_cents.py"]}"#),
+        Say("Sentinel is right: there can be several odd cents."),
+        Edit {
+            path: "tally/split.py",
+            old: "[share + bool(odd)] + [share] * (people - 1)",
+            new: "[share + 1] * odd + [share] * (people - odd)",
+        },
+        Edit {
+            path: "tests/test_odd_cents.py",
+            old: "3333])\n",
+            new: r#"3333])
 
     def test_shares_add_up_to_the_bill(self):
         for people in range(1, 10):
             self.assertEqual(sum(shares(10000, people)), 10000)
 "#,
         },
-        Fails("python3 -m unittest tests.test_odd_cents"),
-        Say("The new tests fail, as they should. I'll hand the remainder out, a cent at a time."),
-        Edit {
-            path: "tally/split.py",
-            old: "    return [cents // people] * people\n",
-            new: "    share, odd = divmod(cents, people)\n    return [share + 1] * odd + [share] * (people - odd)\n",
-        },
         Passes(ALL_TESTS),
-        Say("Shares now add up to the bill.\n\n- `shares` gives one odd cent to each of the first people.\n\
-             - Two new tests cover it, and the whole suite passes."),
+        HandOff(
+            r#"{"outcome": "done", "summary": "`shares` gives one odd cent to each of the first people, so shares add up to the bill.",
+            "changed": ["tally/split.py", "tests/test_odd_cents.py"]}"#,
+        ),
     ],
 };
 
 const NAME_ORDER: Script = Script {
     objective: "Sort the report's names whatever their case\n\nben is listed after Zoe.",
+    role: None,
     permissions: Permissions::Ask,
     steps: &[
         Read("tally/report.py"),
@@ -106,6 +170,7 @@ class NameOrder(unittest.TestCase):
 
 const THOUSANDS: Script = Script {
     objective: "Accept amounts with a thousands separator\n\n1,250.00 crashes the import.",
+    role: None,
     permissions: Permissions::Auto,
     steps: &[
         Read("tally/money.py"),
@@ -144,6 +209,7 @@ class Thousands(unittest.TestCase):
 
 const DEPENDENCY: Script = Script {
     objective: "Drop the unused dateutil dependency",
+    role: None,
     permissions: Permissions::Auto,
     steps: &[
         Read("pyproject.toml"),

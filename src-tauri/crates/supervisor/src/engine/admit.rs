@@ -3,7 +3,7 @@
 use std::path::Path;
 use std::time::Duration;
 
-use reeve_contracts::{ApiError, ErrorCode, Event, Operation, Result, Status, Wait};
+use reeve_contracts::{ApiError, ErrorCode, Event, Operation, Purpose, Result, Status, Wait};
 use reeve_core::schedule::Ticket;
 use tokio::time::sleep;
 
@@ -23,28 +23,34 @@ pub fn has_given_up(operation: &Operation) -> bool {
 }
 
 impl<'a> Run<'a> {
-    /// Returns with a seat.
-    pub(super) async fn admit(&self, agent: &Agent) -> Result<Place<'a>> {
+    /// Returns with a seat, if an agent needs one.
+    pub(super) async fn admit(&self, agent: Option<&Agent>) -> Result<Option<Place<'a>>> {
         let supervisor = self.supervisor;
         let (mut woken, mut changed, mut place) = (self.woken.clone(), supervisor.scheduler.changed.subscribe(), None);
         loop {
             let _ = supervisor.reload_settings();
             let latest = self.latest()?;
-            let wait = match self.predecessor(&latest).await?.or(self.parking(agent)?) {
+            let parked = agent.map(|agent| self.parking(agent)).transpose()?.flatten();
+            // A sub-task has the seat of the agent that waits for it.
+            let seated = agent.filter(|_| latest.purpose != Some(Purpose::Subtask));
+            let wait = match (self.predecessor(&latest).await?.or(parked), seated) {
                 // Out of the queue, so that it keeps no other from a seat.
-                Some(wait) => {
+                (Some(wait), _) => {
                     place = None;
                     wait
                 }
-                None => {
+                (None, None) => return Ok(None),
+                (None, Some(agent)) => {
+                    let team = supervisor.store.read(|tx| tx.team_of(&latest))?;
+                    let team = team.and_then(|team| Some((team.name, team.max_parallel?)));
                     let joined =
                         place.take().unwrap_or_else(|| supervisor.scheduler.join(self.id(), self.ticket(agent)));
                     let limits = supervisor.limits.borrow().scheduler.clone();
-                    let Some(wait) = joined.try_seat(latest.priority, &limits) else {
+                    let Some(wait) = joined.try_seat(latest.priority, team, &limits) else {
                         self.conclude(|latest| {
                             latest.waiting.iter().map(|_| Event::WaitChanged { waiting: None }).collect()
                         })?;
-                        return Ok(joined);
+                        return Ok(Some(joined));
                     };
                     place = Some(joined);
                     wait
@@ -70,7 +76,7 @@ impl<'a> Run<'a> {
     fn ticket(&self, agent: &Agent) -> Ticket {
         let Operation { workspace, priority, created_at, .. } = self.operation.clone();
         let reserve = agent.runtime.cli().map_or(0, |_| AGENT_MEMORY);
-        Ticket { workspace, runtime: agent.runtime.name().into(), priority, created_at, reserve }
+        Ticket { workspace, runtime: agent.runtime.name().into(), priority, created_at, reserve, team: None }
     }
 
     fn parking(&self, agent: &Agent) -> Result<Option<Wait>> {

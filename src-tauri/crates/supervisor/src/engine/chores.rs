@@ -102,6 +102,7 @@ impl Run<'_> {
         if operation.archived.is_some() {
             return Ok(());
         }
+        super::children::put_away(supervisor, operation.children.iter().map(|child| child.operation.clone()))?;
         let terminals = supervisor.terminals.watch().borrow().clone();
         for terminal in terminals.iter().filter(|terminal| terminal.operation.as_ref() == Some(self.id())) {
             let _ = supervisor.terminals.close(&terminal.id).await;

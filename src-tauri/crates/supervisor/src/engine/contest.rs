@@ -3,9 +3,10 @@
 
 use reeve_contracts::{ApiError, Chore, ErrorCode, Event, Halt, Level, Operation, OperationId, Result, Status};
 use reeve_core::contest::{has_finished, rank};
-use reeve_core::operation::can_become;
 
-use super::{Run, settled, status, wake};
+
+use super::children::stop_all;
+use super::{Run, status, wake};
 use crate::supervisor::Supervisor;
 
 fn entrants(supervisor: &Supervisor, operation: &Operation) -> Result<Vec<Operation>> {
@@ -96,23 +97,6 @@ impl Run<'_> {
 
 /// Returns when none of them is at work.
 pub async fn stop_entrants(supervisor: &std::sync::Arc<Supervisor>, operation: &Operation, halt: Halt) -> Result<()> {
-    for entrant in &operation.entrants {
-        let stop = |it: &Operation| match it.status {
-            now if now.is_active() => vec![Event::HaltRequested { halt }],
-            // With the whole run cancelled, nobody is asked about its parts.
-            now if operation.halting > Some(Halt::Interrupt)
-                && !now.is_ended()
-                && can_become(now, Status::Cancelled) =>
-            {
-                vec![status(Status::Cancelled)]
-            }
-            _ => Vec::new(),
-        };
-        supervisor.store.update(&entrant.operation, stop)?;
-        wake(supervisor, &entrant.operation);
-    }
-    for entrant in &operation.entrants {
-        settled(supervisor, &entrant.operation).await;
-    }
-    Ok(())
+    let ids: Vec<_> = operation.entrants.iter().map(|entrant| entrant.operation.clone()).collect();
+    stop_all(supervisor, &ids, halt, operation.halting > Some(Halt::Interrupt)).await
 }

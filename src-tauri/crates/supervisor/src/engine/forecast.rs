@@ -53,8 +53,8 @@ pub async fn update(supervisor: &Supervisor, repo: &Repo, operation: &Operation,
     let mut clashes = Vec::new();
     for id in others {
         let other = supervisor.store.operation(&id)?;
-        // Only one entrant of a best-of-N run will land.
-        if other.is_settled() || (other.entrant_of.is_some() && other.entrant_of == operation.entrant_of) {
+        // Only one entrant of a best-of-N run will land, and no run that has another purpose.
+        if other.is_settled() || other.purpose.or(operation.purpose).is_some() || (other.entrant_of.is_some() && other.entrant_of == operation.entrant_of) {
             continue;
         }
         let Some((ours, theirs)) =

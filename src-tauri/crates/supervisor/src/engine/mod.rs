@@ -5,17 +5,23 @@
 //! be done, and the task that picks it up after a restart needs nothing else.
 
 mod admit;
+mod brief;
 pub mod checkpoint;
+pub mod children;
 mod chores;
 mod conflict;
 mod contest;
+mod exchange;
+mod flow;
 mod forecast;
 mod land;
+mod launch;
 mod prepare;
 pub mod prompt;
 mod queue;
 mod relay;
 mod scribe;
+mod tools;
 mod turn;
 mod verify;
 mod watchdog;
@@ -23,6 +29,7 @@ mod watchdog;
 use std::sync::Arc;
 
 pub use admit::has_given_up;
+pub use flow::transcribe;
 pub use forecast::Drafts;
 pub use queue::Waiting;
 pub use turn::Agent;
@@ -82,7 +89,7 @@ pub fn has_work(operation: &Operation) -> bool {
     operation.halting.is_some()
         || operation.chore.is_some()
         || operation.status.is_moving()
-        || (operation.is_undecided() && operation.status == Status::Blocked)
+        || (operation.status == Status::Blocked && (operation.is_undecided() || reeve_core::flow::is_held_up(operation)))
 }
 
 async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Receiver<()>) {
@@ -137,6 +144,7 @@ async fn step(supervisor: &Arc<Supervisor>, operation: Operation, woken: watch::
         if operation.is_undecided() {
             Box::pin(contest::stop_entrants(supervisor, &operation, asked)).await?;
         }
+        Box::pin(children::stop_all(supervisor, &children::unended(&operation, None), asked, asked > Halt::Interrupt)).await?;
         return halt(supervisor, &operation.id);
     }
     let run = Run { supervisor, repo: supervisor.repo_of(&operation).await?, operation, woken };
@@ -146,7 +154,8 @@ async fn step(supervisor: &Arc<Supervisor>, operation: Operation, woken: watch::
         _ if run.operation.archived.is_some() => Box::pin(run.restore()).await,
         (_, Status::Verifying) => Box::pin(run.verify()).await,
         (_, Status::Landing) => Box::pin(run.land()).await,
-        _ => Box::pin(run.work()).await,
+        _ if flow::wants_agent(&run.operation) => Box::pin(run.work()).await,
+        _ => Box::pin(run.take_step()).await,
     }
 }
 
@@ -205,7 +214,8 @@ impl Run<'_> {
 
     /// Whether a request has since asked for something other than what this stretch of work set out to do.
     fn is_overtaken(&self, latest: &Operation) -> bool {
-        latest.halting.is_some() || latest.status != self.operation.status
+        let place = |it: &Operation| (it.status, it.profile.clone(), it.flow.as_ref().map(|flow| flow.visits.len()));
+        latest.halting.is_some() || place(latest) != place(&self.operation)
     }
 
     /// Commits the events, unless the work that led to them has been overtaken.

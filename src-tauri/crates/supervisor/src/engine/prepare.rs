@@ -1,6 +1,7 @@
 //! Making an operation's worktree ready for its agent.
 
 use std::path::Path;
+use std::time::Duration;
 
 use reeve_contracts::{
     ApiError, Change, Effect, EntryBody, ErrorCode, Event, Oid, Policy, Result, ToolKind, ToolStatus,
@@ -9,7 +10,7 @@ use reeve_contracts::{
 use super::{Run, checkpoint};
 use crate::basics::{new_id, tail};
 use crate::config::policy::DEFAULT_TIMEOUT;
-use crate::process::{Env, run_logged};
+use crate::process::{Env, Logged, run_logged};
 use crate::sandbox::Sandbox;
 use crate::secrets::{self, Holder};
 use crate::spares;
@@ -64,10 +65,11 @@ impl Run<'_> {
         Ok(sandbox.scratch(folder.join("scratch")).read_only(&attachments))
     }
 
-    async fn run_setup_command(&self, command: &str, sandbox: &Sandbox, env: &Env) -> Result<()> {
+    /// Runs a command line in the worktree, and shows it in the transcript.
+    pub(super) async fn run_shown(&self, name: &str, command: &str, sandbox: &Sandbox, env: &Env, limit: Duration) -> Result<Logged> {
         let id: String = new_id();
         let show = |status, output, exit_code| {
-            let (id, name, summary) = (id.clone(), "Setup".into(), command.into());
+            let (id, name, summary) = (id.clone(), name.into(), command.into());
             let entry = EntryBody::Tool {
                 id,
                 tool: ToolKind::Command,
@@ -80,14 +82,20 @@ impl Run<'_> {
             };
             self.supervisor.transcripts.append(self.id(), entry);
         };
-        self.supervisor.activities.set(self.id(), "Setting up", command);
+        
         show(ToolStatus::Running, None, None);
-        let ran = run_logged(command, sandbox, env, DEFAULT_TIMEOUT).await?;
+        let ran = run_logged(command, sandbox, env, limit).await?;
         show(
             if ran.code == Some(0) { ToolStatus::Done } else { ToolStatus::Failed },
             Some(tail(&ran.log, SHOWN_BYTES)),
             ran.code,
         );
+        Ok(ran)
+    }
+
+    async fn run_setup_command(&self, command: &str, sandbox: &Sandbox, env: &Env) -> Result<()> {
+        self.supervisor.activities.set(self.id(), "Setting up", command);
+        let ran = self.run_shown("Setup", command, sandbox, env, DEFAULT_TIMEOUT).await?;
         let how = match ran.code {
             Some(0) => return Ok(()),
             Some(code) => format!("exited with {code}"),

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use reeve_contracts::{
-    ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Result, Verdict,
+    ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Purpose, Result, Sender, Verdict,
 };
 
 use reeve_core::gate::{CRITERION_OPEN, MERGE_CONFLICT, is_for_the_agent};
@@ -45,7 +45,10 @@ pub fn opening(supervisor: &Supervisor, operation: &Operation, remembers: bool) 
     let mut prompt = of(supervisor, &operation.id, &operation.outbox);
     if !remembers && operation.outbox.iter().all(|message| message.id.as_str() != OBJECTIVE) {
         let gap = if prompt.text.is_empty() { "" } else { "\n\n" };
-        prompt.text = format!("{}{gap}{}", mask::undo(&operation.objective), prompt.text);
+        // An agent wrote a sub-task's, and must not get a secret by naming it.
+        let by_agent = operation.purpose == Some(Purpose::Subtask);
+        let objective = if by_agent { operation.objective.clone() } else { mask::undo(&operation.objective) };
+        prompt.text = format!("{objective}{gap}{}", prompt.text);
     } else if operation.outbox.is_empty() {
         prompt.text = "You were stopped part-way. Look at the state of the worktree, and continue.".into();
     }
@@ -55,6 +58,12 @@ pub fn opening(supervisor: &Supervisor, operation: &Operation, remembers: bool) 
         prompt.text += "\n\nThe user has rewound the worktree to an earlier state, so some of your edits are gone. Read files afresh.";
     }
     prompt
+}
+
+/// For the first instance at a factory's step.
+pub fn after_brief(supervisor: &Supervisor, operation: &Operation, text: String, attached: &[Attachment]) -> Prompt {
+    let brief = Message { id: "brief".into(), from: Sender::Reeve, text, attachments: attached.into(), interrupt: false };
+    of(supervisor, &operation.id, &[vec![brief], operation.outbox.clone()].concat())
 }
 
 pub fn of(supervisor: &Supervisor, operation: &OperationId, messages: &[Message]) -> Prompt {

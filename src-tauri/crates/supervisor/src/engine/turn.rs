@@ -10,12 +10,14 @@ use reeve_core::budget::{describe, is_reached};
 use reeve_core::schedule::park_until;
 
 use super::relay::{Ending, Relay};
-use super::{Run, checkpoint, prompt, status};
+use super::tools::{self, Tools};
+use super::verify::is_unjudged;
+use super::{Run, checkpoint, status};
 use crate::basics::{new_id, now};
 use crate::budget::{self, Standing};
 use crate::handoff;
 use crate::process::Env;
-use crate::runtime::{self, Launch, Runtime};
+use crate::runtime::{self, Runtime};
 use crate::secrets::{self, Holder, mask};
 use crate::supervisor::Supervisor;
 
@@ -34,7 +36,8 @@ pub struct Agent {
 
 impl Agent {
     pub async fn of(supervisor: &Supervisor, operation: &Operation, env: &Env) -> Result<Self> {
-        let profile = match &operation.command {
+        // In a factory, the command plays the roles that no profile does.
+        let profile = match operation.command.as_ref().filter(|_| operation.profile == runtime::COMMAND) {
             None => supervisor.store.read(|tx| tx.profile(&operation.profile))?,
             Some(command) => {
                 let spec = ProfileSpec {
@@ -45,6 +48,10 @@ impl Agent {
                 Profile { name: operation.profile.clone(), spec, ..Profile::default() }
             }
         };
+        Self::playing(supervisor, profile, env).await
+    }
+
+    pub async fn playing(supervisor: &Supervisor, profile: Profile, env: &Env) -> Result<Self> {
         let runtime = runtime::named(&profile.spec.runtime)?;
         let env =
             secrets::environment(supervisor, env, Holder::Agent(runtime.credentials()), &profile.spec.access).await?;
@@ -61,7 +68,7 @@ impl Agent {
 impl Run<'_> {
     pub(super) async fn work(mut self) -> Result<()> {
         let agent = Agent::of(self.supervisor, &self.operation, &self.repo.env).await?;
-        let Some(_seat) = self.unless_overtaken(self.admit(&agent)).await? else { return Ok(()) };
+        let Some(_seat) = self.unless_overtaken(self.admit(Some(&agent))).await? else { return Ok(()) };
         if !self.catch_up()? {
             return Ok(());
         }
@@ -81,7 +88,7 @@ impl Run<'_> {
     }
 
     /// Takes up what was said while it waited. False if the work has been overtaken.
-    fn catch_up(&mut self) -> Result<bool> {
+    pub(super) fn catch_up(&mut self) -> Result<bool> {
         let latest = self.latest()?;
         let overtaken = self.is_overtaken(&latest);
         self.operation = latest;
@@ -98,9 +105,12 @@ impl Run<'_> {
             session: launch.session.clone(),
             subscription: standing.subscription,
             started_at: now(),
+            step: self.operation.visit().map(|visit| visit.step.clone()),
+            role: self.operation.visit().and_then(|visit| visit.role.clone()),
             ..Instance::default()
         };
-        let id = instance.id.clone();
+        let (id, reporter, file) = (instance.id.clone(), instance.clone(), self.handoff_file());
+        let (tools, listener) = (Tools::new(self, agent, &reporter.id)?, tools::listen(file.parent().unwrap_or(&file))?);
         let started = self.conclude(|latest| {
             let running = (latest.status == Status::Queued).then(|| status(Status::Running));
             running.into_iter().chain([Event::InstanceStarted { instance }]).collect()
@@ -111,7 +121,12 @@ impl Run<'_> {
         self.supervisor.activities.set(self.id(), "Starting", &self.operation.profile);
 
         let mut ending = Ending::default();
-        let work = Relay::drive(self, agent, standing, launch, started, &mut ending);
+        let work = async {
+            tokio::select! {
+                ended = Relay::drive(self, agent, standing, launch, started, &mut ending) => ended,
+                never = tools.serve(listener) => match never {},
+            }
+        };
         let ended = store.effect(self.id(), Effect::Spawn { instance: id.clone() }, work, |()| Vec::new()).await;
 
         // An agent that crosses a limit with its last words has finished all the same.
@@ -129,13 +144,14 @@ impl Run<'_> {
             let mut events =
                 if status == InstanceStatus::Completed { self.opening_delivered(latest) } else { Vec::new() };
             events.extend(limited.map(|_| Event::InstanceParked { instance: id.clone() }));
-            events.extend(
-                handoff::collect(&self.handoff_file(), &id, &latest.worktree)
-                    .map(|handoff| Event::HandoffResolved { handoff }),
-            );
+            events.extend(handoff::collect(&file, &reporter, &latest.worktree).map(|handoff| match latest.flow {
+                Some(_) => Event::HandoffSubmitted { handoff },
+                None => Event::HandoffResolved { handoff },
+            }));
             events.push(Event::InstanceEnded { instance: id, status });
             events
         })?;
+        Box::pin(self.drop_subtasks()).await?;
         let parked = limited.map(|reset| self.park(agent, reset)).transpose()? == Some(true);
         // However the turn ended, what it wrote is saved.
         let saved = self.save_unless_killed().await;
@@ -146,7 +162,11 @@ impl Run<'_> {
             saved?;
             return over.map_or(Ok(()), |gauge| self.block_unless_raised(standing, gauge));
         }
-        match ended.and(saved)? {
+        if let Err(error) = ended {
+            return self.after_failed_turn(error);
+        }
+        match saved? {
+            None if self.operation.flow.is_some() => Ok(()),
             None => self.after_turn().await,
             Some(left_out) => Err(ApiError::new(ErrorCode::GitFailed, format!("Git cannot save part of the agent's work:\n{left_out}"))
                 .hint("It is still in the worktree. Tell the agent with `reeve say`, or go on without it with `reeve verify`.")),
@@ -196,59 +216,12 @@ impl Run<'_> {
         }
     }
 
-    fn handoff_file(&self) -> std::path::PathBuf {
-        self.supervisor.folders.run(self.id()).join("handoff").join("handoff.json")
-    }
-
-    async fn launch(&self, agent: &Agent) -> Result<Launch> {
-        let (Self { supervisor, operation, repo, .. }, spec) = (self, &agent.profile.spec);
-        let last = operation.instances.last().filter(|last| last.runtime == spec.runtime);
-        let mut session = last.and_then(|last| last.session.clone());
-        let never_came_up =
-            |it: &&Instance| it.status == InstanceStatus::Failed && it.runtime_version.is_none() && !it.parked;
-        if session.is_some() && operation.instances.iter().rev().take_while(never_came_up).count() >= 2 {
-            let text =
-                "The conversation could not be resumed twice, so the agent starts a new one in the same worktree.";
-            supervisor.transcripts.notice(self.id(), Level::Warning, text);
-            session = None;
-        }
-        let state = supervisor.folders.run(self.id()).join("state").join(&spec.runtime);
-        std::fs::create_dir_all(&state)?;
-        // A command may well be a vendor's program, which needs its login.
-        let logins = agent.runtime.cli().map(|_| runtime::login_files(&agent.env, Some(agent.runtime)));
-        let sandbox = logins.iter().flatten().fold(self.agent_sandbox().await?, |sandbox, file| sandbox.hide(file));
-        // Each instance reports for itself.
-        let report = self.handoff_file();
-        let reports = report.parent().unwrap_or(&report);
-        let _ = crate::folders::remove(reports);
-        std::fs::create_dir_all(reports)?;
-        let sandbox = sandbox.writable(reports);
-        Ok(Launch {
-            workspace: operation.workspace.clone(),
-            operation: operation.id.clone(),
-            spec: ProfileSpec {
-                instructions: prompt::instructions(&spec.instructions, &sandbox, operation),
-                ..spec.clone()
-            },
-            permissions: operation.permissions,
-            prompt: prompt::opening(supervisor, operation, session.is_some()),
-            session,
-            sandbox: sandbox.grant(&spec.access, &agent.env)?.for_agent(self.id()),
-            checkout: repo.path.clone(),
-            state,
-            withheld: secrets::withheld(&agent.env, &spec.access),
-            env: agent.env.clone().with(handoff::VARIABLE, report.to_string_lossy()),
-            terminals: supervisor.terminals.clone(),
-            trusted: supervisor.store.read(|tx| tx.workspace(&operation.workspace))?.trusted,
-        })
-    }
-
     pub(super) fn opening_delivered(&self, latest: &Operation) -> Vec<Event> {
         let opening = self.operation.outbox.iter().filter(|message| latest.outbox.contains(message));
         opening.map(|message| Event::MessageDelivered { message: message.id.clone() }).collect()
     }
 
-    async fn after_turn(&self) -> Result<()> {
+    pub(super) async fn after_turn(&self) -> Result<()> {
         // A policy that cannot be read is for the gate to report.
         let policy = self.supervisor.target_policy(&self.repo, &self.operation.target);
         let manual = policy.await.is_ok_and(|policy| policy.verify == Verify::Manual);
@@ -256,7 +229,7 @@ impl Run<'_> {
             _ if latest.halting.is_some() || latest.status != Status::Running || !latest.outbox.is_empty() => {
                 Vec::new()
             }
-            Some(change) if change.checkpoints.is_empty() => vec![status(Status::Completed)],
+            Some(change) if change.checkpoints.is_empty() || is_unjudged(latest) => vec![status(Status::Completed)],
             Some(change) if manual && change.verdict.is_none() && latest.round == 0 => vec![status(Status::Review)],
             _ => vec![status(Status::Verifying)],
         };

@@ -2,8 +2,10 @@
 
 use reeve_contracts::{
     ApiError, Approval, CheckKind, CheckRun, CheckStatus, Decision, Effect, EntryBody, ErrorCode, Event, Level,
-    Message, Operation, OperationId, Policy, Result, Sender, Status, Subject, Verdict,
+    Message, Operation, OperationId, Policy, Purpose, StepKind, StepOutcome, Result, Sender, Status, Subject, Verdict,
 };
+use reeve_core::flow;
+use reeve_core::operation::agent_is_done;
 use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
 use reeve_core::landing::{clearance, covers};
 
@@ -22,9 +24,25 @@ pub(super) struct Judged {
     pub fresh: bool,
 }
 
+/// Whether it is done without a verdict, since something other than a landing takes its work.
+pub(super) fn is_unjudged(operation: &Operation) -> bool {
+    operation.purpose.is_some_and(|purpose| purpose != Purpose::Rehearsal)
+}
+
+fn is_at_gate(operation: &Operation) -> bool {
+    operation.visit().is_some_and(|visit| visit.kind == StepKind::Gate)
+}
+
 impl Run<'_> {
     pub(super) async fn verify(&self) -> Result<()> {
+        let at_gate = is_at_gate(&self.operation);
+        if is_unjudged(&self.operation) && !at_gate {
+            return self.conclude(|_| vec![status(Status::Completed)]).map(drop);
+        }
         let Some(judged) = self.unless_overtaken(self.judge()).await?.flatten() else { return Ok(()) };
+        if at_gate {
+            return self.pass_gate(&judged).await;
+        }
         let latest = self.latest()?;
         let cleared = latest.change().is_some_and(|change| clearance(change).is_ok());
         // A person who rewinds wants to look, not to have the agent repair it or the result land.
@@ -35,8 +53,8 @@ impl Run<'_> {
         if !cleared {
             return self.hold_back(&judged, !rewound).await;
         }
-        self.conclude(|latest| vec![status(if latest.land || automatic { Status::Landing } else { Status::Review })])
-            .map(drop)
+        let lands = |latest: &Operation| (latest.land || automatic) && flow::is_through(latest);
+        self.conclude(|latest| vec![status(if lands(latest) { Status::Landing } else { Status::Review })]).map(drop)
     }
 
     /// `None` if there turns out to be nothing to land, which completes the operation.
@@ -54,8 +72,9 @@ impl Run<'_> {
             Some(case) if !case.is_empty().await? => case,
             _ => {
                 let text = format!("There is nothing to land: {} would be the same.", operation.target);
-                self.supervisor.transcripts.notice(self.id(), Level::Info, text);
-                return self.conclude(|_| vec![status(Status::Completed)]).map(|_| None);
+                self.supervisor.transcripts.notice(self.id(), Level::Info, &text);
+                let ended = is_at_gate(&operation).then_some(Event::VisitEnded { outcome: StepOutcome::Success, detail: text });
+                return self.conclude(|_| ended.into_iter().chain([status(Status::Completed)]).collect()).map(|_| None);
             }
         };
         let (verdict, fresh) = match case.standing_verdict() {
@@ -87,6 +106,7 @@ impl Run<'_> {
         let latest = self.latest()?;
         // A verdict that is not fresh follows a round that changed nothing.
         let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(&verdict.reasons);
+        let may_repair = may_repair && (latest.flow.is_none() || agent_is_done(&latest));
         let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
         let goes_back =
             may_repair && !self.is_overtaken(&latest) && (!conflicts || self.bring_conflict(verdict).await?);
@@ -123,7 +143,7 @@ impl Run<'_> {
 pub(super) fn ask_for_consent(operation: &Operation, verdict: Option<&Verdict>) -> Option<Event> {
     let verdict =
         verdict.filter(|verdict| matches!(verdict.decision, Decision::NeedsApproval | Decision::NeedsMoreInfo))?;
-    if operation.competing || operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict)) {
+    if operation.competing || operation.purpose.is_some() || operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict)) {
         return None;
     }
     let (subject, operation) = (Subject::Landing { checkpoint: verdict.checkpoint.clone() }, operation.id.clone());

@@ -16,6 +16,7 @@ use std::time::Instant;
 pub use reading::judge_patch;
 use reeve_contracts::{Action, ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Oid, Operation, Result, Verdict};
 use reeve_core::gate::results::Tries;
+use reeve_core::handoff::planned_criteria;
 use reeve_core::risk::Rules;
 
 use self::inquiry::Inquiry;
@@ -63,7 +64,7 @@ impl<'a> Case<'a> {
             commit: checkpoint.commit.clone(),
             message: change.message.clone(),
             extra_checks: operation.extra_checks.clone(),
-            criteria: operation.criteria.clone(),
+            criteria: [operation.criteria.clone(), planned_criteria(operation)].concat(),
             left_out: checkpoint.left_out.clone(),
             rules_only: false,
         };
@@ -78,7 +79,7 @@ impl<'a> Case<'a> {
         // With no hook to read it, a new commit message needs no new verdict.
         let message_seen = hooks.names.iter().any(|name| name.ends_with("-msg")).then_some(&subject.message);
         let said = subject.operation.and_then(testimony::current).map(|handoff| (&handoff.report, &handoff.problem));
-        let inputs = digest_json(&(&site.policy, &hooks.names, &hooks.sources, message_seen, said))?;
+        let inputs = digest_json(&(&site.policy, &subject.criteria, &hooks.names, &hooks.sources, message_seen, said))?;
         Ok(Self { checks: planned(&site.policy, &subject.extra_checks)?, site, subject, hooks, target_tree, inputs })
     }
 

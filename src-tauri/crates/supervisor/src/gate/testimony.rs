@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use reeve_contracts::{EntryBody, Handoff, Operation, Result, ToolKind, ToolStatus};
+use reeve_contracts::{EntryBody, Handoff, Operation, Result, Tool, ToolKind, ToolStatus};
 use reeve_core::gate::claims::{Testimony, program};
 
 use super::site::Site;
@@ -13,10 +13,15 @@ const MAX_PAGES: usize = 32;
 
 /// An earlier instance's report is about earlier work.
 pub fn current(operation: &Operation) -> Option<&Handoff> {
+    // In a factory, the one that made the change answers for it.
+    if let Some(flow) = &operation.flow {
+        let maker = flow.visits.iter().rev().find(|visit| visit.tools.contains(&Tool::Edit))?;
+        return operation.handoffs.iter().find(|handoff| Some(&handoff.id) == maker.handoff.as_ref());
+    }
     operation
         .handoffs
         .last()
-        .filter(|handoff| operation.instances.last().is_some_and(|last| last.id == handoff.instance))
+        .filter(|handoff| !handoff.by_reeve && operation.instances.last().is_some_and(|last| last.id == handoff.instance))
 }
 
 /// `paths` are those of the tree that would land.
@@ -48,7 +53,8 @@ pub fn gather(site: &Site, operation: &Operation, paths: &[String]) -> Result<Te
             .collect(),
         ..Testimony::default()
     };
-    let runtime = operation.instances.last().and_then(|last| runtime::named(&last.runtime).ok());
+    let reporter = operation.instances.iter().find(|instance| instance.id == handoff.instance);
+    let runtime = reporter.and_then(|reporter| runtime::named(&reporter.runtime).ok());
     if report.verifications.is_empty() || !runtime.is_some_and(|runtime| runtime.capabilities().permissions) {
         return Ok(testimony);
     }

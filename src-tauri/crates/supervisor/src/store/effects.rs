@@ -94,6 +94,8 @@ fn kind(effect: &Effect) -> &'static str {
         Effect::Gate => "gate",
         Effect::Landing { .. } => "landing",
         Effect::Merge => "merge",
+        Effect::Command => "command",
+        Effect::Join => "join",
         Effect::Rewind => "rewind",
         Effect::Removal => "removal",
         Effect::Restore => "restore",

@@ -1,12 +1,21 @@
 //! The ledger of what agents have spent, the limits raised for today, and the accounts that pay.
 
-use reeve_contracts::{Account, Cap, Event, Instance, Millis, Operation, Result, Scope, Spend, WorkspaceId};
+use reeve_contracts::{Account, Cap, Event, Instance, Millis, Operation, Result, Scope, Spend};
 use reeve_core::budget::{self, Totals};
 use serde_json::to_string;
 
 use super::Tx;
 
 const TODAY: &str = "date('now', 'localtime')";
+
+/// Whose raise it is, as the column `workspace` has it.
+fn owner(operation: &Operation, scope: Scope) -> String {
+    match scope {
+        Scope::Workspace => operation.workspace.to_string(),
+        Scope::Team => format!("team:{}", operation.team.as_deref().unwrap_or_default()),
+        _ => String::new(),
+    }
+}
 
 impl Tx<'_> {
     /// Enters what the operation's last instance has spent since it was `before`.
@@ -16,28 +25,30 @@ impl Tx<'_> {
         if (usd, tokens, time) == (0.0, 0.0, 0.0) && before.is_none_or(|before| before.usage == instance.usage) {
             return Ok(());
         }
-        let sql = "INSERT INTO spend VALUES (date(?1 / 1000, 'unixepoch', 'localtime'), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
+        let sql = "INSERT INTO spend VALUES (date(?1 / 1000, 'unixepoch', 'localtime'), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
                    ON CONFLICT DO UPDATE SET subscription = ?5, estimated = ?6, usd = coalesce(usd + ?7, ?7, usd),
                                              tokens = tokens + ?8, time_ms = time_ms + ?9";
         let (estimated, usd) = (instance.usage.estimated_usd.is_some(), budget::cost(instance.usage).map(|_| usd));
         let (id, workspace) = (instance.id.as_str(), operation.workspace.as_str());
         self.execute(
             sql,
-            (at as i64, id, workspace, &instance.profile, instance.subscription, estimated, usd, tokens, time),
+            (at as i64, id, workspace, &instance.profile, instance.subscription, estimated, usd, tokens, time, &operation.team),
         )
         .map(drop)
     }
 
-    /// Of one workspace, or of all. Money leaves out what subscriptions cover.
-    pub fn spent_today(&self, workspace: Option<&WorkspaceId>) -> Result<Totals> {
+    /// Of the operation's workspace or team, or of all. Money leaves out what subscriptions cover.
+    pub fn spent_today(&self, operation: &Operation, scope: Scope) -> Result<Totals> {
+        let workspace = (scope == Scope::Workspace).then_some(operation.workspace.as_str());
+        let team = operation.team.as_deref().filter(|_| scope == Scope::Team);
         let sql = format!(
             "SELECT total(usd) FILTER (WHERE NOT subscription), total(tokens), total(time_ms)
-             FROM spend WHERE day = {TODAY} AND (?1 IS NULL OR workspace = ?1)"
+             FROM spend WHERE day = {TODAY} AND (?1 IS NULL OR workspace = ?1) AND (?2 IS NULL OR team = ?2)"
         );
         let read = |row: &rusqlite::Row| {
             Ok(Totals { usd: row.get(0)?, tokens: row.get(1)?, time: row.get(2)?, ..Totals::default() })
         };
-        Ok(self.rows(&sql, [workspace.map(WorkspaceId::as_str)], read)?.pop().unwrap_or_default())
+        Ok(self.rows(&sql, [workspace, team], read)?.pop().unwrap_or_default())
     }
 
     /// The last `count` days, and what was spent in them.
@@ -56,21 +67,22 @@ impl Tx<'_> {
         Ok((days, spend))
     }
 
-    pub fn raised_today(&self, workspace: &WorkspaceId) -> Result<Vec<Cap>> {
-        self.bodies(
-            &format!("SELECT body FROM raises WHERE day = {TODAY} AND workspace IN ('', ?)"),
-            [workspace.as_str()],
-        )
+    pub fn raised_today(&self, operation: &Operation) -> Result<Vec<Cap>> {
+        let sql = format!("SELECT body FROM raises WHERE day = {TODAY} AND workspace IN ('', ?, ?)");
+        self.bodies(&sql, [Scope::Workspace, Scope::Team].map(|scope| owner(operation, scope)))
     }
 
-    pub(super) fn raise_for_today(&self, workspace: &WorkspaceId, cap: &Cap) -> Result<usize> {
-        let workspace = if cap.scope == Scope::Day { "" } else { workspace.as_str() };
+    pub(super) fn raise_for_today(&self, operation: &Operation, cap: &Cap) -> Result<usize> {
         let sql = format!("INSERT OR REPLACE INTO raises VALUES ({TODAY}, ?, ?, ?)");
-        self.execute(&sql, (workspace, cap.measure.to_string(), to_string(cap)?))
+        self.execute(&sql, (owner(operation, cap.scope), cap.measure.to_string(), to_string(cap)?))
     }
 
     pub fn drop_raises_of_the_day(&self) -> Result<()> {
         self.execute("DELETE FROM raises WHERE workspace = ''", ()).map(drop)
+    }
+
+    pub fn drop_raises_of_team(&self, name: &str) -> Result<()> {
+        self.execute("DELETE FROM raises WHERE workspace = ?", [format!("team:{name}")]).map(drop)
     }
 
     pub fn is_today(&self, at: Millis) -> Result<bool> {

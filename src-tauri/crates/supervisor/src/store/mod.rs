@@ -9,6 +9,7 @@ mod ledger;
 mod records;
 mod requests;
 mod schema;
+mod teams;
 mod verify;
 
 use std::fs::File;

@@ -168,6 +168,7 @@ impl Tx<'_> {
                AND (?5 IS NULL OR position < (SELECT position FROM operations WHERE id = ?5))
                AND (?7 IS NULL OR (body ->> 'archived' IS NOT NULL) = ?7)
                AND (?8 OR body ->> 'entrant_of' IS NULL OR (?7 AND json_array_length(body, '$.changes') > 0))
+               AND (?8 OR body ->> 'parent' IS NULL)
              ORDER BY position DESC LIMIT ?6"
         );
         let workspace = filter.workspace.as_ref().map(WorkspaceId::as_str);
@@ -197,16 +198,17 @@ impl Tx<'_> {
         if events.is_empty() {
             return Ok(operation);
         }
-        for event in events.into_iter().map(mask::record) {
-            let (at, before) = (self.journal_masked(Some(&operation.id), &event)?, operation.instances.last().cloned());
-            reeve_core::operation::apply(&mut operation, &event, at)?;
+        let events: Vec<_> = events.into_iter().map(mask::record).collect();
+        for event in &events {
+            let (at, before) = (self.journal_masked(Some(&operation.id), event)?, operation.instances.last().cloned());
+            reeve_core::operation::apply(&mut operation, event, at)?;
             // An entrant's spend is in the ledger already.
             if !matches!(event, Event::WinnerChosen { .. }) {
                 self.enter_spend(before.as_ref(), &operation, at)?;
             }
-            match &event {
+            match event {
                 Event::BudgetRaised { cap } if reeve_core::budget::is_shared(cap.scope) => {
-                    self.raise_for_today(&operation.workspace, cap)?
+                    self.raise_for_today(&operation, cap)?
                 }
                 Event::ApprovalOpened { approval } => self.execute(
                     "INSERT INTO approvals VALUES (?, ?, NULL)",
@@ -235,6 +237,7 @@ impl Tx<'_> {
             ),
         )?;
         self.changed.push(Record::Operation(Box::new(operation.clone())));
+        self.tell_parent(&operation, &events)?;
         Ok(operation)
     }
 

@@ -9,7 +9,7 @@ use crate::basics::now;
 const KEY_LIFETIME_MS: u64 = 7 * 24 * 60 * 60 * 1000;
 
 /// What a mutating request carries besides its parameters.
-#[derive(Default)]
+#[derive(Default, Clone)]
 pub struct Mutation {
     pub key: String,
     /// Of the command, its parameters and the expected revision.

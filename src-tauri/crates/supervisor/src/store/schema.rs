@@ -9,7 +9,7 @@ use super::storage;
 use crate::folders::Folders;
 
 /// `user_version` counts how many have been applied. Add to the end; never edit one that was released.
-const MIGRATIONS: &[&str] = &[include_str!("migrations/001_records.sql"), include_str!("migrations/002_ledger.sql")];
+const MIGRATIONS: &[&str] = &[include_str!("migrations/001_records.sql"), include_str!("migrations/002_ledger.sql"), include_str!("migrations/003_factories.sql")];
 
 pub fn open(folders: &Folders) -> Result<Connection> {
     let path = folders.database();
