@@ -1,9 +1,8 @@
-import { Command } from "cmdk";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import { useState } from "react";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
-import { DOCK_CHORD, Hint, Icon, type IconName, lookOf, onKeys, shortId, type Tone } from "../kit";
+import { DOCK_CHORD, type IconName, lookOf, shortId } from "../kit";
+import { type Entry, Group, Menu, matching } from "../kit/Menu";
 import {
   archive,
   canArchive,
@@ -19,12 +18,10 @@ import { changeSettings, THEMES } from "../settings/change";
 import type { SettingsPage } from "../settings/pages";
 import {
   chooseWorkspace,
-  closeOverlay,
   go,
   hasWon,
   isUndecided,
   openRun,
-  report,
   showOverlay,
   useNavigation,
   useQuery,
@@ -33,8 +30,6 @@ import {
 } from "../state";
 import { startDemo } from "../workspace/AddWorkspace";
 import { DESTINATIONS } from "./destinations";
-
-type Entry = { label: string; icon: IconName; tone?: Tone; note?: string; chord?: string; act: () => unknown };
 
 const RUNS_SHOWN = 12;
 const RECENT_SHOWN = 5;
@@ -181,73 +176,4 @@ function useWorkspaceEntries(): Entry[] {
       act: () => go({ screen: "settings" }),
     });
   return entries;
-}
-
-function matching(entries: Entry[], search: string) {
-  const words = search.toLowerCase().split(/\s+/);
-  return entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
-}
-
-type MenuProps = { label: string; search: string; onSearch: (search: string) => void; children: ReactNode };
-
-/** Not a modal dialog, which would restyle and repaint the whole window. It has one field, and focus stays there. */
-function Menu({ label, search, onSearch, children }: MenuProps) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const element = dialog.current;
-    element?.show();
-    element?.querySelector("input")?.focus();
-    return () => element?.close();
-  }, []);
-  const stay = () => {};
-  return (
-    <dialog
-      ref={dialog}
-      className="dialog palette"
-      aria-label={label}
-      onKeyDown={onKeys({ escape: closeOverlay, tab: stay, "shift+tab": stay })}
-      onMouseDown={(event) => event.target instanceof HTMLInputElement || event.preventDefault()}
-    >
-      <Command label={label} shouldFilter={false} vimBindings={false} loop>
-        <div className="bar h">
-          <Icon name="search" tone="t3" />
-          <Command.Input
-            className="grow"
-            placeholder={label}
-            value={search}
-            onValueChange={onSearch}
-            onBlur={() => document.hasFocus() && closeOverlay()}
-          />
-        </div>
-        <Command.List label="Results">{children}</Command.List>
-        <Command.Empty>Nothing matches.</Command.Empty>
-      </Command>
-    </dialog>
-  );
-}
-
-function Group({ heading, entries }: { heading: string; entries: Entry[] }) {
-  if (entries.length === 0) return null;
-  const choose = ({ act }: Entry) => {
-    // The dialog gives focus back as it closes, which must happen before the command moves it.
-    flushSync(closeOverlay);
-    Promise.resolve(act()).catch(report);
-  };
-  return (
-    <Command.Group heading={heading}>
-      {entries.map((entry) => (
-        <Command.Item
-          key={entry.label + entry.note}
-          value={`${heading} ${entry.label} ${entry.note}`}
-          className="h"
-          onSelect={() => choose(entry)}
-        >
-          <Icon name={entry.icon} tone={entry.tone ?? "t2"} />
-          <span className="cut">{entry.label}</span>
-          <span className="end cut sm t3">{entry.note}</span>
-          {entry.chord && <Hint chord={entry.chord} />}
-        </Command.Item>
-      ))}
-    </Command.Group>
-  );
 }
