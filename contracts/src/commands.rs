@@ -175,6 +175,77 @@ commands! {
         pub text: String,
     } -> WorkspaceDetails;
 
+    /// By name, and shadowed ones too. With a workspace, also those on its checked-out branch.
+    "factory.list", Read Query, ListFactories { pub workspace: Option<WorkspaceId> } -> Vec<FactorySummary>;
+    /// The one that a run would use, unless a source or a version of the library's is given.
+    #[derive(Default)]
+    "factory.get", Read Query, GetFactory {
+        pub name: String,
+        pub workspace: Option<WorkspaceId>,
+        pub source: Option<FactorySource>,
+        pub version: Option<u64>,
+    } -> FactoryFile;
+    /// Takes a factory or its TOML. Quick enough for every keystroke.
+    #[derive(Default)]
+    "factory.validate", Read Query, ValidateFactory {
+        pub factory: Option<Factory>,
+        pub text: Option<String>,
+        /// For a text that names none.
+        pub name: Option<String>,
+        /// Every tool unless given.
+        pub allowed: Option<Vec<Tool>>,
+    } -> Validation;
+    /// A factory as TOML, valid or not, keeping the comments of `base`.
+    "factory.render", Read Query, RenderFactory { pub factory: Factory, pub base: Option<String> } -> String;
+    /// Saves a valid factory, or its TOML, as the library's next version. An expected revision of 0 only creates.
+    #[derive(Default)]
+    "factory.save", Admin Mutation, SaveFactory {
+        /// Replaces any name inside. The one inside unless given.
+        pub name: Option<String>,
+        pub factory: Option<Factory>,
+        pub text: Option<String>,
+        pub note: Option<String>,
+        /// The draft that it comes from, which is then dropped. With no factory and no text, it is saved as it is.
+        pub draft: Option<OperationId>,
+    } -> FactoryFile;
+    /// Deletes the library's file. Its versions stay, and a rollback brings it back.
+    "factory.remove", Admin Mutation, RemoveFactory { pub name: String } -> ();
+    /// Newest first; at most 1,000.
+    "factory.history", Read Query, GetFactoryHistory { pub name: String } -> Vec<FactoryVersion>;
+    /// Compares the texts of two versions: by default the newest and its parent.
+    "factory.diff", Read Query, DiffFactory { pub name: String, pub from: Option<u64>, pub to: Option<u64> } -> FileDiff;
+    /// Saves an earlier version's text as the next version.
+    "factory.rollback", Admin Mutation, RollBackFactory { pub name: String, pub version: u64 } -> FactoryFile;
+    "factory.export", Admin Query, ExportFactory {
+        pub name: String,
+        pub workspace: Option<WorkspaceId>,
+        pub version: Option<u64>,
+    } -> ExportedFactory;
+    /// `data` is an exported file's text. Refuses one that was altered, and saves nothing.
+    "factory.inspect_import", Read Query, InspectImport { pub data: String, pub name: Option<String> } -> ImportPreview;
+    /// `digest` is that of the preview which the person confirmed.
+    "factory.import", Admin Mutation, ImportFactory {
+        pub data: String,
+        pub name: Option<String>,
+        pub digest: String,
+    } -> FactoryFile;
+    /// Starts an agent that proposes a factory, and replies at once.
+    "factory.describe", Admin Mutation, DescribeFactory {
+        pub workspace: WorkspaceId,
+        pub description: String,
+        pub profile: Option<String>,
+        /// A program to use as the agent.
+        pub command: Option<String>,
+        /// `edit`, `network` and `ask` unless given.
+        pub allowed: Option<Vec<Tool>>,
+    } -> FactoryDraft;
+    /// Newest first; at most 50 are kept.
+    "factory.drafts", Read Query, ListDrafts {} -> Vec<FactoryDraft>;
+    /// The draft now and after each attempt. Ends when it is no longer `writing`.
+    "factory.follow_draft", Read Stream, FollowDraft { pub draft: OperationId } -> FactoryDraft;
+    /// Drops a draft, and stops its agent.
+    "factory.discard", Admin Mutation, DiscardDraft { pub draft: OperationId } -> ();
+
     "profile.list", Read Query, ListProfiles {} -> Vec<Profile>;
     /// Creates or replaces a profile. With an expected revision of 0, it only creates.
     "profile.save", Admin Mutation, SaveProfile {

@@ -35,6 +35,10 @@ wire! {
         WorkspaceConfigured { workspace: WorkspaceId, digest: String },
         ProfileSaved { profile: Profile },
         ProfileRemoved { name: String },
+        FactorySaved { version: crate::FactoryVersion },
+        FactoryRemoved { name: String },
+        /// With no status, the draft was saved or discarded.
+        DraftChanged { draft: OperationId, status: Option<crate::DraftStatus> },
         TeamSaved { team: Team },
         TeamRemoved { name: String },
         ReviewChanged { revision: u64 },
