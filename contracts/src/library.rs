@@ -28,10 +28,12 @@ words! {
     }
 
     /// How a version came to be.
+    #[derive(Default)]
     pub enum VersionOrigin {
         /// The shipped factory, as it was when a copy first shadowed it.
         Shipped,
         /// Saved through Reeve, or changed by hand in the library's folder.
+        #[default]
         Edited,
         Imported,
         Described,
@@ -47,8 +49,10 @@ words! {
         Unknown,
     }
 
+    #[derive(Default)]
     pub enum DraftStatus {
         /// Its agent is at work, or waits: its operation says for what.
+        #[default]
         Writing,
         /// It is valid, and waits for a person to save it.
         Ready,
@@ -128,7 +132,7 @@ wire! {
 
     /// What a person should see before trusting a signed factory. All of its text is a stranger's.
     pub struct ImportPreview {
-        /// Names the text, the signer and the name. `factory.import` needs it.
+        /// Names the text, the signer, the name and what it replaces. `factory.import` needs it.
         pub digest: String,
         /// What it would be saved as.
         pub name: String,
@@ -151,6 +155,7 @@ wire! {
     }
 
     /// A factory that an agent proposes. It cannot be run until a person has saved it.
+    #[derive(Default)]
     pub struct FactoryDraft {
         /// The run that writes it, which is also its id.
         pub operation: OperationId,

@@ -3,6 +3,7 @@
 pub mod amounts;
 pub mod budget;
 pub mod contest;
+pub mod factory;
 pub mod gate;
 pub mod handoff;
 pub mod landing;

@@ -57,6 +57,10 @@ impl Folders {
         self.root.join("config.toml")
     }
 
+    pub fn factories(&self) -> PathBuf {
+        self.root.join("factories")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }

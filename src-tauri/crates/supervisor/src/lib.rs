@@ -17,6 +17,7 @@ mod gate;
 mod git;
 mod handoff;
 mod internal;
+mod library;
 mod load;
 mod log;
 mod process;
@@ -93,6 +94,7 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
         missing.into_iter().try_for_each(|profile| tx.save_profile(profile).map(drop))
     })?;
     recovery::reconcile(&supervisor).await?;
+    api::attend_to_drafts(&supervisor)?;
     tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));
     Ok(supervisor)
 }

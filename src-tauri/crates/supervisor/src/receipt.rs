@@ -1,4 +1,4 @@
-//! Receipts: an in-toto statement in a DSSE envelope, signed with the data folder's Ed25519 key.
+//! DSSE envelopes, signed with the data folder's Ed25519 key; and receipts, which hold an in-toto statement.
 
 use std::io;
 use std::path::Path;
@@ -50,8 +50,24 @@ fn own_key(data: &Path) -> Result<(SigningKey, String)> {
     Ok((key, public))
 }
 
+/// As an envelope names it.
+pub fn own_keyid(data: &Path) -> Result<String> {
+    Ok(hex::encode(own_key(data)?.0.verifying_key()))
+}
+
+/// Also gives the public key, as PEM.
+pub fn seal(data: &Path, payload_type: &str, payload: &impl serde::Serialize) -> Result<(Envelope, String)> {
+    let ((key, public_key), payload) = (own_key(data)?, serde_json_canonicalizer::to_vec(payload)?);
+    let signature = Signature {
+        keyid: hex::encode(key.verifying_key()),
+        sig: to_base64(key.sign(&signed_bytes(payload_type, &payload)).to_bytes()),
+    };
+    let envelope =
+        Envelope { payload_type: payload_type.into(), payload: to_base64(payload), signatures: vec![signature] };
+    Ok((envelope, public_key))
+}
+
 pub fn sign(data: &Path, attested: &Attested) -> Result<Receipt> {
-    let (key, public_key) = own_key(data)?;
     let mut digest = json!({"gitTree": attested.verdict.tree});
     if let Some(commit) = &attested.landed {
         digest["gitCommit"] = json!(commit);
@@ -59,13 +75,7 @@ pub fn sign(data: &Path, attested: &Attested) -> Result<Receipt> {
     let subject = json!([{"name": attested.target, "digest": digest}]);
     let statement =
         json!({"_type": STATEMENT_TYPE, "subject": subject, "predicateType": PREDICATE_TYPE, "predicate": attested});
-    let payload = serde_json_canonicalizer::to_vec(&statement)?;
-    let signature = Signature {
-        keyid: hex::encode(key.verifying_key()),
-        sig: to_base64(key.sign(&signed_bytes(PAYLOAD_TYPE, &payload)).to_bytes()),
-    };
-    let envelope =
-        Envelope { payload_type: PAYLOAD_TYPE.into(), payload: to_base64(payload), signatures: vec![signature] };
+    let (envelope, public_key) = seal(data, PAYLOAD_TYPE, &statement)?;
     Ok(Receipt { envelope, markdown: reeve_core::report::markdown(attested), public_key })
 }
 
@@ -94,7 +104,8 @@ pub fn verify_receipt(file: &[u8], trusted: Option<&str>) -> Result<ReceiptCheck
     Ok(ReceiptCheck { status, message, keyid: keyid.map(hex::encode), attested })
 }
 
-fn open(file: &[u8], trusted: Option<VerifyingKey>) -> Result<(VerifyingKey, Attested), String> {
+/// The signer, the payload's type and the payload of an envelope that is intact.
+pub fn unseal(file: &[u8], trusted: Option<VerifyingKey>) -> Result<(VerifyingKey, String, Vec<u8>), String> {
     let json = file.strip_prefix("\u{feff}".as_bytes()).unwrap_or(file);
     let envelope: Envelope =
         serde_json::from_slice(json).map_err(|error| format!("It is no DSSE envelope in UTF-8 JSON: {error}"))?;
@@ -115,8 +126,13 @@ fn open(file: &[u8], trusted: Option<VerifyingKey>) -> Result<(VerifyingKey, Att
     let mut keys = trusted.into_iter().chain(named.take(16));
     let signer = keys.find(|key| signatures.iter().any(|signature| key.verify_strict(&signed, signature).is_ok()));
     let signer = signer.ok_or("Its signature does not match: it was altered, or never signed")?;
+    Ok((signer, envelope.payload_type, payload))
+}
+
+fn open(file: &[u8], trusted: Option<VerifyingKey>) -> Result<(VerifyingKey, Attested), String> {
+    let (signer, payload_type, payload) = unseal(file, trusted)?;
     let statement: Value = serde_json::from_slice(&payload).unwrap_or_default();
-    if envelope.payload_type != PAYLOAD_TYPE
+    if payload_type != PAYLOAD_TYPE
         || statement["_type"] != STATEMENT_TYPE
         || statement["predicateType"] != PREDICATE_TYPE
     {

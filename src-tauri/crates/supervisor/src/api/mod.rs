@@ -5,7 +5,9 @@ mod chores;
 mod connection;
 mod decisions;
 mod diffs;
+mod drafts;
 mod evidence;
+mod factories;
 mod operations;
 mod profiles;
 mod reviews;
@@ -20,6 +22,7 @@ use std::sync::Arc;
 
 use connection::Replies;
 pub use connection::serve;
+pub use drafts::attend_to_drafts;
 use reeve_contracts::commands::{self, Call, Content, Kind};
 use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
 use serde_json::{Value, to_value};
@@ -166,6 +169,22 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ProposeSettings(params) => Box::pin(workspaces::propose(caller, &params.workspace)).await?,
         ConfigureWorkspace(params) => Box::pin(workspaces::configure(caller, mutation, params)).await?,
 
+        ListFactories(params) => Box::pin(factories::list(caller, params.workspace.as_ref())).await?,
+        GetFactory(params) => Box::pin(factories::get(caller, params)).await?,
+        ValidateFactory(params) => factories::validate(supervisor, params)?,
+        RenderFactory(params) => crate::library::render(&params.factory, &params.base.unwrap_or_default()),
+        SaveFactory(params) => factories::save(supervisor, mutation, params)?,
+        RemoveFactory(params) => factories::remove(supervisor, mutation, &params.name)?,
+        GetFactoryHistory(params) => factories::history(supervisor, &params.name)?,
+        DiffFactory(params) => factories::compare(supervisor, params)?,
+        RollBackFactory(params) => factories::roll_back(supervisor, mutation, params)?,
+        ExportFactory(params) => Box::pin(factories::export(caller, params)).await?,
+        InspectImport(params) => factories::inspect(supervisor, params)?,
+        ImportFactory(params) => factories::import(supervisor, mutation, params)?,
+        DescribeFactory(params) => Box::pin(drafts::start(caller, mutation, params)).await?,
+        ListDrafts(_) => store.read(|tx| tx.factory_drafts())?,
+        DiscardDraft(params) => drafts::discard(&caller.supervisor, mutation, &params.draft)?,
+
         ListProfiles(_) => store.read(|tx| tx.profiles())?,
         SaveProfile(params) => profiles::save(supervisor, mutation, params)?,
         RemoveProfile(params) => profiles::remove(supervisor, mutation, &params.name)?,
@@ -224,6 +243,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ;
         FollowState(_) => streams::state(supervisor, replies),
         FollowTranscript(params) => streams::transcript(supervisor, params, replies),
+        FollowDraft(params) => drafts::follow(supervisor, &params.draft, replies),
         JudgeBranch(params) => evidence::judge(caller, params, replies),
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),

@@ -6,6 +6,7 @@
 mod effects;
 mod journal;
 mod ledger;
+mod library;
 mod records;
 mod requests;
 mod schema;

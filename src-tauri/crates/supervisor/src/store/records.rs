@@ -270,7 +270,7 @@ impl Tx<'_> {
     }
 }
 
-fn only<T>(mut found: Vec<T>, what: &str, id: &str, lister: &str) -> Result<T> {
+pub(super) fn only<T>(mut found: Vec<T>, what: &str, id: &str, lister: &str) -> Result<T> {
     match (found.pop(), found.is_empty()) {
         (Some(one), true) => Ok(one),
         (Some(_), false) => {
