@@ -24,6 +24,8 @@ mod exactness;
 mod gate;
 mod harness;
 mod landing;
+mod library;
+mod library_sharing;
 mod lifecycle;
 mod load;
 mod protocol;

@@ -1,5 +1,6 @@
 //! The command line. Its names are promised to scripts: add, but never rename.
 
+mod factory;
 mod gate;
 mod limits;
 mod runs;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
+pub use self::factory::*;
 pub use self::gate::*;
 pub use self::limits::overlay;
 pub use self::runs::*;
@@ -210,6 +212,9 @@ pub enum Command {
     /// Add, list, trust and remove repositories
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
+    /// List, edit, share and describe ways of working
+    #[command(subcommand)]
+    Factory(FactoryCommand),
     /// List and change the named agents
     #[command(subcommand)]
     Profile(ProfileCommand),

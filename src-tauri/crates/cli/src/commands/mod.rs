@@ -2,6 +2,7 @@ mod attach;
 mod budget;
 mod decide;
 mod demo;
+mod factory;
 mod gate;
 mod init;
 mod inspect;
@@ -68,6 +69,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Preview { run, stop } => attach::preview(&session().await?, &run.id, stop).await,
         Command::Init(arguments) => init::init(&session().await?, arguments).await,
         Command::Workspace(command) => workspace::dispatch(&session().await?, command).await,
+        Command::Factory(command) => factory::dispatch(&session().await?, command).await,
         Command::Profile(command) => profile::dispatch(&session().await?, command).await,
         Command::Secret(command) => secret::dispatch(&session().await?, command).await,
         Command::Spend { days } => budget::spend(&session().await?, days).await,

@@ -2,6 +2,7 @@
 
 pub mod approval;
 pub mod budget;
+pub mod library;
 pub mod operation;
 pub mod sarif;
 pub mod spend;
