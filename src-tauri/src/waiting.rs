@@ -37,7 +37,9 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
                     Scope::Day => (String::new(), "80% of today's budget is used"),
                     Scope::Workspace => (operation.workspace.to_string(), "80% of the workspace's budget is used"),
                     Scope::Team => (format!("{:?}", operation.team), "80% of the team's budget is used"),
-                    Scope::Run | Scope::Step | Scope::Instance => (operation.id.to_string(), "Has used 80% of its budget"),
+                    Scope::Run | Scope::Step | Scope::Instance => {
+                        (operation.id.to_string(), "Has used 80% of its budget")
+                    }
                 };
                 entry(format!("{owner} {:?}", gauge.cap), operation.status_at, need, run.clone())
             });

@@ -75,8 +75,13 @@ pub fn replace(caps: &mut Vec<Cap>, cap: Cap) {
 pub fn caps(operation: &Operation, terms: &Terms) -> Vec<Cap> {
     let of = |scope, budget| limits(budget).map(move |(measure, limit)| Cap { scope, measure, limit });
     let Budgets { instance, run, day } = terms.settings;
-    let general =
-        [(Scope::Instance, instance), (Scope::Run, run), (Scope::Workspace, terms.workspace), (Scope::Team, terms.team), (Scope::Day, day)];
+    let general = [
+        (Scope::Instance, instance),
+        (Scope::Run, run),
+        (Scope::Workspace, terms.workspace),
+        (Scope::Team, terms.team),
+        (Scope::Day, day),
+    ];
     let general = general.into_iter().flat_map(|(scope, budget)| of(scope, budget)).chain(terms.raised.iter().copied());
     let own = of(Scope::Instance, terms.profile).chain(of(Scope::Run, operation.budget));
     let step = operation.visit().filter(|visit| visit.role.is_some()).map(|visit| visit.budget).unwrap_or_default();
@@ -101,7 +106,6 @@ pub fn gauges(
     let live = operation.live_instance();
     let uncounted = live.map_or(0, |instance| uncounted(instance, now)) as f64;
     let gauge = |cap: &Cap| {
-        
         let counted: f64 = match cap.scope {
             _ if !adds_up(cap.measure) => held.of(cap.measure),
             Scope::Instance => sum(live.into_iter()).of(cap.measure),

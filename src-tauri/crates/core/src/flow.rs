@@ -24,7 +24,8 @@ pub fn step<'a>(factory: &'a Factory, id: &str) -> Result<&'a FactoryStep> {
 }
 
 pub fn begin(factory: &Factory, flow: &Flow, step: &FactoryStep, edge: Edge) -> Event {
-    let member = flow.cast.iter().find(|member| step.kind == StepKind::Agent && Some(&member.role) == step.role.as_ref());
+    let member =
+        flow.cast.iter().find(|member| step.kind == StepKind::Agent && Some(&member.role) == step.role.as_ref());
     let visit = Visit {
         step: step.id.clone(),
         kind: step.kind,
@@ -90,7 +91,9 @@ pub fn listener<'a>(factory: &'a Factory, flow: &Flow) -> Option<&'a FactoryStep
     let is_agent = |step: &&FactoryStep| step.kind == StepKind::Agent;
     let failed = visited.clone().next().filter(is_agent).filter(|_| flow.outcome == Some(StepOutcome::Failure));
     let mut agents = visited.chain(factory.steps.iter().rev()).filter(is_agent);
-    failed.or_else(|| agents.clone().find(|step| factory.tools_of(step).contains(&Tool::Edit))).or_else(|| agents.next())
+    failed
+        .or_else(|| agents.clone().find(|step| factory.tools_of(step).contains(&Tool::Edit)))
+        .or_else(|| agents.next())
 }
 
 /// Whether its change may go on to land without a person's looking: no step of its factory was skipped.
@@ -177,7 +180,9 @@ pub(crate) fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Res
     }
     let answers_step = |id| operation.approvals.iter().any(|open| open.id == *id && is_asked_by_step(open));
     let answer: Option<(Answer, _)> = match event {
-        Event::ApprovalClosed { approval, answer, by } if answers_step(approval) => answer.clone().zip(Some(by.clone())),
+        Event::ApprovalClosed { approval, answer, by } if answers_step(approval) => {
+            answer.clone().zip(Some(by.clone()))
+        }
         _ => None,
     };
     let checkpoint = operation.change().and_then(|change| change.checkpoints.last()).map_or(0, |last| last.number);

@@ -58,7 +58,11 @@ pub fn parse(text: &str, worktree: &str) -> Result<HandoffReport, String> {
         changed: ["changed", "changed_files", "files_changed"].into_iter().flat_map(paths).collect(),
         verifications: items(&report["verifications"]).filter_map(verification).collect(),
         next_action: field(&report, &["next_action"]),
-        ties: items(&report["criteria"]).chain(items(&report["ties"])).filter(|item| holds(item)).filter_map(tie).collect(),
+        ties: items(&report["criteria"])
+            .chain(items(&report["ties"]))
+            .filter(|item| holds(item))
+            .filter_map(tie)
+            .collect(),
         tasks: prose("tasks", &["task", "objective", "text", "summary"]),
     })
 }

@@ -3,8 +3,8 @@
 //! Invariant: an operation is its journal events folded through [`apply`], and changes in no other way.
 
 use reeve_contracts::{
-    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, ErrorCode, Event, Instance, InstanceId,
-    InstanceStatus, Millis, Operation, Result, Sender, Status, StepOutcome, Subject, Usage,
+    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, ErrorCode, Event, Instance, InstanceId, InstanceStatus,
+    Millis, Operation, Result, Sender, Status, StepOutcome, Subject, Usage,
 };
 
 use crate::steps::steps;
@@ -138,7 +138,8 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             (operation.profile, operation.permissions) = (profile.clone(), *permissions);
             operation.command.take_if(|_| operation.flow.is_none());
         }
-        Event::ChildChanged { child } => match operation.children.iter_mut().find(|it| it.operation == child.operation) {
+        Event::ChildChanged { child } => match operation.children.iter_mut().find(|it| it.operation == child.operation)
+        {
             Some(known) => *known = child.clone(),
             None => operation.children.push(child.clone()),
         },
@@ -263,7 +264,9 @@ fn derive(operation: &mut Operation) {
     let spending = |usage: Usage| Instance { usage, ..Instance::default() };
     let usages: Vec<_> = match operation.is_undecided() {
         true => operation.entrants.iter().map(|entrant| entrant.usage).collect(),
-        false => operation.instances.iter().map(|it| it.usage).chain(operation.children.iter().map(|it| it.usage)).collect(),
+        false => {
+            operation.instances.iter().map(|it| it.usage).chain(operation.children.iter().map(|it| it.usage)).collect()
+        }
     };
     operation.usage = budget::total(&usages.into_iter().map(spending).collect::<Vec<_>>());
     operation.steps = steps(operation);
@@ -279,6 +282,7 @@ pub fn agent_is_done(operation: &Operation) -> bool {
 
 /// Whether its last turn finished, at the step that it is at, and no message waits for it.
 pub fn turn_is_done(operation: &Operation) -> bool {
-    let last = operation.instances.last().filter(|last| operation.visit().is_none_or(|it| it.instances.contains(&last.id)));
+    let last =
+        operation.instances.last().filter(|last| operation.visit().is_none_or(|it| it.instances.contains(&last.id)));
     last.is_some_and(|instance| instance.status == InstanceStatus::Completed) && operation.outbox.is_empty()
 }

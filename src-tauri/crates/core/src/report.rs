@@ -27,7 +27,8 @@ fn steps(attested: &Attested) -> impl Iterator<Item = [String; 4]> {
     attested.flow.iter().flat_map(|flow| &flow.visits).map(|visit| {
         let handoff = attested.handoffs.iter().find(|handoff| Some(&handoff.id) == visit.handoff.as_ref());
         let said = handoff.and_then(|handoff| handoff.report.as_ref()).map_or(&visit.detail, |report| &report.summary);
-        let agent = visit.role.as_ref().zip(visit.profile.as_ref()).map(|(role, profile)| format!("{role} ({profile})"));
+        let agent =
+            visit.role.as_ref().zip(visit.profile.as_ref()).map(|(role, profile)| format!("{role} ({profile})"));
         let outcome = visit.outcome.map_or("under way".into(), |outcome| outcome.to_string());
         [visit.step.clone(), agent.unwrap_or_default(), outcome, said.chars().take(400).collect()]
     })

@@ -159,7 +159,8 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         let withheld = Self::ask(&Call::Withheld).await.ok().and_then(Result::ok);
-        let is_offered = |tool: &Tool| withheld.as_ref().map_or(tool.name == TOOL, |names| !names.contains(&*tool.name));
+        let is_offered =
+            |tool: &Tool| withheld.as_ref().map_or(tool.name == TOOL, |names| !names.contains(&*tool.name));
         Ok(ListToolsResult::with_all_items(tools().into_iter().filter(is_offered).collect()))
     }
 

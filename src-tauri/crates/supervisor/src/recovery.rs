@@ -8,7 +8,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reeve_contracts::{
-    Chore, Effect, Event, Halt, InstanceStatus, Level, Oid, Operation, OperationId, Outcome, Purpose, Recovered, Result, Status,
+    Chore, Effect, Event, Halt, InstanceStatus, Level, Oid, Operation, OperationId, Outcome, Purpose, Recovered,
+    Result, Status,
 };
 use reeve_core::flow;
 use reeve_core::gate::some_of;

@@ -98,7 +98,9 @@ struct Item<'a> {
 }
 
 fn items(run: &Operation) -> Vec<Item<'_>> {
-    let waits = run.approvals.is_empty() && run.purpose.is_none() && matches!(run.status, Status::Review | Status::Interrupted | Status::Paused);
+    let waits = run.approvals.is_empty()
+        && run.purpose.is_none()
+        && matches!(run.status, Status::Review | Status::Interrupted | Status::Paused);
     let approvals = run.approvals.iter().map(Some).chain(waits.then_some(None));
     approvals
         .map(|approval| Item {

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use reeve_contracts::commands::{
-    HaltOperation, HandOver, RetryStep, Pause, PutArtifact, Resume, RunSpec, Say, Schedule, StartCustomOperation,
+    HaltOperation, HandOver, Pause, PutArtifact, Resume, RetryStep, RunSpec, Say, Schedule, StartCustomOperation,
 };
 use reeve_contracts::{Attachment, Budget, Halt, Member, Result};
 
@@ -42,7 +42,9 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
         after: arguments.after.map(Into::into),
         factory: arguments.factory,
         team: arguments.team,
-        cast: Some(arguments.role.into_iter().map(|(role, profile)| Member { role, profile, approve: false }).collect()),
+        cast: Some(
+            arguments.role.into_iter().map(|(role, profile)| Member { role, profile, approve: false }).collect(),
+        ),
     };
     let start = StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) };
     let operation = session.client.call(start).await?;

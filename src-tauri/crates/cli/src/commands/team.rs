@@ -11,7 +11,8 @@ pub async fn dispatch(session: &Session, command: TeamCommand) -> Result<Exit> {
     let teams = session.client.call(ListTeams {}).await?;
     let find = |name: &str| {
         teams.iter().find(|team| team.name == name).ok_or_else(|| {
-            ApiError::new(ErrorCode::NotFound, format!("There is no team named {name}.")).hint("`reeve team list` shows them.")
+            ApiError::new(ErrorCode::NotFound, format!("There is no team named {name}."))
+                .hint("`reeve team list` shows them.")
         })
     };
     match command {
@@ -37,7 +38,8 @@ async fn save(session: &Session, old: Team, given: TeamFields) -> Result<Exit> {
     }
     members.retain(|member| !member.profile.is_empty());
     if let Some(roles) = given.approve {
-        let roles: Vec<_> = roles.iter().map(|role| role.trim().to_lowercase()).filter(|role| !role.is_empty()).collect();
+        let roles: Vec<_> =
+            roles.iter().map(|role| role.trim().to_lowercase()).filter(|role| !role.is_empty()).collect();
         if let Some(stray) = roles.iter().find(|role| members.iter().all(|member| member.role != **role)) {
             return Err(ApiError::new(ErrorCode::InvalidRequest, format!("The team has no role {stray}."))
                 .hint(format!("Give it one with `--role {stray}=PROFILE`.")));
@@ -62,12 +64,18 @@ fn list(teams: &[Team]) -> String {
         let members: Vec<_> = team.members.iter().map(|it| line(&format!("{}={}", it.role, it.profile))).collect();
         vec![bold(line(&team.name)), members.join(" "), view::budget::limits(team.budget)]
     };
-    table(&[["NAME", "MEMBERS", "EACH DAY"].map(dim).into()].into_iter().chain(teams.iter().map(row)).collect::<Vec<_>>())
+    table(
+        &[["NAME", "MEMBERS", "EACH DAY"].map(dim).into()].into_iter().chain(teams.iter().map(row)).collect::<Vec<_>>(),
+    )
 }
 
 fn show(team: &Team) -> String {
     let member = |it: &Member| {
-        vec![line(&it.role), line(&it.profile), if it.approve { dim("you approve its handoffs") } else { String::new() }]
+        vec![
+            line(&it.role),
+            line(&it.profile),
+            if it.approve { dim("you approve its handoffs") } else { String::new() },
+        ]
     };
     let facts = [
         ("members", table(&team.members.iter().map(member).collect::<Vec<_>>())),

@@ -16,7 +16,9 @@ pub fn summary(subject: &Subject) -> String {
         Subject::Tool { name, .. } => format!("use {}", line(name)),
         Subject::Question { questions } => questions.iter().map(|it| line(&it.text)).collect::<Vec<_>>().join(" "),
         Subject::Landing { .. } => "land the change".into(),
-        Subject::Handoff { handoff } => format!("the handoff from {}", line(handoff.role.as_ref().unwrap_or(&handoff.from))),
+        Subject::Handoff { handoff } => {
+            format!("the handoff from {}", line(handoff.role.as_ref().unwrap_or(&handoff.from)))
+        }
         Subject::Step { step, .. } => format!("go on past step {}", line(step)),
         Subject::Budget { gauge, proposed } => {
             format!("raise {} to {}", budget::name(gauge.cap), amounts::show(gauge.cap.measure, *proposed))

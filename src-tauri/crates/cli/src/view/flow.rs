@@ -44,13 +44,18 @@ pub fn handoff(handoff: &Handoff) -> String {
     let from = line(handoff.role.as_ref().unwrap_or(&handoff.from));
     let to = handoff.to.as_ref().map(|to| format!(" to {}", line(to))).unwrap_or_default();
     let outcome = match (&handoff.report, handoff.status) {
-        (Some(report), HandoffStatus::Accepted | HandoffStatus::Blocked) => report.outcome.to_string().replace('_', " "),
+        (Some(report), HandoffStatus::Accepted | HandoffStatus::Blocked) => {
+            report.outcome.to_string().replace('_', " ")
+        }
         _ => red(format!("rejected, as {}", line(handoff.problem.as_deref().unwrap_or_default()))),
     };
     let head = format!("{} from {from}{to}: {outcome}", bold("Handoff"));
-    let Some(report) = handoff.report.as_ref().filter(|_| handoff.status != HandoffStatus::Rejected) else { return head };
+    let Some(report) = handoff.report.as_ref().filter(|_| handoff.status != HandoffStatus::Rejected) else {
+        return head;
+    };
     let ties: Vec<_> = report.ties.iter().map(|tie| format!("{} → {}", tie.criterion, tie.evidence)).collect();
-    let cited = report.verifications.iter().map(|it| format!("{} {}", it.command, if it.passed { "passed" } else { "failed" }));
+    let cited =
+        report.verifications.iter().map(|it| format!("{} {}", it.command, if it.passed { "passed" } else { "failed" }));
     let lists = [
         ("blocker", report.blockers.clone()),
         ("decision", report.decisions.clone()),
@@ -60,7 +65,9 @@ pub fn handoff(handoff: &Handoff) -> String {
         ("says", cited.collect()),
         ("next", report.next_action.iter().cloned().collect()),
     ];
-    let items = lists.iter().flat_map(|(name, items)| items.iter().map(move |item| format!("{} {}", dim(format!("{name}:")), block(item))));
+    let items = lists
+        .iter()
+        .flat_map(|(name, items)| items.iter().map(move |item| format!("{} {}", dim(format!("{name}:")), block(item))));
     let body: Vec<_> = [block(&report.summary)].into_iter().chain(items).collect();
     format!("{head}\n{}", indent(&body.join("\n"), &format!("{} ", dim("│"))))
 }

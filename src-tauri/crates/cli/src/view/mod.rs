@@ -3,6 +3,7 @@
 pub mod approval;
 pub mod budget;
 pub mod flow;
+pub mod library;
 pub mod operation;
 pub mod sarif;
 pub mod spend;

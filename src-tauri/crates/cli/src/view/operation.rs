@@ -192,7 +192,9 @@ pub fn state(operation: &Operation) -> String {
     });
     let stopped = operation.approvals.iter().any(|it| matches!(it.subject, Subject::Budget { .. }));
     let remarks = remarks
-        .chain(operation.visit().filter(|_| operation.status.is_active()).map(|visit| format!("at {}", line(&visit.step))))
+        .chain(
+            operation.visit().filter(|_| operation.status.is_active()).map(|visit| format!("at {}", line(&visit.step))),
+        )
         .chain(stopped.then(|| "at its limit".into()))
         .chain(operation.clashes.first().map(|it| yellow(format!("clashes with {}", short(it.operation.as_str())))))
         .chain(alerts(operation).iter().map(yellow).collect::<Vec<_>>())
@@ -223,7 +225,9 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
         Status::Blocked if operation.approvals.is_empty() => {
             vec![("inbox".into(), "a branch needs you"), step("resume", "", "continue the branches that have stopped")]
         }
-        _ if operation.purpose.is_some() && matches!(operation.status, Status::Review | Status::Completed) => vec![read],
+        _ if operation.purpose.is_some() && matches!(operation.status, Status::Review | Status::Completed) => {
+            vec![read]
+        }
         Status::Blocked => operation.approvals.iter().flat_map(approval::steps).collect(),
         Status::Paused => vec![step("resume", "", "let it go on")],
         _ if operation.archived.is_some() => vec![step("restore", "", "bring its worktree back")],

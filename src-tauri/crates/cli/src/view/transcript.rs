@@ -84,9 +84,11 @@ impl Printer {
             EntryBody::Verdict { decision: it, risk, summary } => {
                 self.line(format!("{} {}, risk {risk}. {}", bold("Verdict:"), decision(it), line(&summary)));
             }
-            EntryBody::Step { step, step_kind, edge, role, profile } => {
-                self.line(format!("\n{} {}", cyan("▶"), flow::step(&step, step_kind, edge, role.as_ref().zip(profile.as_ref()))))
-            }
+            EntryBody::Step { step, step_kind, edge, role, profile } => self.line(format!(
+                "\n{} {}",
+                cyan("▶"),
+                flow::step(&step, step_kind, edge, role.as_ref().zip(profile.as_ref()))
+            )),
             EntryBody::Handoff { handoff } => self.line(flow::handoff(&handoff)),
             // The outcome that follows says why the run failed.
             EntryBody::Notice { level: Level::Error, .. } if self.brief => {}

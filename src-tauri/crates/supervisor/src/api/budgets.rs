@@ -33,9 +33,9 @@ pub fn set_limits(caller: &Caller, wanted: &Limits) -> Result<Limits> {
 pub fn spend(supervisor: &Supervisor, days: Option<u32>) -> Result<SpendReport> {
     let _ = supervisor.reload_settings();
     let (now, settings, none) = (crate::basics::now(), supervisor.limits.borrow().budget, Operation::default());
-    let (raised, (days, spend), mut accounts) = supervisor.store.read(|tx| {
-        Ok((tx.raised_today(&none)?, tx.spend(days.unwrap_or(30).clamp(1, 366))?, tx.accounts()?))
-    })?;
+    let (raised, (days, spend), mut accounts) = supervisor
+        .store
+        .read(|tx| Ok((tx.raised_today(&none)?, tx.spend(days.unwrap_or(30).clamp(1, 366))?, tx.accounts()?)))?;
     let mut caps = rules::caps(&none, &Terms { settings, raised, ..Terms::default() });
     caps.retain(|cap| cap.scope == Scope::Day);
     for account in &mut accounts {
@@ -49,8 +49,11 @@ pub async fn gauges(supervisor: &Supervisor, id: &OperationId) -> Result<Vec<Gau
     let operation = supervisor.store.operation(id)?;
     let repo = supervisor.repo_of(&operation).await?;
     let workspace = supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default().budget;
-    let profile =
-        supervisor.store.read(|tx| tx.profile(&operation.profile)).ok().filter(|_| operation.profile != runtime::COMMAND || operation.command.is_none());
+    let profile = supervisor
+        .store
+        .read(|tx| tx.profile(&operation.profile))
+        .ok()
+        .filter(|_| operation.profile != runtime::COMMAND || operation.command.is_none());
     let subscription = operation.instances.last().is_some_and(|last| last.subscription);
     budget::Standing { profile: profile.unwrap_or_default().spec.budget, workspace, subscription }
         .gauges(supervisor, &operation)
@@ -114,7 +117,8 @@ pub fn release_others(caller: &Caller, raiser: &Operation, cap: Cap) -> Result<(
         Ok(tx.descendants(&root)?.into_iter().chain([root]).map(|it| it.id).collect::<Vec<_>>())
     })?;
     reconsider(caller, |run, gauge| {
-        let shares = is_shared(cap.scope) || (cap.scope == Scope::Run && run.id != raiser.id && family.contains(&run.id));
+        let shares =
+            is_shared(cap.scope) || (cap.scope == Scope::Run && run.id != raiser.id && family.contains(&run.id));
         shares && (gauge.cap.scope, gauge.cap.measure) == (cap.scope, cap.measure)
     })
 }

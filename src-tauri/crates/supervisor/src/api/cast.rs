@@ -10,7 +10,13 @@ use crate::runtime;
 use crate::supervisor::Supervisor;
 
 /// The run's own choice comes first, then its team's, then the factory's. Only roles that a step uses are cast.
-pub async fn choose(supervisor: &Supervisor, env: &Env, factory: &Factory, run: &RunSpec, has_command: bool) -> Result<Vec<Member>> {
+pub async fn choose(
+    supervisor: &Supervisor,
+    env: &Env,
+    factory: &Factory,
+    run: &RunSpec,
+    has_command: bool,
+) -> Result<Vec<Member>> {
     let (given, team, profiles) = supervisor.store.read(|tx| {
         let team = run.team.as_ref().map(|name| tx.team(name)).transpose()?.unwrap_or_default();
         Ok((teams::members(tx, run.cast.clone().unwrap_or_default())?, team, tx.profiles()?))
@@ -21,11 +27,15 @@ pub async fn choose(supervisor: &Supervisor, env: &Env, factory: &Factory, run: 
         return Err(invalid(message, &format!("Its roles are {}.", roles.join(", "))));
     }
     let for_all = run.profile.clone().or(has_command.then(|| runtime::COMMAND.into()));
-    let mut roles: Vec<_> =
-        factory.roles.iter().filter(|role| factory.steps.iter().any(|step| step.role.as_ref() == Some(&role.name))).collect();
+    let mut roles: Vec<_> = factory
+        .roles
+        .iter()
+        .filter(|role| factory.steps.iter().any(|step| step.role.as_ref() == Some(&role.name)))
+        .collect();
     // One that depends on another's vendor is cast after it.
     roles.sort_by_key(|role| role.other_vendor_than.is_some());
-    let (mut cast, mut ready) = (Vec::<Member>::new(), Ready { supervisor, env, profiles: &profiles, known: Vec::new() });
+    let (mut cast, mut ready) =
+        (Vec::<Member>::new(), Ready { supervisor, env, profiles: &profiles, known: Vec::new() });
     for role in roles {
         let [own, member] = [&given, &team.members].map(|members| members.iter().find(|it| it.role == role.name));
         let profile_of = |member: Option<&Member>| member.map(|member| member.profile.clone());

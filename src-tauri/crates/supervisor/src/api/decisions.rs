@@ -158,7 +158,9 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
                     "Give them with `reeve answer`.",
                 ));
             }
-            (_, Answer::Reply { .. } | Answer::Raise { .. }) | (Subject::Landing { .. }, _) | (Subject::Handoff { .. } | Subject::Step { .. }, Answer::AllowForRun) => {
+            (_, Answer::Reply { .. } | Answer::Raise { .. })
+            | (Subject::Landing { .. }, _)
+            | (Subject::Handoff { .. } | Subject::Step { .. }, Answer::AllowForRun) => {
                 return Err(invalid("That answer does not fit the request", "Allow it once, or deny it."));
             }
             // The grant also settles the like requests that are waiting beside this one.

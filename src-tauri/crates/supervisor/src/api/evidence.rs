@@ -101,7 +101,10 @@ pub fn receipt(supervisor: &Supervisor, id: &OperationId) -> Result<Receipt> {
         objective: operation.objective.clone(),
         target: operation.target.clone(),
         // A receipt is for passing on, and an account has an address in it.
-        agents: family().flat_map(|it| &it.instances).map(|it| Instance { account: None, session: None, ..it.clone() }).collect(),
+        agents: family()
+            .flat_map(|it| &it.instances)
+            .map(|it| Instance { account: None, session: None, ..it.clone() })
+            .collect(),
         verdict,
         consent: change.consent.clone(),
         approvals: approvals.split_off(approvals.len().saturating_sub(MAX_ANSWERS)),

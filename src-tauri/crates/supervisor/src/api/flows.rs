@@ -59,11 +59,19 @@ pub async fn hand_over(caller: &Caller, mutation: &Mutation, params: HandOver) -
             };
             let step = step.ok_or_else(|| wrong_state(operation, "be handed over: no agent has this step"))?;
             factory.role_of(step).iter().try_for_each(|role| cast::suits(role, &profile))?;
-            before = flow.cast.iter().find(|it| Some(&it.role) == step.role.as_ref()).map_or(before, |it| it.profile.clone());
-            events.extend(operation.visit().is_none().then(|| flow::reopen(&factory, flow, step)).into_iter().flatten());
+            before = flow
+                .cast
+                .iter()
+                .find(|it| Some(&it.role) == step.role.as_ref())
+                .map_or(before, |it| it.profile.clone());
+            events
+                .extend(operation.visit().is_none().then(|| flow::reopen(&factory, flow, step)).into_iter().flatten());
         }
         if before == profile.name {
-            return Err(invalid(format!("{before} has this work already"), "`reeve retry --fresh` gives it a new conversation."));
+            return Err(invalid(
+                format!("{before} has this work already"),
+                "`reeve retry --fresh` gives it a new conversation.",
+            ));
         }
         let asks = [operation.permissions, profile.spec.permissions].contains(&Permissions::Ask);
         let permissions = if asks { Permissions::Ask } else { operation.permissions };

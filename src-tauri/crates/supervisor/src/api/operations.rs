@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use reeve_contracts::commands::{HaltOperation, Resume, Say, Schedule};
 use reeve_contracts::{
-    ApiError, Attachment, Child, Purpose, StepKind, StepOutcome, Chore, ErrorCode, Event, Halt, MAX_TEXT_BYTES, Message, Operation, OperationId, Result,
-    Sender, Status, Wait,
+    ApiError, Attachment, Child, Chore, ErrorCode, Event, Halt, MAX_TEXT_BYTES, Message, Operation, OperationId,
+    Purpose, Result, Sender, Status, StepKind, StepOutcome, Wait,
 };
 use reeve_core::flow::{self, Joined};
 use reeve_core::operation::{agent_is_done, budget_request, can_become, wrong_state};
@@ -85,8 +85,13 @@ fn respect_purpose(tx: &Tx, operation: &Operation, events: &[Event]) -> Result<(
     };
     match (events.iter().any(is_refused), &operation.parent) {
         (false, _) => Ok(()),
-        (true, Some(parent)) => Err(wrong_state(operation, "do that").hint(format!("It is a {purpose} of run {parent}, which takes its work."))),
-        (true, None) => Err(wrong_state(operation, "land").hint(format!("Reeve started it for its own use, as: {purpose}."))),
+        (true, Some(parent)) => {
+            Err(wrong_state(operation, "do that")
+                .hint(format!("It is a {purpose} of run {parent}, which takes its work.")))
+        }
+        (true, None) => {
+            Err(wrong_state(operation, "land").hint(format!("Reeve started it for its own use, as: {purpose}.")))
+        }
     }
 }
 
@@ -167,7 +172,9 @@ pub fn tell(operation: &Operation, message: Message) -> Result<Vec<Event>> {
     let at_agent = operation.visit().is_some_and(|visit| visit.kind == StepKind::Agent);
     match operation.status {
         // The message takes the place of an answer about its handoff.
-        Status::Blocked if at_agent && operation.approvals.iter().any(flow::is_asked_by_step) => Ok(vec![queued, status(Status::Queued)]),
+        Status::Blocked if at_agent && operation.approvals.iter().any(flow::is_asked_by_step) => {
+            Ok(vec![queued, status(Status::Queued)])
+        }
         Status::Queued | Status::Running | Status::Blocked | Status::Paused => Ok(vec![queued]),
         Status::Landing | Status::Landed => Err(wrong_state(operation, "take a message")),
         _ => Ok(vec![queued, status(Status::Queued)]),
@@ -191,7 +198,9 @@ pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -
     let asked = change(caller, mutation, &params.operation, |_, operation| match operation.status {
         now if now == goal => Ok(Vec::new()),
         now if !can_become(now, goal) => Err(wrong_state(operation, verb)),
-        now if now.is_active() || operation.is_undecided() || !children::unended(operation, None).is_empty() => Ok(vec![Event::HaltRequested { halt }]),
+        now if now.is_active() || operation.is_undecided() || !children::unended(operation, None).is_empty() => {
+            Ok(vec![Event::HaltRequested { halt }])
+        }
         _ => Ok(vec![status(goal)]),
     })?;
     let _ = tokio::time::timeout(HALT_WAIT, engine::settled(&caller.supervisor, &asked.id)).await;
@@ -247,7 +256,9 @@ fn resumption(tx: &mut Tx, operation: &Operation, fresh: bool) -> Result<Vec<Eve
     };
     let is_branch = |child: &Child| flow::branches(operation).any(|branch| branch.operation == child.operation);
     let stopped = |child: &&Child| match child.status {
-        Status::Interrupted | Status::Failed | Status::Cancelled => is_branch(child) && !matches!(flow::join(operation), Joined::Met(_)),
+        Status::Interrupted | Status::Failed | Status::Cancelled => {
+            is_branch(child) && !matches!(flow::join(operation), Joined::Met(_))
+        }
         status => status == Status::Paused,
     };
     for child in operation.children.iter().filter(stopped) {

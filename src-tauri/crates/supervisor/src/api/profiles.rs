@@ -22,7 +22,8 @@ pub fn check_name(name: &str, what: &str) -> Result<()> {
 }
 
 pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -> Result<Profile> {
-    let SaveProfile { name, runtime, role, model, instructions, permissions, command, budget, access, subtasks } = params;
+    let SaveProfile { name, runtime, role, model, instructions, permissions, command, budget, access, subtasks } =
+        params;
     budget
         .iter()
         .try_for_each(|budget| crate::budget::validate(Scope::Instance, reeve_core::budget::limits(*budget)))?;

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use reeve_contracts::commands::{Demo, RunSpec};
 use reeve_contracts::{
-    ApiError, Authority, Budget, Change, Edge, Event, Factory, Flow, Level, Member, Purpose, Role, ErrorCode, Message, Oid, Operation, OperationId, Permissions, Policy, Profile,
-    Readiness, Result, RuntimeInfo, Scope, Workspace,
+    ApiError, Authority, Budget, Change, Edge, ErrorCode, Event, Factory, Flow, Level, Member, Message, Oid, Operation,
+    OperationId, Permissions, Policy, Profile, Purpose, Readiness, Result, Role, RuntimeInfo, Scope, Workspace,
 };
 use reeve_core::{flow, naming};
 
@@ -57,7 +57,8 @@ impl Prepared {
                     .hint("Wait for one to finish, or cancel one."));
             }
             tx.add_workspace(tx.workspace(&record.workspace)?)?;
-            let mut told: Vec<_> = record.outbox.iter().cloned().map(|message| Event::MessageQueued { message }).collect();
+            let mut told: Vec<_> =
+                record.outbox.iter().cloned().map(|message| Event::MessageQueued { message }).collect();
             let mut begun = Vec::new();
             if let Some((factory, flow)) = self.factory.as_ref().zip(record.flow.as_mut()) {
                 tx.pin_factory(factory)?;
@@ -76,7 +77,10 @@ impl Prepared {
         let supervisor = &caller.supervisor;
         for (operation, told) in self.started {
             engine::transcribe(supervisor, &operation.id, &told);
-            operation.warnings.iter().for_each(|text| supervisor.transcripts.notice(&operation.id, Level::Warning, text));
+            operation
+                .warnings
+                .iter()
+                .for_each(|text| supervisor.transcripts.notice(&operation.id, Level::Warning, text));
             supervisor.hold_env(&operation.id, self.env.clone());
             engine::wake(supervisor, &operation.id);
         }
@@ -121,7 +125,10 @@ pub async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Result<Pr
     // For each record: its flow, and all the profiles that will work in it.
     let parts: Vec<(Option<Flow>, Vec<Profile>)> = match &factory {
         Some(_) if !rivals.is_empty() => {
-            return Err(invalid("A factory takes one agent for all of its roles", "Give each its own with `--role ROLE=PROFILE`."));
+            return Err(invalid(
+                "A factory takes one agent for all of its roles",
+                "Give each its own with `--role ROLE=PROFILE`.",
+            ));
         }
         Some(factory) => {
             let cast = cast::choose(supervisor, &repo.env, factory, &run, command.is_some()).await?;
@@ -253,7 +260,7 @@ pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     let (mut planned, mut profiles) = (Vec::new(), Vec::new());
     for demo::Task { objective, profile, factory } in demo::tasks() {
         let run = RunSpec { workspace: workspace.id.clone(), objective, ..RunSpec::default() };
-        let factory = factory.map(library::shipped).transpose()?;
+        let factory = factory.map(library::as_shipped).transpose()?;
         let member = |role: &Role| Member { role: role.name.clone(), profile: profile.name.clone(), approve: false };
         let flow = factory.as_ref().map(|it| flow_of(it, it.roles.iter().map(member).collect())).transpose()?;
         let record = Operation { flow, ..plan(caller, &repo, run, std::slice::from_ref(&profile)).await?.0 };
@@ -369,5 +376,3 @@ pub fn require_ready(found: RuntimeInfo) -> Result<RuntimeInfo> {
     };
     Err(ApiError { code, message: format!("{} {state}", found.label), hint: found.fix })
 }
-
-

@@ -85,7 +85,9 @@ impl Player {
         })
         .await;
         let resumed = self.launch.session.as_deref().and_then(|session| serde_json::from_str(session).ok());
-        let is_its = |it: &Script| self.launch.prompt.text.contains(it.objective) && it.role == self.launch.env.get(handoff::ROLE);
+        let is_its = |it: &Script| {
+            self.launch.prompt.text.contains(it.objective) && it.role == self.launch.env.get(handoff::ROLE)
+        };
         let begun = ALL.iter().position(is_its);
         let (script, first): (usize, usize) = resumed.unwrap_or((begun.unwrap_or(ALL.len()), 0));
         let steps = ALL.get(script).and_then(|script| script.steps.get(first..)).unwrap_or_default();

@@ -58,7 +58,11 @@ pub fn tasks() -> Vec<Task> {
             permissions: script.permissions,
             ..ProfileSpec::default()
         };
-        Task { factory: script.role.map(|_| "standard"), objective: script.objective.into(), profile: Profile { name: name.into(), spec, ..Profile::default() } }
+        Task {
+            factory: script.role.map(|_| "standard"),
+            objective: script.objective.into(),
+            profile: Profile { name: name.into(), spec, ..Profile::default() },
+        }
     };
     scripts::ALL.iter().filter(|script| matches!(script.role, None | Some("scout"))).map(task).collect()
 }

@@ -69,7 +69,9 @@ const SENTINEL: Script = Script {
             "blockers": ["tally/split.py hands out one odd cent at most: 100.00 between six comes to 99.97"]}"#,
         ),
         Read("tally/split.py"),
-        HandOff(r#"{"outcome": "done", "summary": "Every odd cent is handed out now, and a test covers one to nine people."}"#),
+        HandOff(
+            r#"{"outcome": "done", "summary": "Every odd cent is handed out now, and a test covers one to nine people."}"#,
+        ),
     ],
 };
 
@@ -111,7 +113,9 @@ class OddCents(unittest.TestCase):
             new: "    share, odd = divmod(cents, people)\n    return [share + bool(odd)] + [share] * (people - 1)\n",
         },
         Passes(ALL_TESTS),
-        HandOff(r#"{"outcome": "done", "summary": "The first person pays the odd cent.", "changed": ["tally/split.py", "tests/test_odd_cents.py"]}"#),
+        HandOff(
+            r#"{"outcome": "done", "summary": "The first person pays the odd cent.", "changed": ["tally/split.py", "tests/test_odd_cents.py"]}"#,
+        ),
         Say("Sentinel is right: there can be several odd cents."),
         Edit {
             path: "tally/split.py",

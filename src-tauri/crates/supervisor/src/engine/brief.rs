@@ -41,7 +41,10 @@ impl Run<'_> {
             let own = tx.operation(self.id())?;
             let parent = own.parent.as_ref().map(|id| tx.operation(id)).transpose()?;
             let relatives = parent.into_iter().chain(tx.descendants(&own)?).chain([own]);
-            Ok(relatives.flat_map(|it| it.handoffs).filter(|it| it.status != HandoffStatus::Rejected).collect::<Vec<_>>())
+            Ok(relatives
+                .flat_map(|it| it.handoffs)
+                .filter(|it| it.status != HandoffStatus::Rejected)
+                .collect::<Vec<_>>())
         })?;
         all.sort_by_key(|handoff| handoff.at);
         Ok(all)
@@ -57,7 +60,13 @@ impl Run<'_> {
             return Ok("Nothing has been changed yet.".into());
         }
         let line = |change: &crate::git::diff::RawChange| {
-            let how = if change.old.is_none() { "added" } else if change.new.is_none() { "removed" } else { "changed" };
+            let how = if change.old.is_none() {
+                "added"
+            } else if change.new.is_none() {
+                "removed"
+            } else {
+                "changed"
+            };
             format!("{how} {:?}", change.path_text())
         };
         let lines: Vec<_> = changes.iter().take(MAX_FILES).map(line).collect();
@@ -72,7 +81,8 @@ impl Run<'_> {
     /// For an agent that a person has handed the run to.
     pub(super) async fn brief_successor(&self) -> Result<String> {
         let last = self.earlier_handoffs()?.last().map(handoff);
-        let parts = [section("Handoff", last.unwrap_or_default()), section("The worktree", self.worktree_state().await?)];
+        let parts =
+            [section("Handoff", last.unwrap_or_default()), section("The worktree", self.worktree_state().await?)];
         Ok(parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n"))
     }
 
@@ -89,8 +99,13 @@ impl Run<'_> {
         let handoffs: Vec<_> = handoffs.iter().take(MAX_HANDOFFS).rev().map(handoff).collect();
 
         // An agent's own handoff says how its step ended.
-        let before = at.flow.visits.iter().rev().skip(1).take_while(|it| it.kind != StepKind::Agent || it.handoff.is_none());
-        let mut since: Vec<_> = before.take(4).filter(|it| !it.detail.is_empty()).map(|it| format!("Step {}: {}", it.step, it.detail)).collect();
+        let before =
+            at.flow.visits.iter().rev().skip(1).take_while(|it| it.kind != StepKind::Agent || it.handoff.is_none());
+        let mut since: Vec<_> = before
+            .take(4)
+            .filter(|it| !it.detail.is_empty())
+            .map(|it| format!("Step {}: {}", it.step, it.detail))
+            .collect();
         since.reverse();
         let again = (at.visit.edge == Edge::Loop).then(|| {
             let from = at.flow.visits.iter().rev().nth(1).map_or("", |visit| &visit.step);
@@ -99,7 +114,11 @@ impl Run<'_> {
 
         let policy = self.supervisor.target_policy(&self.repo, &operation.target).await?;
         let checks: Vec<_> = policy.checks.iter().map(|check| format!("{}: `{}`", check.name, check.run)).collect();
-        let names = policy.checks.iter().map(|check| check.name.as_str()).chain(operation.extra_checks.iter().map(String::as_str));
+        let names = policy
+            .checks
+            .iter()
+            .map(|check| check.name.as_str())
+            .chain(operation.extra_checks.iter().map(String::as_str));
         let citable = match names.clone().next() {
             Some(_) => format!("`verifications` may cite only Reeve's own checks: {}.", some_of(names)),
             None => "Leave `verifications` out, since Reeve has no checks here.".into(),

@@ -4,8 +4,8 @@
 use std::sync::Arc;
 
 use reeve_contracts::{
-    ApiError, Change, Chore, Edge, Effect, ErrorCode, Event, Flow, Halt, HandoffStatus, Message, Operation, OperationId,
-    Purpose, Result, Sender, Status,
+    ApiError, Change, Chore, Edge, Effect, ErrorCode, Event, Flow, Halt, HandoffStatus, Message, Operation,
+    OperationId, Purpose, Result, Sender, Status,
 };
 use reeve_core::flow::{self, Joined};
 use reeve_core::gate::some_of;
@@ -122,7 +122,10 @@ impl Run<'_> {
                 [] => at.succeed(&format!("The work of {} of its branches is merged.\n{accounts}", taken.len())),
                 files => {
                     let files = some_of(files.iter().map(String::as_str));
-                    at.fail(false, &format!("Its branches conflict, and the worktree has markers in {files}.\n{accounts}"))
+                    at.fail(
+                        false,
+                        &format!("Its branches conflict, and the worktree has markers in {files}.\n{accounts}"),
+                    )
                 }
             },
             _ => {
@@ -182,7 +185,9 @@ impl Run<'_> {
         let (mut tree, mut conflicts) = (from.clone(), Vec::new());
         for id in ids {
             let child = supervisor.store.operation(id)?;
-            let Some((change, last)) = child.change().and_then(|it| Some((it, it.checkpoints.last()?))) else { continue };
+            let Some((change, last)) = child.change().and_then(|it| Some((it, it.checkpoints.last()?))) else {
+                continue;
+            };
             let ours = repo.private_commit(&tree, &[&change.base], "The worktree that a change joins").await?;
             let merge = repo.merge(&ours, &last.commit, &change.base).await?;
             conflicts.extend(merge.conflicts);
@@ -207,9 +212,14 @@ impl Run<'_> {
         }
         checkpoint::take(supervisor, &self.repo, self.id(), None).await?;
         let record = self.planned_child(Purpose::Subtask, &objective).await?;
-        let message =
-            Message { id: new_id(), from: Sender::Agent, text: objective.clone(), attachments: Vec::new(), interrupt: false };
-        let id = store.write(|tx| tx.start_operation(Operation { objective,  ..record }))?.id;
+        let message = Message {
+            id: new_id(),
+            from: Sender::Agent,
+            text: objective.clone(),
+            attachments: Vec::new(),
+            interrupt: false,
+        };
+        let id = store.write(|tx| tx.start_operation(Operation { objective, ..record }))?.id;
         prompt::record_message(supervisor, &id, &message);
         wake(supervisor, &id);
         supervisor.activities.set(self.id(), "Waiting for a sub-task", "");
@@ -222,7 +232,10 @@ impl Run<'_> {
         };
         let merged = match child.status {
             Status::Completed => match self.merge_children(std::slice::from_ref(&id)).await?.as_slice() {
-                [] => format!("Its changes, to {} files, are in your worktree.", child.change().map_or(0, |it| it.stat.files)),
+                [] => format!(
+                    "Its changes, to {} files, are in your worktree.",
+                    child.change().map_or(0, |it| it.stat.files)
+                ),
                 files => format!("Resolve the conflict markers that its changes left in {}.", files.join(", ")),
             },
             _ => "None of its changes are in your worktree.".into(),

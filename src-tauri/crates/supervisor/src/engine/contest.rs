@@ -4,7 +4,6 @@
 use reeve_contracts::{ApiError, Chore, ErrorCode, Event, Halt, Level, Operation, OperationId, Result, Status};
 use reeve_core::contest::{has_finished, rank};
 
-
 use super::children::stop_all;
 use super::{Run, status, wake};
 use crate::supervisor::Supervisor;

@@ -21,7 +21,10 @@ const MAX_FILES: usize = 20;
 const MAX_CRITERIA: usize = 32;
 
 fn returned(from: Sender, text: String, invalid: bool) -> Event {
-    Event::StepReturned { message: Message { id: new_id(), from, text, attachments: Vec::new(), interrupt: false }, invalid }
+    Event::StepReturned {
+        message: Message { id: new_id(), from, text, attachments: Vec::new(), interrupt: false },
+        invalid,
+    }
 }
 
 fn rejected(handoff: &Handoff, problem: String) -> Event {
@@ -55,8 +58,13 @@ impl Run<'_> {
         let mut handoff = at.visit.submitted.clone().unwrap_or_else(missing);
         let events = match (&at.visit.answer, handoff.report.clone()) {
             (Some(Answer::Deny { reason: Some(reason) }), _) => {
-                let text = format!("The operator has sent your handoff back:\n\n{reason}\n\nAct on that, then hand off again.");
-                vec![rejected(&handoff, format!("the operator sent it back: {reason}")), returned(Sender::Person, text, false)]
+                let text = format!(
+                    "The operator has sent your handoff back:\n\n{reason}\n\nAct on that, then hand off again."
+                );
+                vec![
+                    rejected(&handoff, format!("the operator sent it back: {reason}")),
+                    returned(Sender::Person, text, false),
+                ]
             }
             (Some(Answer::Deny { reason: None }), _) => {
                 let refused = rejected(&handoff, "the operator refused it".into());
@@ -109,7 +117,9 @@ impl Run<'_> {
     /// Why the report does not hold against the world, in words that say what to mend.
     pub(super) async fn problem_with(&self, at: At<'_>, report: &HandoffReport) -> Result<Option<String>> {
         let mut problems = Vec::new();
-        let exists = |cited: &&String| self.place_of(cited).is_some_and(|(folder, path)| folder.join(path).symlink_metadata().is_ok());
+        let exists = |cited: &&String| {
+            self.place_of(cited).is_some_and(|(folder, path)| folder.join(path).symlink_metadata().is_ok())
+        };
         let missing: Vec<_> = report.artifacts.iter().filter(|cited| !exists(cited)).map(String::as_str).collect();
         if !missing.is_empty() {
             problems.push(format!("these `artifacts` are no files of the worktree: {}", some_of(missing.into_iter())));
@@ -118,21 +128,28 @@ impl Run<'_> {
         let policy = self.supervisor.target_policy(&self.repo, &self.operation.target).await?;
         let checks = policy.checks.iter().map(|check| (&check.name, &check.run));
         let checks = checks.chain(self.operation.extra_checks.iter().map(|run| (run, run)));
-        let known: Vec<_> = checks.chain(at.factory.steps.iter().filter_map(|it| Some((&it.id, it.run.as_ref()?)))).collect();
+        let known: Vec<_> =
+            checks.chain(at.factory.steps.iter().filter_map(|it| Some((&it.id, it.run.as_ref()?)))).collect();
         for cited in &report.verifications {
             let named = known.iter().find(|(name, run)| alike(name, &cited.command) || alike(run, &cited.command));
             let Some((name, _)) = named else {
-                let those = if known.is_empty() { "none".into() } else { some_of(known.iter().map(|(name, _)| name.as_str())) };
+                let those =
+                    if known.is_empty() { "none".into() } else { some_of(known.iter().map(|(name, _)| name.as_str())) };
                 problems.push(format!(
                     "`verifications` may cite only what Reeve runs ({those}), and not {:?}; tell of that in `summary`",
                     cited.command
                 ));
                 continue;
             };
-            let last = at.flow.visits.iter().rev().find(|visit| visit.kind == StepKind::Command && visit.step == **name);
-            let is_current = |visit: &&reeve_contracts::Visit| !at.visit.tools.contains(&Tool::Edit) && visit.checkpoint == at.visit.checkpoint;
+            let last =
+                at.flow.visits.iter().rev().find(|visit| visit.kind == StepKind::Command && visit.step == **name);
+            let is_current = |visit: &&reeve_contracts::Visit| {
+                !at.visit.tools.contains(&Tool::Edit) && visit.checkpoint == at.visit.checkpoint
+            };
             let inverted = at.factory.step(name).is_some_and(|step| step.expect_failure);
-            if cited.passed && last.filter(is_current).is_some_and(|it| (it.outcome == Some(StepOutcome::Failure)) != inverted) {
+            if cited.passed
+                && last.filter(is_current).is_some_and(|it| (it.outcome == Some(StepOutcome::Failure)) != inverted)
+            {
                 problems.push(format!("it says that {name} passed, and Reeve saw it fail"));
             }
         }

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use reeve_contracts::{
-    Answer, ApiError, Approval, CheckKind, CheckStatus, Effect, EntryBody, ErrorCode, Event, Factory, FactoryStep, Flow,
-    Operation, OperationId, Purpose, Result, Status, StepKind, StepOutcome, Subject, Visit,
+    Answer, ApiError, Approval, CheckKind, CheckStatus, Effect, EntryBody, ErrorCode, Event, Factory, FactoryStep,
+    Flow, Operation, OperationId, Purpose, Result, Status, StepKind, StepOutcome, Subject, Visit,
 };
 use reeve_core::flow;
 use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
@@ -46,7 +46,8 @@ impl<'a> At<'a> {
 
 /// Whether the operation's next work is an agent's turn.
 pub(super) fn wants_agent(operation: &Operation) -> bool {
-    operation.flow.is_none() || (operation.visit().is_some_and(|it| it.kind == StepKind::Agent) && !turn_is_done(operation))
+    operation.flow.is_none()
+        || (operation.visit().is_some_and(|it| it.kind == StepKind::Agent) && !turn_is_done(operation))
 }
 
 /// Puts into the transcript what these committed events have to show.
@@ -70,7 +71,9 @@ pub fn transcribe(supervisor: &Supervisor, id: &OperationId, events: &[Event]) {
 
 pub(super) fn ask(operation: &Operation, subject: Subject) -> Event {
     let (id, operation) = (new_id(), operation.id.clone());
-    Event::ApprovalOpened { approval: Approval { id, operation, instance: None, subject, reason: None, opened_at: now() } }
+    Event::ApprovalOpened {
+        approval: Approval { id, operation, instance: None, subject, reason: None, opened_at: now() },
+    }
 }
 
 impl Run<'_> {
@@ -165,7 +168,8 @@ impl Run<'_> {
         let sandbox = supervisor.without_logins(self.agent_sandbox().await?, &env);
         supervisor.activities.set(self.id(), "Running", command);
         let work = self.run_shown(&at.step.id, command, &sandbox, &env, limit);
-        let ran = self.unless_overtaken(supervisor.store.effect(self.id(), Effect::Command, work, |_| Vec::new())).await?;
+        let ran =
+            self.unless_overtaken(supervisor.store.effect(self.id(), Effect::Command, work, |_| Vec::new())).await?;
         checkpoint::take(supervisor, &self.repo, self.id(), None).await?;
         let Some(ran) = ran else { return Ok(()) };
         let how = ran.code.map_or("ran out of time".into(), |code| format!("exited with {code}"));
@@ -180,7 +184,9 @@ impl Run<'_> {
 
     fn consult(&self, at: At<'_>) -> Result<()> {
         self.proceed(match &at.visit.answer {
-            None => vec![ask(&self.operation, Subject::Step { step: at.step.id.clone(), prompt: at.step.prompt.clone() })],
+            None => {
+                vec![ask(&self.operation, Subject::Step { step: at.step.id.clone(), prompt: at.step.prompt.clone() })]
+            }
             Some(Answer::Deny { reason: Some(reason) }) => at.fail(true, &format!("The operator said no: {reason}")),
             Some(Answer::Deny { reason: None }) => at.fail(false, "The operator said no."),
             Some(_) => at.succeed("The operator agreed."),
@@ -192,13 +198,16 @@ impl Run<'_> {
         let (factory, latest, verdict) = (self.factory()?, self.latest()?, &judged.verdict);
         let Some(at) = At::of(&factory, &latest) else { return Ok(()) };
         let checks = verdict.checks.iter().filter(|check| check.kind == CheckKind::Check);
-        let failing: Vec<_> = checks.clone().filter(|it| it.status == CheckStatus::Failed).map(|it| &*it.name).collect();
+        let failing: Vec<_> =
+            checks.clone().filter(|it| it.status == CheckStatus::Failed).map(|it| &*it.name).collect();
         let mut earlier = flow::attempt(at.flow).iter().rev().skip(1).filter(|visit| visit.step == at.step.id);
         let in_vain = earlier.next().is_some_and(|visit| visit.checkpoint == at.visit.checkpoint);
         let may_loop = !in_vain && flow::loops_taken(at.flow, &at.step.id) < judged.policy.max_rounds;
         let mut events = match at.step.expect_failure {
             true if checks.count() == 0 => at.succeed("The workspace has no checks, so nothing was shown to fail."),
-            true if failing.is_empty() => at.fail(may_loop, "No check fails that passes on the target, and one should."),
+            true if failing.is_empty() => {
+                at.fail(may_loop, "No check fails that passes on the target, and one should.")
+            }
             true => at.succeed(&format!("These checks fail, as they should: {}.", failing.join(", "))),
             false if agent_can_repair(&verdict.reasons) => {
                 let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);

@@ -11,8 +11,6 @@ use crate::handoff::{ROLE, STEP};
 use crate::runtime::{self, Launch, Prompt};
 use crate::{handoff, internal, mcp, secrets};
 
-
-
 impl Run<'_> {
     pub(super) fn handoff_file(&self) -> PathBuf {
         self.supervisor.folders.run(self.id()).join("handoff").join("handoff.json")

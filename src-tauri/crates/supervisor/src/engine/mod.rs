@@ -89,7 +89,8 @@ pub fn has_work(operation: &Operation) -> bool {
     operation.halting.is_some()
         || operation.chore.is_some()
         || operation.status.is_moving()
-        || (operation.status == Status::Blocked && (operation.is_undecided() || reeve_core::flow::is_held_up(operation)))
+        || (operation.status == Status::Blocked
+            && (operation.is_undecided() || reeve_core::flow::is_held_up(operation)))
 }
 
 async fn drive(supervisor: Arc<Supervisor>, id: OperationId, woken: watch::Receiver<()>) {
@@ -144,7 +145,8 @@ async fn step(supervisor: &Arc<Supervisor>, operation: Operation, woken: watch::
         if operation.is_undecided() {
             Box::pin(contest::stop_entrants(supervisor, &operation, asked)).await?;
         }
-        Box::pin(children::stop_all(supervisor, &children::unended(&operation, None), asked, asked > Halt::Interrupt)).await?;
+        Box::pin(children::stop_all(supervisor, &children::unended(&operation, None), asked, asked > Halt::Interrupt))
+            .await?;
         return halt(supervisor, &operation.id);
     }
     let run = Run { supervisor, repo: supervisor.repo_of(&operation).await?, operation, woken };

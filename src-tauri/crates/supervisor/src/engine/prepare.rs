@@ -66,7 +66,14 @@ impl Run<'_> {
     }
 
     /// Runs a command line in the worktree, and shows it in the transcript.
-    pub(super) async fn run_shown(&self, name: &str, command: &str, sandbox: &Sandbox, env: &Env, limit: Duration) -> Result<Logged> {
+    pub(super) async fn run_shown(
+        &self,
+        name: &str,
+        command: &str,
+        sandbox: &Sandbox,
+        env: &Env,
+        limit: Duration,
+    ) -> Result<Logged> {
         let id: String = new_id();
         let show = |status, output, exit_code| {
             let (id, name, summary) = (id.clone(), name.into(), command.into());
@@ -82,7 +89,7 @@ impl Run<'_> {
             };
             self.supervisor.transcripts.append(self.id(), entry);
         };
-        
+
         show(ToolStatus::Running, None, None);
         let ran = run_logged(command, sandbox, env, limit).await?;
         show(

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use reeve_contracts::{
-    ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Purpose, Result, Sender, Verdict,
+    ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Purpose, Result, Sender,
+    Verdict,
 };
 
 use reeve_core::gate::{CRITERION_OPEN, MERGE_CONFLICT, is_for_the_agent};
@@ -62,7 +63,8 @@ pub fn opening(supervisor: &Supervisor, operation: &Operation, remembers: bool) 
 
 /// For the first instance at a factory's step.
 pub fn after_brief(supervisor: &Supervisor, operation: &Operation, text: String, attached: &[Attachment]) -> Prompt {
-    let brief = Message { id: "brief".into(), from: Sender::Reeve, text, attachments: attached.into(), interrupt: false };
+    let brief =
+        Message { id: "brief".into(), from: Sender::Reeve, text, attachments: attached.into(), interrupt: false };
     of(supervisor, &operation.id, &[vec![brief], operation.outbox.clone()].concat())
 }
 

@@ -124,7 +124,8 @@ impl<'a> Tools<'a> {
         let file = file.ok_or_else(|| refused(format!("No handoff of this run has a text file {path:?}")))?;
         let bytes = self.run.supervisor.artifacts.get(&file.artifact)?;
         let text = String::from_utf8_lossy(&bytes);
-        let (start, end) = (text.floor_char_boundary(offset), text.floor_char_boundary(offset.saturating_add(PAGE_BYTES)));
+        let (start, end) =
+            (text.floor_char_boundary(offset), text.floor_char_boundary(offset.saturating_add(PAGE_BYTES)));
         let more = (end < text.len()).then(|| format!("\n\n[There is more: read on from offset {end}.]"));
         Ok(format!("{}{}", &text[start..end], more.unwrap_or_default()))
     }
@@ -152,7 +153,9 @@ impl<'a> Tools<'a> {
                 let (answer, mut updates) = supervisor.store.read_and_follow(|tx| tx.answer(&id))?;
                 match answer {
                     Some(Answer::Reply { answers }) => return Ok(answers.join("\n")),
-                    Some(Answer::Deny { reason: Some(reason) }) => return Ok(format!("The operator declined: {reason}")),
+                    Some(Answer::Deny { reason: Some(reason) }) => {
+                        return Ok(format!("The operator declined: {reason}"));
+                    }
                     Some(_) => return Ok("The operator declined to answer. Use your own judgement.".into()),
                     None => drop(updates.recv().await),
                 }

@@ -110,7 +110,8 @@ impl Run<'_> {
             ..Instance::default()
         };
         let (id, reporter, file) = (instance.id.clone(), instance.clone(), self.handoff_file());
-        let (tools, listener) = (Tools::new(self, agent, &reporter.id)?, tools::listen(file.parent().unwrap_or(&file))?);
+        let (tools, listener) =
+            (Tools::new(self, agent, &reporter.id)?, tools::listen(file.parent().unwrap_or(&file))?);
         let started = self.conclude(|latest| {
             let running = (latest.status == Status::Queued).then(|| status(Status::Running));
             running.into_iter().chain([Event::InstanceStarted { instance }]).collect()

@@ -2,12 +2,12 @@
 
 use reeve_contracts::{
     ApiError, Approval, CheckKind, CheckRun, CheckStatus, Decision, Effect, EntryBody, ErrorCode, Event, Level,
-    Message, Operation, OperationId, Policy, Purpose, StepKind, StepOutcome, Result, Sender, Status, Subject, Verdict,
+    Message, Operation, OperationId, Policy, Purpose, Result, Sender, Status, StepKind, StepOutcome, Subject, Verdict,
 };
 use reeve_core::flow;
-use reeve_core::operation::agent_is_done;
 use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
 use reeve_core::landing::{clearance, covers};
+use reeve_core::operation::agent_is_done;
 
 use super::{Run, checkpoint, prompt, status};
 use crate::basics::{new_id, now};
@@ -73,7 +73,8 @@ impl Run<'_> {
             _ => {
                 let text = format!("There is nothing to land: {} would be the same.", operation.target);
                 self.supervisor.transcripts.notice(self.id(), Level::Info, &text);
-                let ended = is_at_gate(&operation).then_some(Event::VisitEnded { outcome: StepOutcome::Success, detail: text });
+                let ended =
+                    is_at_gate(&operation).then_some(Event::VisitEnded { outcome: StepOutcome::Success, detail: text });
                 return self.conclude(|_| ended.into_iter().chain([status(Status::Completed)]).collect()).map(|_| None);
             }
         };
@@ -143,7 +144,10 @@ impl Run<'_> {
 pub(super) fn ask_for_consent(operation: &Operation, verdict: Option<&Verdict>) -> Option<Event> {
     let verdict =
         verdict.filter(|verdict| matches!(verdict.decision, Decision::NeedsApproval | Decision::NeedsMoreInfo))?;
-    if operation.competing || operation.purpose.is_some() || operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict)) {
+    if operation.competing
+        || operation.purpose.is_some()
+        || operation.change()?.consent.as_ref().is_some_and(|consent| covers(consent, verdict))
+    {
         return None;
     }
     let (subject, operation) = (Subject::Landing { checkpoint: verdict.checkpoint.clone() }, operation.id.clone());

@@ -18,10 +18,9 @@ pub fn current(operation: &Operation) -> Option<&Handoff> {
         let maker = flow.visits.iter().rev().find(|visit| visit.tools.contains(&Tool::Edit))?;
         return operation.handoffs.iter().find(|handoff| Some(&handoff.id) == maker.handoff.as_ref());
     }
-    operation
-        .handoffs
-        .last()
-        .filter(|handoff| !handoff.by_reeve && operation.instances.last().is_some_and(|last| last.id == handoff.instance))
+    operation.handoffs.last().filter(|handoff| {
+        !handoff.by_reeve && operation.instances.last().is_some_and(|last| last.id == handoff.instance)
+    })
 }
 
 /// `paths` are those of the tree that would land.

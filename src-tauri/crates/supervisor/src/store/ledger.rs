@@ -25,14 +25,26 @@ impl Tx<'_> {
         if (usd, tokens, time) == (0.0, 0.0, 0.0) && before.is_none_or(|before| before.usage == instance.usage) {
             return Ok(());
         }
-        let sql = "INSERT INTO spend VALUES (date(?1 / 1000, 'unixepoch', 'localtime'), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
+        let sql =
+            "INSERT INTO spend VALUES (date(?1 / 1000, 'unixepoch', 'localtime'), ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10)
                    ON CONFLICT DO UPDATE SET subscription = ?5, estimated = ?6, usd = coalesce(usd + ?7, ?7, usd),
                                              tokens = tokens + ?8, time_ms = time_ms + ?9";
         let (estimated, usd) = (instance.usage.estimated_usd.is_some(), budget::cost(instance.usage).map(|_| usd));
         let (id, workspace) = (instance.id.as_str(), operation.workspace.as_str());
         self.execute(
             sql,
-            (at as i64, id, workspace, &instance.profile, instance.subscription, estimated, usd, tokens, time, &operation.team),
+            (
+                at as i64,
+                id,
+                workspace,
+                &instance.profile,
+                instance.subscription,
+                estimated,
+                usd,
+                tokens,
+                time,
+                &operation.team,
+            ),
         )
         .map(drop)
     }

@@ -74,9 +74,12 @@ impl Tx<'_> {
         let Some((parent, child)) = operation.parent.as_ref().zip(as_child(operation)) else { return Ok(()) };
         let parent = self.operation(parent)?;
         // Time worked grows with every event, and is not worth one of its own.
-        let is_known = |known: &reeve_contracts::Child| reeve_contracts::Child { worked_ms: child.worked_ms, ..known.clone() } == child;
+        let is_known = |known: &reeve_contracts::Child| {
+            reeve_contracts::Child { worked_ms: child.worked_ms, ..known.clone() } == child
+        };
         let changed = (!parent.children.iter().any(is_known)).then_some(Event::ChildChanged { child });
-        let raised = events.iter().filter(|event| matches!(event, Event::BudgetRaised { cap } if cap.scope == Scope::Run));
+        let raised =
+            events.iter().filter(|event| matches!(event, Event::BudgetRaised { cap } if cap.scope == Scope::Run));
         self.apply(parent, changed.into_iter().chain(raised.cloned()).collect()).map(drop)
     }
 }
