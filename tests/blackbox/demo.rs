@@ -8,7 +8,7 @@ fn the_demo_lands_four_real_fixes_with_nobody_at_the_terminal() {
     let runs = world.reeve(&["demo"]).json(0);
     assert_eq!(column(&runs, "status"), ["landed"; 4]);
     items(&runs).iter().for_each(|run| assert_contains(&world.logs(run), "follows a script"));
-    assert_eq!(items(&runs).iter().map(|run| items(&run["instances"]).len()).collect::<Vec<_>>(), [1, 1, 2, 1]);
+    assert_eq!(items(&runs).iter().map(|run| items(&run["instances"]).len()).collect::<Vec<_>>(), [6, 1, 2, 1]);
 
     let workspaces = world.reeve(&["workspace", "list"]).json(0);
     let mut python = world.command("python3");

@@ -3,6 +3,7 @@
 //! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
 
 mod access;
+mod agent_tools;
 mod agents;
 mod agents_limits;
 mod agents_setup;
@@ -21,6 +22,8 @@ mod database;
 mod demo;
 mod evidence;
 mod exactness;
+mod factories;
+mod factories_parallel;
 mod gate;
 mod harness;
 mod landing;
@@ -38,6 +41,7 @@ mod sandbox;
 mod scheduler;
 mod secrets;
 mod settings;
+mod teams;
 mod terminal;
 mod terminal_agents;
 mod unconfined;
