@@ -317,6 +317,97 @@ pub entrants: Option<bool>,
     /// Takes an approval's id, or an operation's if it has just one open. The first answer stands.
     "approval.answer", Decide Mutation, AnswerApproval { pub approval: ApprovalId, pub answer: Answer } -> Operation;
 
+    "schedule.list", Read Query, ListSchedules {} -> Vec<RunSchedule>;
+    /// Checks an expression and says when it would fire. The machine's time zone unless given.
+    "schedule.preview", Read Query, PreviewSchedule { pub cron: String, pub time_zone: Option<String> } -> SchedulePreview;
+    /// Creates or replaces a schedule, keeping its firings. With an expected revision of 0, it only creates.
+    "schedule.save", Admin Mutation, SaveSchedule {
+        pub name: String,
+        pub cron: String,
+        pub time_zone: Option<String>,
+        /// With no `after` and no `attachments`. `base` is fixed now, as the checked-out branch unless given.
+        pub run: RunSpec,
+        pub command: Option<String>,
+        pub checks: Option<Vec<String>>,
+        pub missed: Option<Missed>,
+        pub overlap: Option<Overlap>,
+    } -> RunSchedule;
+    /// Times that pass while it is paused are not made up for.
+    "schedule.pause", Decide Mutation, PauseSchedule { pub name: String, pub paused: bool } -> RunSchedule;
+    /// Starts its run now, even if it is paused or another is under way.
+    "schedule.run", Decide Mutation, FireSchedule { pub name: String } -> Operation;
+    "schedule.remove", Admin Mutation, RemoveSchedule { pub name: String } -> ();
+
+    "webhook.list", Read Query, ListWebhooks {} -> Vec<Webhook>;
+    /// With no key, so that not even a digest of the URL is in the database.
+    "webhook.add", Admin Query, AddWebhook {
+        pub name: String,
+        pub url: String,
+        /// Told from the URL's host unless given.
+        pub format: Option<WebhookFormat>,
+        /// All unless given.
+        pub on: Option<Vec<Occasion>>,
+        pub workspace: Option<WorkspaceId>,
+    } -> Webhook;
+    /// Sends a test message, once, and replies with how that went.
+    "webhook.test", Admin Query, TestWebhook { pub name: String } -> Delivery;
+    "webhook.remove", Admin Mutation, RemoveWebhook { pub name: String } -> ();
+
+    /// Those that a person has labelled, and the latest recorded runs. Newest first.
+    "case.list", Read Query, ListCases { pub workspace: WorkspaceId } -> Vec<ReplayCase>;
+    /// Labels a run's change, or else what `head` changes from `base`, and keeps its commits.
+    "case.add", Decide Mutation, AddCase {
+        pub workspace: WorkspaceId,
+        pub operation: Option<OperationId>,
+        pub base: Option<String>,
+        pub head: Option<String>,
+        pub label: Label,
+        pub note: Option<String>,
+    } -> ReplayCase;
+    /// Takes a person's label off.
+    "case.remove", Decide Mutation, RemoveCase { pub case: CaseId } -> ();
+
+    /// The latest 200, newest first. Those with a `promoted_at` are the lineage.
+    #[derive(Default)]
+    "improvement.list", Read Query, ListImprovements {
+        pub workspace: Option<WorkspaceId>,
+        pub factory: Option<String>,
+    } -> Vec<Improvement>;
+    "improvement.get", Read Query, GetImprovement { pub improvement: ImprovementId } -> Improvement;
+    /// Has an agent propose a new text from what went wrong in `operation`, or takes `text`. Replies at once.
+    "improvement.propose", Admin Mutation, ProposeImprovement {
+        pub workspace: WorkspaceId,
+        pub operation: Option<OperationId>,
+        /// Unless given: the factory, if one is named or the run has one, and otherwise policy.
+        pub of: Option<Improved>,
+        /// The run's unless given.
+        pub factory: Option<String>,
+        /// The whole new TOML, or a unified diff against the present one.
+        pub text: Option<String>,
+        /// What went wrong, for the agent; or the reason for `text`.
+        pub note: Option<String>,
+        pub profile: Option<String>,
+        pub command: Option<String>,
+        /// Of the agent that proposes.
+        pub budget: Option<Budget>,
+    } -> Improvement;
+    /// One for the policy and for each factory that a change in review edits; none for most changes. Starts those
+    /// that are missing or stale, and replies at once. `operation.approve` needs them all `ready`, and waits for policy.
+    "improvement.of_change", Decide Query, ReplayChange { pub operation: OperationId } -> Vec<Improvement>;
+    /// Agrees to the `estimate`, and starts the reruns.
+    "improvement.rerun", Decide Mutation, RerunImprovement {
+        pub improvement: ImprovementId,
+        /// Of each rerun. That of its recorded run unless given.
+        pub budget: Option<Budget>,
+    } -> Improvement;
+    /// Replays the same new text afresh, against what is in force now and the cases as they are now.
+    "improvement.replay", Decide Mutation, ReplayImprovement { pub improvement: ImprovementId } -> Improvement;
+    "improvement.promote", Admin Mutation, PromoteImprovement { pub improvement: ImprovementId } -> Improvement;
+    /// Puts `old` back, if `new` is still what is in force.
+    "improvement.rollback", Admin Mutation, RollBackImprovement { pub improvement: ImprovementId } -> Improvement;
+    /// Stops its agent and its reruns too.
+    "improvement.discard", Decide Mutation, DiscardImprovement { pub improvement: ImprovementId } -> Improvement;
+
     /// The entries before an offset, or else the last ones: about 256 KiB of them.
     "transcript.read", Read Query, ReadTranscript {
         pub operation: OperationId,

@@ -39,6 +39,10 @@ ids! {
     CommentId,
     EffectId,
     TerminalId,
+    /// In a request, a unique prefix will do.
+    ImprovementId,
+    /// In a request, a unique prefix will do.
+    CaseId,
     /// The SHA-256 of an artifact's content, in hex.
     ArtifactId,
     /// A git object id, of whatever length the repository uses.

@@ -53,6 +53,12 @@ wire! {
         Review(Review),
         Team(Team),
         TeamRemoved(String),
+        /// These are in no snapshot: list them, then follow.
+        Schedule(Box<crate::RunSchedule>),
+        ScheduleRemoved(String),
+        Webhook(crate::Webhook),
+        WebhookRemoved(String),
+        Improvement(Box<crate::Improvement>),
     }
 
     /// What an operation is doing this moment. It means something only while the operation moves or is blocked.
