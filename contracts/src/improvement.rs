@@ -134,7 +134,7 @@ wire! {
         /// The promoted improvement whose text it replaces, if one does.
         pub parent: Option<ImprovementId>,
         /// Of a factory: the library's version that its promotion made.
-        pub version: Option<u32>,
+        pub version: Option<u64>,
         /// Names all that the replay depended on.
         pub basis: String,
         pub created_at: Millis,
