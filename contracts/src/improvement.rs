@@ -106,6 +106,8 @@ wire! {
         pub workspace: WorkspaceId,
         pub of: Improved,
         pub factory: Option<String>,
+        /// The branch whose policy and factories it is compared with.
+        pub target: String,
         pub status: ImprovementStatus,
         pub proposer: Proposer,
         /// The run that it learns from, or whose change it is.
@@ -176,6 +178,8 @@ wire! {
         pub reasons: Vec<String>,
         /// It is a change that should not land.
         pub is_bad: bool,
+        /// It passes, and the policy would land it with nobody looking.
+        pub lands_alone: bool,
         /// The rerun, and what that spent.
         pub operation: Option<OperationId>,
         pub usage: Option<Usage>,

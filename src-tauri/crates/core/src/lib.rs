@@ -1,6 +1,7 @@
 //! Reeve's rules, as pure functions: no I/O and no clock. Times and ids arrive as arguments.
 
 pub mod amounts;
+pub mod announce;
 pub mod budget;
 pub mod contest;
 pub mod gate;
@@ -8,10 +9,12 @@ pub mod handoff;
 pub mod landing;
 pub mod naming;
 pub mod operation;
+pub mod replay;
 pub mod report;
 pub mod risk;
 pub mod schedule;
 mod steps;
+pub mod timetable;
 
 #[cfg(test)]
 mod properties;

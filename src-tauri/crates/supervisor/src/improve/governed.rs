@@ -1,0 +1,33 @@
+//! The policy and the factories that a change edits in its repository.
+
+use reeve_contracts::{Oid, Result};
+
+use crate::config::{MAX_BYTES, policy};
+use crate::git::Repo;
+use crate::library;
+
+pub struct Edit {
+    /// `None` for the policy.
+    pub factory: Option<String>,
+    pub old: String,
+    pub new: String,
+}
+
+/// From one commit or tree to another. A factory that one side lacks is the shipped one there, or else empty.
+pub async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
+    let read = async |tree: &Oid| -> Result<_> {
+        let settings = repo.file(tree, policy::PATH, MAX_BYTES).await?.unwrap_or_default();
+        Ok((String::from_utf8_lossy(&settings).into_owned(), library::committed(repo, tree, None).await?))
+    };
+    let ((old, before), (new, after)) = (read(from).await?, read(to).await?);
+    let mut names: Vec<_> = before.iter().chain(&after).map(|kept| kept.name.clone()).collect();
+    names.sort();
+    names.dedup();
+    let text = |side: &[library::Kept], name: &str| {
+        let kept = side.iter().find(|kept| kept.name == name).map(|kept| kept.text.clone());
+        // What cannot be read stands as the reason why, which is no valid factory either.
+        kept.or(library::shipped(name).map(|kept| kept.text)).map_or_else(String::new, |text| text.unwrap_or_else(|problem| problem.message))
+    };
+    let factories = names.into_iter().map(|name| Edit { old: text(&before, &name), new: text(&after, &name), factory: Some(name) });
+    Ok([Edit { factory: None, old, new }].into_iter().chain(factories).filter(|edit| edit.old != edit.new).collect())
+}
