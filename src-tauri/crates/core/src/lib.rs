@@ -19,4 +19,6 @@ pub mod timetable;
 #[cfg(test)]
 mod properties;
 #[cfg(test)]
+mod replay_properties;
+#[cfg(test)]
 mod tests;
