@@ -26,6 +26,8 @@ mod gate;
 mod harness;
 mod improvement;
 mod landing;
+mod library;
+mod library_sharing;
 mod lifecycle;
 mod load;
 mod protocol;

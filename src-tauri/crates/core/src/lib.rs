@@ -4,6 +4,8 @@ pub mod amounts;
 pub mod announce;
 pub mod budget;
 pub mod contest;
+pub mod factory;
+pub mod flow;
 pub mod gate;
 pub mod handoff;
 pub mod landing;

@@ -2,6 +2,8 @@
 
 pub mod approval;
 pub mod budget;
+pub mod flow;
+pub mod library;
 pub mod operation;
 pub mod sarif;
 pub mod spend;

@@ -6,9 +6,11 @@
 mod effects;
 mod journal;
 mod ledger;
+mod library;
 mod records;
 mod requests;
 mod schema;
+mod teams;
 mod verify;
 
 use std::fs::File;

@@ -28,3 +28,14 @@ CREATE TABLE improvements (
     unwritten INTEGER NOT NULL,
     body TEXT NOT NULL
 ) STRICT;
+
+-- Every content that a factory in the library has had. No row is ever changed.
+CREATE TABLE factory_versions (
+    name TEXT NOT NULL,
+    version INTEGER NOT NULL,
+    body TEXT NOT NULL,
+    text TEXT NOT NULL,
+    PRIMARY KEY (name, version)
+) STRICT;
+
+CREATE TABLE factory_drafts (operation TEXT PRIMARY KEY, body TEXT NOT NULL) STRICT;
