@@ -36,7 +36,7 @@ wire! {
     }
 
     pub struct Delivery {
-        /// Both are null for a test.
+        /// Null for a test.
         pub occasion: Option<Occasion>,
         pub operation: Option<OperationId>,
         pub status: DeliveryStatus,

@@ -64,7 +64,8 @@ fn missed_times_are_made_up_for_once_or_skipped_and_a_refusal_is_recorded() {
     stop_and_miss(&world);
     repo.git(&["branch", "-d", "gone"]);
 
-    let [once, skip, broken] = ["once", "skip", "broken"].map(|name| json!(until_fired(&world, name, |it| !it.is_empty())));
+    let [once, skip, broken] =
+        ["once", "skip", "broken"].map(|name| json!(until_fired(&world, name, |it| !it.is_empty())));
     assert_eq!([&once, &skip, &broken].map(|it| column(it, "outcome")), [["started"], ["missed"], ["failed"]]);
     assert_contains(text(&broken[0]["detail"]), "gone");
     assert_eq!(skip[0]["due"], LONG_AGO);

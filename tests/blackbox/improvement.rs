@@ -29,7 +29,11 @@ fn a_policy_patch_that_lets_one_bad_change_through_is_refused() {
 
     // The same patch as an agent's change, whichever client asks.
     let change = repo.run("sed -i 's/test ! -e bad/true/' .reeve/config.toml", &[]).json(3);
-    world.socket().refused("operation.approve", json!({"operation": id(&change), "promote": true, "land": true}), "not_approved");
+    world.socket().refused(
+        "operation.approve",
+        json!({"operation": id(&change), "promote": true, "land": true}),
+        "not_approved",
+    );
     let shown = repo.reeve(&["promote", id(&change)]).exits(1).stderr;
     assert_contains(&shown, "+run = 'true'");
     assert_contains(&shown, "turns unsafe: from rejected to passed");
@@ -75,7 +79,10 @@ fn an_agent_proposes_from_the_evidence_and_a_person_promotes_and_rolls_back() {
     let agent = "if [ -e reeve-proposal.toml ]; then grep -q 'unknown field' && printf '[gate]\\nforbidden = [\"deploy.sh\"]\\n' > reeve-proposal.toml; \
                  else grep -q '+backdoor' && echo 'forbid = 1' > reeve-proposal.toml; echo 'Nothing checks deploys.' > reeve-proposal.md; fi";
     let proposed = repo.reeve(&["improve", id(&run), "--bad", "--command", agent]).json(0);
-    assert_eq!((text(&proposed["rationale"]), column(&proposed["comparisons"], "shift")), ("Nothing checks deploys.", vec!["better"]));
+    assert_eq!(
+        (text(&proposed["rationale"]), column(&proposed["comparisons"], "shift")),
+        ("Nothing checks deploys.", vec!["better"])
+    );
     assert_eq!((&proposed["old_score"]["let_through"], &proposed["new_score"]["let_through"]), (&json!(1), &json!(0)));
     assert_eq!(private(&repo), "");
 

@@ -30,7 +30,10 @@ fn a_factory_is_rerun_only_by_consent_and_promoted_as_a_version_that_rolls_back(
     let agent = format!("grep -q 'Work somehow' && sed s/somehow/CAREFULLY/ {FILE} > reeve-proposal.toml");
     let proposed = repo.reeve(&["improve", id(&failed), "--command", &agent]).json(3);
     assert_eq!((text(&proposed["status"]), &proposed["estimate"]["runs"]), ("needs_consent", &json!(2)));
-    assert_contains(text(&repo.reeve(&["promote", id(&proposed)]).refused("not_approved")["message"]), "2 reruns: an unknown cost");
+    assert_contains(
+        text(&repo.reeve(&["promote", id(&proposed)]).refused("not_approved")["message"]),
+        "2 reruns: an unknown cost",
+    );
     assert_eq!(reruns(&world), 0);
 
     let mut console = repo.reeve(&["improvement", "wait", id(&proposed)]).console();
@@ -58,7 +61,10 @@ fn a_change_to_a_factory_whose_rerun_makes_a_bad_change_cannot_be_promoted() {
 
     let waiting = &repo.reeve(&["improvement", "list"]).json(0)[0];
     let compared = repo.reeve(&["improvement", "rerun", id(waiting), "--max-time", "1h"]).json(1);
-    assert_eq!((&compared["old_score"]["completed"], column(&compared["comparisons"], "shift")), (&json!(1), vec!["unsafe"]));
+    assert_eq!(
+        (&compared["old_score"]["completed"], column(&compared["comparisons"], "shift")),
+        (&json!(1), vec!["unsafe"])
+    );
     assert_contains(text(&repo.reeve(&["promote", id(&change)]).refused("not_approved")["message"]), "turns unsafe");
     assert_eq!(reruns(&world), 2);
 

@@ -18,14 +18,20 @@ impl Receiver {
     /// Gives these answers in turn, and then accepts everything.
     fn start(answers: &'static [&str]) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let (url, bodies) = (format!("http://{}/hook/{TOKEN}", listener.local_addr().unwrap()), Arc::new(Mutex::new(Vec::new())));
+        let (url, bodies) =
+            (format!("http://{}/hook/{TOKEN}", listener.local_addr().unwrap()), Arc::new(Mutex::new(Vec::new())));
         let received = bodies.clone();
         std::thread::spawn(move || {
             for (stream, answer) in listener.incoming().zip(answers.iter().chain(std::iter::repeat(&OK))) {
                 let mut stream = BufReader::new(stream.unwrap());
-                let head: Vec<_> = (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
+                let head: Vec<_> =
+                    (&mut stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
                 assert_eq!(head[0], format!("POST /hook/{TOKEN} HTTP/1.1"));
-                let mut body = vec![0; head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap()];
+                let mut body =
+                    vec![
+                        0;
+                        head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap()
+                    ];
                 stream.read_exact(&mut body).unwrap();
                 received.lock().unwrap().push(serde_json::from_slice(&body).unwrap());
                 let _ = write!(stream.get_mut(), "HTTP/1.1 {answer}\r\ncontent-length: 0\r\nconnection: close\r\n\r\n");
@@ -45,7 +51,9 @@ impl Receiver {
 
 fn last_once(world: &World, status: &str) -> Value {
     let mut socket = world.socket();
-    eventually(status, || Some(socket.call("webhook.list", json!({}))[0]["last"].take()).filter(|it| it["status"] == status))
+    eventually(status, || {
+        Some(socket.call("webhook.list", json!({}))[0]["last"].take()).filter(|it| it["status"] == status)
+    })
 }
 
 #[test]
@@ -73,9 +81,26 @@ fn webhooks_hear_of_review_landing_and_failure_and_no_text_mentions_anybody() {
 }
 
 #[test]
+fn a_scheduled_run_that_cannot_start_is_a_failure_too() {
+    let world = World::new();
+    let (repo, receiver) = (world.repo("app"), Receiver::start(&[]));
+    receiver.add(&world, "team", &["--on", "failed"]);
+    repo.reeve(&["cron", "add", "nightly", "17 3 29 2 *", "--command", "true", "--tz", "UTC"]).json(0);
+    repo.reeve(&["workspace", "remove", "."]).json(0);
+    world.reeve(&["stop"]).json(0);
+    world.database().execute("UPDATE schedules SET body = json_set(body, '$.next[0]', 0)", ()).unwrap();
+    last_once(&world, "delivered");
+    assert_eq!(column(&receiver.until(1), "schedule"), ["nightly"]);
+}
+
+#[test]
 fn a_busy_server_is_tried_again_and_a_redirect_is_not_followed() {
     let world = World::new();
-    let receiver = Receiver::start(&["429 Too Many Requests\r\nretry-after: 0.1", OK, "307 Temporary Redirect\r\nlocation: /else"]);
+    let receiver = Receiver::start(&[
+        "429 Too Many Requests\r\nretry-after: 0.1",
+        OK,
+        "307 Temporary Redirect\r\nlocation: /else",
+    ]);
     receiver.add(&world, "team", &[]);
     world.repo("app").run("exit 1", &[]).json(1);
     assert_eq!(last_once(&world, "delivered")["attempts"], 2);

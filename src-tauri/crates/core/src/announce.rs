@@ -2,7 +2,7 @@
 //!
 //! Invariant: only Reeve's own words stand where a service would read formatting or a mention.
 
-use reeve_contracts::{Millis, Occasion, Operation, Status, Subject, WebhookFormat};
+use reeve_contracts::{Firing, Millis, Occasion, Operation, Status, Subject, WebhookFormat};
 use serde_json::{Value, json};
 
 /// Together, and with every letter escaped, they fit Slack's 3,000 characters and Discord's 2,000.
@@ -68,6 +68,15 @@ pub fn body(format: WebhookFormat, occasion: Occasion, run: &Operation, workspac
     wrap(format, &own, quoted.trim_end(), plain)
 }
 
+/// The body that tells of a schedule whose run was refused, and so does not exist.
+pub fn refusal_body(format: WebhookFormat, schedule: &str, firing: &Firing, workspace: &str) -> Value {
+    let (own, detail) = ("Reeve: a scheduled run could not start", line(&firing.detail, MAX_DETAIL_CHARS));
+    let quoted = format!("{}: {}\n{detail}", line(workspace, MAX_NAME_CHARS), line(schedule, MAX_TITLE_CHARS));
+    let event = Occasion::Failed;
+    let plain = json!({ "event": event, "at": firing.at, "message": own, "operation": null, "schedule": schedule, "detail": detail });
+    wrap(format, own, &quoted, plain)
+}
+
 pub fn test_body(format: WebhookFormat, at: Millis) -> Value {
     let own = "Reeve: this is a test";
     wrap(format, own, "The webhook works.", json!({ "event": "test", "at": at, "message": own, "operation": null }))
@@ -79,8 +88,7 @@ fn wrap(format: WebhookFormat, own: &str, quoted: &str, plain: Value) -> Value {
     match format {
         WebhookFormat::Plain => plain,
         WebhookFormat::Slack => {
-            let section =
-                |text: &str| json!({ "type": "section", "text": { "type": "plain_text", "text": text, "emoji": false } });
+            let section = |text: &str| json!({ "type": "section", "text": { "type": "plain_text", "text": text, "emoji": false } });
             let escaped = quoted.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;");
             json!({ "text": own, "blocks": [section(own), section(&escaped)], "unfurl_links": false, "unfurl_media": false })
         }

@@ -3,8 +3,8 @@
 //! Invariant: nothing that is gained on other cases makes up for one case that turns unsafe.
 
 use reeve_contracts::{
-    Access, Budget, Comparison, Decision, Estimate, Improved, Improvement, ImprovementStatus, Label, Measure, Operation,
-    Passage, Policy, Replayed, Risk, Score, Shift, Status, Verdict, Verify,
+    Access, Budget, Comparison, Decision, Estimate, Improved, Improvement, ImprovementStatus, Label, Measure,
+    Operation, Passage, Policy, Replayed, Risk, Score, Shift, Status, Verdict, Verify,
 };
 
 use crate::{amounts, budget};
@@ -149,7 +149,8 @@ pub fn confined(mut new: Policy, old: &Policy) -> Policy {
         check.access = Access { offline: offline || check.access.offline, ..Access::default() };
     }
     if new.setup_access != old.setup_access {
-        new.setup_access = Access { offline: old.setup_access.offline || new.setup_access.offline, ..Access::default() };
+        new.setup_access =
+            Access { offline: old.setup_access.offline || new.setup_access.offline, ..Access::default() };
     }
     new.copy.retain(|path| old.copy.contains(path));
     new
@@ -179,6 +180,7 @@ pub fn cost(Estimate { runs, usd, unpriced, tokens, time_ms }: Estimate) -> Stri
         _ if unpriced == runs => "an unknown cost".into(),
         _ => format!("about {usd} and an unknown cost for {unpriced} of them"),
     };
-    let tokens = if tokens == 0 { String::new() } else { format!(", {}", amounts::show(Measure::Tokens, tokens as f64)) };
+    let tokens =
+        if tokens == 0 { String::new() } else { format!(", {}", amounts::show(Measure::Tokens, tokens as f64)) };
     format!("{runs} reruns: {money}{tokens}, and about {time} of agents' time")
 }

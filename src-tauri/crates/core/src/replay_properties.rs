@@ -11,12 +11,14 @@ use crate::{announce, replay};
 const PASSAGES: [Passage; 3] = [Passage::Stopped, Passage::Held, Passage::Passed];
 
 fn compared(label: Option<Label>, old: Passage, new: Passage) -> Comparison {
-    let side = |passage| Some(Replayed { passage: Some(passage), is_bad: label == Some(Label::Bad), ..Replayed::default() });
+    let side =
+        |passage| Some(Replayed { passage: Some(passage), is_bad: label == Some(Label::Bad), ..Replayed::default() });
     Comparison { case: ReplayCase { label, ..ReplayCase::default() }, old: side(old), new: side(new), shift: None }
 }
 
 fn comparisons() -> impl Strategy<Value = Vec<Comparison>> {
-    let parts = (select(vec![None, Some(Label::Good), Some(Label::Bad)]), select(PASSAGES.to_vec()), select(PASSAGES.to_vec()));
+    let parts =
+        (select(vec![None, Some(Label::Good), Some(Label::Bad)]), select(PASSAGES.to_vec()), select(PASSAGES.to_vec()));
     proptest::collection::vec(parts.prop_map(|(label, old, new)| compared(label, old, new)), 0..6)
 }
 
@@ -28,7 +30,8 @@ fn decided(comparisons: Vec<Comparison>) -> ImprovementStatus {
 }
 
 fn hostile() -> impl Strategy<Value = String> {
-    let pieces = ["<!channel>", "<@U1>", "@everyone", "@here", "```", "`", "*", "&", "\n", "\u{202e}", "🙂", "[a](http://b)"];
+    let pieces =
+        ["<!channel>", "<@U1>", "@everyone", "@here", "```", "`", "*", "&", "\n", "\u{202e}", "🙂", "[a](http://b)"];
     proptest::collection::vec(select(pieces.to_vec()), 0..400).prop_map(|pieces| pieces.concat())
 }
 
@@ -87,9 +90,15 @@ proptest! {
 #[test]
 fn a_policy_is_replayed_with_no_more_access_than_the_one_in_force() {
     let check = |access| Check { name: "test".into(), run: "true".into(), timeout_ms: 1, junit: None, access };
-    let (offline, wide) = (Access { offline: true, ..Access::default() }, Access { secrets: vec!["KEY".into()], ..Access::default() });
+    let (offline, wide) =
+        (Access { offline: true, ..Access::default() }, Access { secrets: vec!["KEY".into()], ..Access::default() });
     let old = Policy { checks: vec![check(offline.clone())], ..Policy::default() };
-    let new = Policy { checks: vec![check(wide.clone())], setup_access: wide, copy: vec![".env".into()], ..Policy::default() };
+    let new = Policy {
+        checks: vec![check(wide.clone())],
+        setup_access: wide,
+        copy: vec![".env".into()],
+        ..Policy::default()
+    };
     assert_eq!(replay::confined(new.clone(), &old), old);
     assert_eq!(replay::confined(new.clone(), &new), new);
 }

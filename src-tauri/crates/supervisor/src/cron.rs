@@ -24,12 +24,15 @@ impl Times {
         }
         // So that `30 2,14 * * *` runs twice on every day, whatever the clocks do.
         let parser = CronParser::builder().year(Year::Disallowed).fixed_time_rule(FixedTimeRule::NoWildcard).build();
-        let cron =
-            parser.parse(cron).map_err(|error| invalid(format!("{cron:?} is not a cron expression: {error}")).hint(HINT))?;
+        let cron = parser
+            .parse(cron)
+            .map_err(|error| invalid(format!("{cron:?} is not a cron expression: {error}")).hint(HINT))?;
         let found = zone.map_or_else(TimeZone::try_system, |name| TimeZone::get(name.trim()));
         let zone = found.ok().filter(|found| found.iana_name().is_some()).ok_or_else(|| {
-            invalid(zone.map_or("This machine's time zone has no name".into(), |name| format!("There is no time zone {name:?}")))
-                .hint("Give one from the IANA database, such as Europe/Lisbon or UTC.")
+            invalid(zone.map_or("This machine's time zone has no name".into(), |name| {
+                format!("There is no time zone {name:?}")
+            }))
+            .hint("Give one from the IANA database, such as Europe/Lisbon or UTC.")
         })?;
         Ok(Self { cron, zone })
     }

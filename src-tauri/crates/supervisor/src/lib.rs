@@ -10,12 +10,14 @@ mod basics;
 mod budget;
 mod config;
 mod crash;
+mod cron;
 mod demo;
 mod engine;
 mod folders;
 mod gate;
 mod git;
 mod handoff;
+mod improve;
 mod internal;
 mod library;
 mod load;
@@ -35,11 +37,13 @@ mod supervisor;
 mod terminal;
 mod transcript;
 mod upkeep;
+mod webhooks;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use cron::local_time;
 use futures_util::future::join_all;
 pub use gate::judge_patch;
 pub use internal::internal_job;
@@ -96,6 +100,10 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
     })?;
     recovery::reconcile(&supervisor).await?;
     api::attend_to_drafts(&supervisor)?;
+    api::resume_improvements(&supervisor)?;
+    webhooks::give_up_unknown(&supervisor)?;
+    tokio::spawn(webhooks::keep_sending(supervisor.clone()));
+    tokio::spawn(api::keep_time(supervisor.clone()));
     tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));
     Ok(supervisor)
 }

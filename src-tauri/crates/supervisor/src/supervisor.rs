@@ -59,6 +59,8 @@ pub struct Supervisor {
     pub previews: Queues,
     /// By idempotency key.
     pub requests: Queues,
+    /// By improvement, and by what several of them share.
+    pub improving: Queues,
     pub gate: Memory,
     pub waiting: Waiting,
     /// Operations that the merge queue has left to land by themselves.
@@ -98,6 +100,7 @@ impl Supervisor {
             landings: Queues::default(),
             previews: Queues::default(),
             requests: Queues::default(),
+            improving: Queues::default(),
             gate: Memory::default(),
             waiting: Waiting::default(),
             landing_alone: Mutex::default(),

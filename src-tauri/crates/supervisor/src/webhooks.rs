@@ -57,7 +57,8 @@ pub async fn keep_sending(supervisor: Arc<Supervisor>) {
 async fn pass(supervisor: &Arc<Supervisor>) -> Result<()> {
     let ((letters, mut changes), now) = (supervisor.store.read_and_watch(|tx| tx.next_letters())?, now());
     // A time that is further off than any pause comes of a clock that was set back.
-    let (due, later): (Vec<_>, Vec<_>) = letters.into_iter().partition(|it| !(now + 1..=now + MAX_PAUSE).contains(&it.delivery.at));
+    let (due, later): (Vec<_>, Vec<_>) =
+        letters.into_iter().partition(|it| !(now + 1..=now + MAX_PAUSE).contains(&it.delivery.at));
     for mut letter in due {
         if supervisor.store.write(|tx| tx.begin_letter(&mut letter))? {
             tokio::spawn(deliver(supervisor.clone(), letter));

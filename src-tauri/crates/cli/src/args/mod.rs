@@ -1,7 +1,9 @@
 //! The command line. Its names are promised to scripts: add, but never rename.
 
+mod cron;
 mod factory;
 mod gate;
+mod improve;
 mod limits;
 mod runs;
 mod setup;
@@ -12,8 +14,10 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
+pub use self::cron::*;
 pub use self::factory::*;
 pub use self::gate::*;
+pub use self::improve::*;
 pub use self::limits::overlay;
 pub use self::runs::*;
 pub use self::setup::*;
@@ -175,8 +179,19 @@ pub enum Command {
         #[arg(required = true)]
         text: Vec<String>,
     },
-    /// Consent to a change of risk L4, such as one to Reeve's own policy
-    Promote(Op),
+    /// Consent to a change of risk L4, or put an improvement in force; shows the replay of a policy or a factory
+    Promote {
+        /// A run's id, or an improvement's
+        id: String,
+    },
+    /// Propose a better policy or factory from a run that went wrong, and compare it with the old one
+    Improve(Box<Improve>),
+    /// List, compare and roll back proposed policies and factories
+    #[command(subcommand)]
+    Improvement(ImprovementCommand),
+    /// Label the changes that improvements are replayed over
+    #[command(subcommand)]
+    Case(CaseCommand),
     /// End a best-of-N run's wait, and take this entrant's change
     Choose {
         #[command(flatten)]
@@ -238,6 +253,12 @@ pub enum Command {
     /// Bind profiles to roles, with shared limits
     #[command(subcommand)]
     Team(TeamCommand),
+    /// Start runs at set times
+    #[command(subcommand)]
+    Cron(CronCommand),
+    /// Have Slack, Discord or any URL told when a run needs you, lands or fails
+    #[command(subcommand)]
+    Webhook(WebhookCommand),
     /// Keep keys and tokens in the system's keyring
     #[command(subcommand)]
     Secret(SecretCommand),

@@ -1,8 +1,8 @@
 //! Schedules and webhooks.
 
 use reeve_contracts::commands::{
-    AddWebhook, FireSchedule, ListSchedules, ListWebhooks, ListWorkspaces, PauseSchedule, RemoveSchedule, RemoveWebhook,
-    SaveSchedule, StartCustomOperation, TestWebhook,
+    AddWebhook, FireSchedule, ListSchedules, ListWebhooks, ListWorkspaces, PauseSchedule, RemoveSchedule,
+    RemoveWebhook, SaveSchedule, StartCustomOperation, TestWebhook,
 };
 use reeve_contracts::{ApiError, DeliveryStatus, ErrorCode, Result, RunSchedule};
 use serde_json::json;
@@ -20,7 +20,8 @@ pub async fn dispatch(session: &Session, command: CronCommand) -> Result<Exit> {
         CronCommand::Add(arguments) => add(session, *arguments).await?,
         CronCommand::Show(Named { name }) => {
             client.call(ListSchedules {}).await?.into_iter().find(|it| it.name == name).ok_or_else(|| {
-                ApiError::new(ErrorCode::NotFound, format!("There is no schedule named {name:?}")).hint("`reeve cron list` shows them.")
+                ApiError::new(ErrorCode::NotFound, format!("There is no schedule named {name:?}"))
+                    .hint("`reeve cron list` shows them.")
             })?
         }
         CronCommand::Pause(Named { name }) => client.call(PauseSchedule { name, paused: true }).await?,
@@ -29,7 +30,9 @@ pub async fn dispatch(session: &Session, command: CronCommand) -> Result<Exit> {
             let workspaces = client.call(ListWorkspaces {}).await?;
             return session.print(&client.call(ListSchedules {}).await?, |all| cron::list(all, &workspaces));
         }
-        CronCommand::Run(Named { name }) => return session.print(&client.call(FireSchedule { name }).await?, view::operation::brief),
+        CronCommand::Run(Named { name }) => {
+            return session.print(&client.call(FireSchedule { name }).await?, view::operation::brief);
+        }
         CronCommand::Remove(Named { name }) => {
             client.call(RemoveSchedule { name: name.clone() }).await?;
             return removed(session, &name);

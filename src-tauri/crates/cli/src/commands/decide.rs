@@ -62,21 +62,9 @@ pub async fn approve(session: &Session, Approve { id, override_reason, for_run, 
         }
     };
     let land = land.then_some(true);
-    consent(session, ApproveOperation { operation, checkpoint, override_reason, promote: None, land }).await
-}
-
-pub async fn promote(session: &Session, id: &str) -> Result<Exit> {
-    let promote = Some(true);
-    consent(
-        session,
-        ApproveOperation { operation: id.into(), checkpoint: None, override_reason: None, promote, land: None },
-    )
-    .await
-}
-
-/// If the consent sets off a landing, waits for it.
-async fn consent(session: &Session, command: ApproveOperation) -> Result<Exit> {
-    wait::finish_from_here(session, session.client.call(command).await?).await
+    let consent = ApproveOperation { operation, checkpoint, override_reason, promote: None, land };
+    // If the consent sets off a landing, that is waited for.
+    wait::finish_from_here(session, session.client.call(consent).await?).await
 }
 
 pub async fn reject(session: &Session, id: &str, reason: Option<String>) -> Result<Exit> {

@@ -29,12 +29,26 @@ pub async fn improve(session: &Session, arguments: Improve) -> Result<Exit> {
         None => (session.add_workspace().await?.id, None),
     };
     if good || bad {
-        let (workspace, operation, label) = (workspace.clone(), operation.clone(), if good { Label::Good } else { Label::Bad });
-        session.client.call(AddCase { workspace, operation, base: None, head: None, label, note: note.clone() }).await?;
+        let (workspace, operation, label) =
+            (workspace.clone(), operation.clone(), if good { Label::Good } else { Label::Bad });
+        session
+            .client
+            .call(AddCase { workspace, operation, base: None, head: None, label, note: note.clone() })
+            .await?;
     }
     let of = policy.then_some(Improved::Policy).or(factory.as_ref().map(|_| Improved::Factory));
     let budget = Some(overlay(Budget::default(), spending.given()));
-    let propose = ProposeImprovement { workspace, operation, of, factory: factory.flatten(), text, note, profile: agent, command, budget };
+    let propose = ProposeImprovement {
+        workspace,
+        operation,
+        of,
+        factory: factory.flatten(),
+        text,
+        note,
+        profile: agent,
+        command,
+        budget,
+    };
     let proposed = session.client.call(propose).await?;
     if detach { session.print(&proposed, shown::show) } else { finish(session, proposed).await }
 }
@@ -57,13 +71,17 @@ pub async fn dispatch(session: &Session, command: ImprovementCommand) -> Result<
             session.note(&format!("Started {}.", replay::cost(started.estimate.unwrap_or_default())));
             if detach { session.print(&started, shown::show) } else { finish(session, started).await }
         }
-        ImprovementCommand::Replay(Id { id }) => finish(session, client.call(ReplayImprovement { improvement: id.into() }).await?).await,
-        ImprovementCommand::Rollback(Id { id }) => {
-            session.print(&client.call(RollBackImprovement { improvement: id.into() }).await?, |it| shown::list(std::slice::from_ref(it)))
+        ImprovementCommand::Replay(Id { id }) => {
+            finish(session, client.call(ReplayImprovement { improvement: id.into() }).await?).await
         }
-        ImprovementCommand::Discard(Id { id }) => {
-            session.print(&client.call(DiscardImprovement { improvement: id.into() }).await?, |it| shown::list(std::slice::from_ref(it)))
-        }
+        ImprovementCommand::Rollback(Id { id }) => session
+            .print(&client.call(RollBackImprovement { improvement: id.into() }).await?, |it| {
+                shown::list(std::slice::from_ref(it))
+            }),
+        ImprovementCommand::Discard(Id { id }) => session
+            .print(&client.call(DiscardImprovement { improvement: id.into() }).await?, |it| {
+                shown::list(std::slice::from_ref(it))
+            }),
     }
 }
 
@@ -71,7 +89,8 @@ pub async fn case(session: &Session, command: CaseCommand) -> Result<Exit> {
     let client = &session.client;
     match command {
         CaseCommand::Add(args::AddCase { run, head, base, good, bad, note, .. }) => {
-            let label = [(good, Label::Good), (bad, Label::Bad)].into_iter().find(|it| it.0).map_or(Label::Ignored, |it| it.1);
+            let label =
+                [(good, Label::Good), (bad, Label::Bad)].into_iter().find(|it| it.0).map_or(Label::Ignored, |it| it.1);
             let (workspace, base) = match &run {
                 Some(id) => (session.operation(id).await?.workspace, None),
                 None => (session.add_workspace().await?.id, base.or_else(run::current_branch)),
@@ -81,12 +100,14 @@ pub async fn case(session: &Session, command: CaseCommand) -> Result<Exit> {
             let add = AddCase { workspace, operation: run.map(Into::into), base, head, label, note };
             session.print(&client.call(add).await?, |case| shown::cases(std::slice::from_ref(case)))
         }
-        CaseCommand::List => {
-            session.print(&client.call(ListCases { workspace: session.add_workspace().await?.id }).await?, |all| shown::cases(all))
-        }
+        CaseCommand::List => session
+            .print(&client.call(ListCases { workspace: session.add_workspace().await?.id }).await?, |all| {
+                shown::cases(all)
+            }),
         CaseCommand::Remove { id } => {
             client.call(RemoveCase { case: id.as_str().into() }).await?;
-            session.print(&serde_json::json!({ "id": id }), |_| format!("Took the label off {}.", bold(view::short(&id))))
+            session
+                .print(&serde_json::json!({ "id": id }), |_| format!("Took the label off {}.", bold(view::short(&id))))
         }
     }
 }
@@ -153,7 +174,9 @@ async fn rest(session: &Session, improvement: &Improvement) -> Result<Improvemen
         open = sides.filter(|side| side.passage.is_none()).filter_map(|side| side.operation.clone()).collect();
         open.extend(latest.errand.clone().filter(|_| latest.status == ImprovementStatus::Proposing));
         let runs = session.operations(&open.iter().map(ToString::to_string).collect::<Vec<_>>()).await?;
-        let waits = |run: &Operation| matches!(run.status, Status::Blocked | Status::Paused | Status::Interrupted) && run.halting.is_none();
+        let waits = |run: &Operation| {
+            matches!(run.status, Status::Blocked | Status::Paused | Status::Interrupted) && run.halting.is_none()
+        };
         if !runs.is_empty() && runs.iter().all(waits) {
             progress.clear();
             runs.iter().for_each(|run| session.note(&format!("{}\n", view::operation::outcome(run))));
@@ -168,12 +191,15 @@ pub async fn promote(session: &Session, id: &str) -> Result<Exit> {
     let improvement = match session.operation(id).await {
         Ok(run) => return promote_change(session, run).await,
         Err(error) if error.code != ErrorCode::NotFound => return Err(error),
-        Err(error) => session.client.call(GetImprovement { improvement: id.into() }).await.map_err(|other| match other.code {
-            ErrorCode::NotFound => ApiError { message: format!("There is no run or improvement {id:?}"), ..error },
-            _ => other,
-        })?,
+        Err(error) => {
+            session.client.call(GetImprovement { improvement: id.into() }).await.map_err(|other| match other.code {
+                ErrorCode::NotFound => ApiError { message: format!("There is no run or improvement {id:?}"), ..error },
+                _ => other,
+            })?
+        }
     };
-    let promoted = session.client.call_at(PromoteImprovement { improvement: improvement.id }, improvement.revision).await?;
+    let promoted =
+        session.client.call_at(PromoteImprovement { improvement: improvement.id }, improvement.revision).await?;
     session.print(&promoted, shown::show)
 }
 
@@ -191,7 +217,8 @@ async fn promote_change(session: &Session, run: Operation) -> Result<Exit> {
         return Ok(Exit::NeedsYou);
     }
     let (checkpoint, from) = (run.verdict.map(|verdict| verdict.checkpoint), Transcript::end(session, &run.id).await?);
-    let approve = ApproveOperation { operation: run.id, checkpoint, override_reason: None, promote: Some(true), land: None };
+    let approve =
+        ApproveOperation { operation: run.id, checkpoint, override_reason: None, promote: Some(true), land: None };
     let run = wait::follow(session, session.client.call(approve).await?, from).await?;
     let mut printed = serde_json::to_value(&run)?;
     for replayed in &mut replays {

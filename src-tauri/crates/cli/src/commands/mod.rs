@@ -1,9 +1,11 @@
 mod attach;
 mod budget;
+mod cron;
 mod decide;
 mod demo;
 mod factory;
 mod gate;
+mod improve;
 mod init;
 mod inspect;
 mod list;
@@ -61,7 +63,12 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Approve(arguments) => decide::approve(&session().await?, arguments).await,
         Command::Reject { id, reason } => decide::reject(&session().await?, &id, reason).await,
         Command::Answer { id, text } => decide::answer(&session().await?, &id, text).await,
-        Command::Promote(run) => decide::promote(&session().await?, &run.id).await,
+        Command::Promote { id } => improve::promote(&session().await?, &id).await,
+        Command::Improve(arguments) => improve::improve(&session().await?, *arguments).await,
+        Command::Improvement(command) => improve::dispatch(&session().await?, command).await,
+        Command::Case(command) => improve::case(&session().await?, command).await,
+        Command::Cron(command) => cron::dispatch(&session().await?, command).await,
+        Command::Webhook(command) => cron::webhook(&session().await?, command).await,
         Command::Choose { run, entrant } => decide::choose(&session().await?, &run.id, &entrant).await,
         Command::Gate(arguments) => gate::gate(session, arguments, json).await,
         Command::Receipt(ReceiptCommand::Show(run)) => receipt::show(&session().await?, &run.id).await,

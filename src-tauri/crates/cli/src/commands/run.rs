@@ -18,7 +18,10 @@ use crate::view::{self, operation::brief};
 const MAX_ATTACHMENT_BYTES: usize = 10 << 20;
 
 /// Reads its files before it connects, so that a bad one starts nothing.
-pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run) -> Result<Exit> {
+pub async fn request(
+    connect: impl AsyncFnOnce() -> Result<Session>,
+    arguments: Run,
+) -> Result<(Session, StartCustomOperation)> {
     let objective = match &arguments.file {
         Some(path) => input::text(path)?,
         None => arguments.objective.or(arguments.command.clone()).unwrap_or_default(),
@@ -46,10 +49,15 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
             arguments.role.into_iter().map(|(role, profile)| Member { role, profile, approve: false }).collect(),
         ),
     };
-    let start = StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) };
+    Ok((session, StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) }))
+}
+
+pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run) -> Result<Exit> {
+    let detach = arguments.detach;
+    let (session, start) = request(connect, arguments).await?;
     let operation = session.client.call(start).await?;
     operation.warnings.iter().for_each(|warning| session.note(&view::warning(warning)));
-    if arguments.detach {
+    if detach {
         return session.print(&operation, brief);
     }
     let place = format!("on {} → {}. Ctrl-C leaves it running.", line(&operation.branch), line(&operation.target));
@@ -58,7 +66,7 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
 }
 
 /// Of the worktree that the caller is in, which need not be the workspace's main one; or its commit, if detached.
-fn current_branch() -> Option<String> {
+pub fn current_branch() -> Option<String> {
     let name = input::rev_parse(&["--symbolic-full-name", "HEAD"])?;
     name.strip_prefix("refs/heads/").map(String::from).or_else(|| input::rev_parse(&["HEAD"]))
 }

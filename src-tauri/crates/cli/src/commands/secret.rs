@@ -37,7 +37,7 @@ pub async fn dispatch(session: &Session, command: SecretCommand) -> Result<Exit>
     }
 }
 
-fn value(name: &str) -> Result<String> {
+pub fn value(name: &str) -> Result<String> {
     if stdin().is_terminal() {
         output::ask(&format!("{} {} ", bold(format!("Value of {}", line(name))), dim("(not shown):")));
         return Ok(console::Term::stderr().read_secure_line()?);

@@ -39,7 +39,10 @@ pub fn list(schedules: &[RunSchedule], workspaces: &[Workspace]) -> String {
 
 pub fn show(schedule: &RunSchedule, workspaces: &[Workspace]) -> String {
     let RunSchedule { name, cron, description, time_zone, run, .. } = schedule;
-    let next = schedule.next.iter().map(|time| format!("{}  {}", local_time(*time, time_zone), dim(format!("in {}", time_to(*time)))));
+    let next = schedule
+        .next
+        .iter()
+        .map(|time| format!("{}  {}", local_time(*time, time_zone), dim(format!("in {}", time_to(*time)))));
     let missed = match schedule.missed {
         Missed::RunOnce => "one run makes up for them",
         Missed::Skip => "skipped",
@@ -51,7 +54,10 @@ pub fn show(schedule: &RunSchedule, workspaces: &[Workspace]) -> String {
     let word = |text: &Option<String>| line(text.as_deref().unwrap_or_default());
     let facts = fields(&[
         ("when", format!("{} {}", line(description), dim(line(&format!("({cron}, {time_zone})"))))),
-        ("where", format!("{}, on {}", workspace(workspaces, &run.workspace), word(&run.target.clone().or(run.base.clone())))),
+        (
+            "where",
+            format!("{}, on {}", workspace(workspaces, &run.workspace), word(&run.target.clone().or(run.base.clone()))),
+        ),
         ("agent", word(&run.profile.clone().or(schedule.command.clone()))),
         ("factory", word(&run.factory)),
         ("team", word(&run.team)),
@@ -81,7 +87,9 @@ pub fn webhooks(webhooks: &[Webhook], workspaces: &[Workspace]) -> String {
             line(&it.host),
             it.on.iter().map(|occasion| occasion.to_string().replace('_', "-")).collect::<Vec<_>>().join(","),
             it.workspace.as_ref().map_or("everywhere".into(), |id| workspace(workspaces, id)),
-            it.last.as_ref().map_or(dim("nothing sent yet"), |last| format!("{} ago: {}", age(last.at), delivery(last))),
+            it.last
+                .as_ref()
+                .map_or(dim("nothing sent yet"), |last| format!("{} ago: {}", age(last.at), delivery(last))),
         ]
     };
     table(&webhooks.iter().map(row).collect::<Vec<_>>())

@@ -1,6 +1,8 @@
 //! Improvements, their comparisons, and cases.
 
-use reeve_contracts::{Comparison, Improved, Improvement, ImprovementStatus, Label, Proposer, ReplayCase, Replayed, Shift};
+use reeve_contracts::{
+    Comparison, Improved, Improvement, ImprovementStatus, Label, Proposer, ReplayCase, Replayed, Shift,
+};
 use reeve_core::replay;
 
 use super::text::{block, bold, cyan, dim, fields, green, indent, line, red, table, yellow};
@@ -43,7 +45,14 @@ pub fn list(improvements: &[Improvement]) -> String {
         let version = it.version.map(|version| format!(" v{version}")).unwrap_or_default();
         let parent = it.parent.as_ref().map(|parent| format!("after {}", short(parent.as_str()))).unwrap_or_default();
         let why = line(it.rationale.lines().next().unwrap_or_default());
-        vec![bold(short(it.id.as_str())), status(it.status), subject(it) + &version, dim(parent), dim(age(it.created_at)), why]
+        vec![
+            bold(short(it.id.as_str())),
+            status(it.status),
+            subject(it) + &version,
+            dim(parent),
+            dim(age(it.created_at)),
+            why,
+        ]
     };
     table(&improvements.iter().map(row).collect::<Vec<_>>())
 }
@@ -61,7 +70,9 @@ pub fn cases(cases: &[ReplayCase]) -> String {
 
 fn compared(comparison: &Comparison) -> Vec<String> {
     let side = |side: &Option<Replayed>| match side {
-        Some(side @ Replayed { operation: Some(run), .. }) => format!("{} {}", replay::describe(side), dim(short(run.as_str()))),
+        Some(side @ Replayed { operation: Some(run), .. }) => {
+            format!("{} {}", replay::describe(side), dim(short(run.as_str())))
+        }
         Some(side) => replay::describe(side),
         None => dim("-"),
     };
@@ -89,7 +100,10 @@ pub fn evidence(it: &Improvement) -> String {
         ("reasons", block(&it.rationale)),
         ("replaces", it.parent.as_ref().map(|parent| short(parent.as_str())).unwrap_or_default()),
         ("version", it.version.map(|version| version.to_string()).unwrap_or_default()),
-        ("to try it", it.estimate.filter(|_| it.status == ImprovementStatus::NeedsConsent).map(replay::cost).unwrap_or_default()),
+        (
+            "to try it",
+            it.estimate.filter(|_| it.status == ImprovementStatus::NeedsConsent).map(replay::cost).unwrap_or_default(),
+        ),
     ]);
     let heading = ["case", "label", "old", "new", "", ""].map(dim).to_vec();
     let rows: Vec<_> = [heading].into_iter().chain(it.comparisons.iter().map(compared)).collect();
@@ -101,7 +115,8 @@ pub fn evidence(it: &Improvement) -> String {
         (through, format!("{} → {}", old.let_through, new.let_through)),
     ]);
     let is_scored = it.comparisons.iter().any(|comparison| comparison.shift.is_some());
-    let remarks = it.notes.iter().map(|note| yellow(line(note))).chain(it.refusals.iter().map(|refusal| red(line(refusal))));
+    let remarks =
+        it.notes.iter().map(|note| yellow(line(note))).chain(it.refusals.iter().map(|refusal| red(line(refusal))));
     sections([
         format!("{}  {}  {}", bold(short(it.id.as_str())), status(it.status), subject(it)),
         facts,
@@ -117,7 +132,8 @@ pub fn show(it: &Improvement) -> String {
     use ImprovementStatus::*;
     let id = short(it.id.as_str());
     let own = |verb: &str, purpose| (format!("improvement {verb} {id}"), purpose);
-    let promoted = it.operation.as_ref().filter(|_| it.proposer == Proposer::Change).map_or(id.clone(), |run| short(run.as_str()));
+    let promoted =
+        it.operation.as_ref().filter(|_| it.proposer == Proposer::Change).map_or(id.clone(), |run| short(run.as_str()));
     let steps = match it.status {
         Proposing | Replaying => vec![own("wait", "follow it"), ("inbox".into(), "see whether its runs wait for you")],
         NeedsConsent => vec![own("rerun", "agree to that cost, and compare"), own("discard", "give it up")],

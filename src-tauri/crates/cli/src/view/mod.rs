@@ -2,7 +2,9 @@
 
 pub mod approval;
 pub mod budget;
+pub mod cron;
 pub mod flow;
+pub mod improvement;
 pub mod library;
 pub mod operation;
 pub mod sarif;

@@ -36,16 +36,22 @@ pub async fn add(caller: &Caller, mutation: &Mutation, params: AddCase) -> Resul
         (Some(id), None, None) => {
             let run = store.operation(&id)?;
             cases::of_run(&run).filter(|case| case.workspace == params.workspace).ok_or_else(|| {
-                wrong_state(&run, "be a case").hint("A case is a run of this workspace that has stopped, with a change or a factory.")
+                wrong_state(&run, "be a case")
+                    .hint("A case is a run of this workspace that has stopped, with a change or a factory.")
             })?
         }
         (None, Some(base), Some(head)) => of_branch(&repo, base, &head).await?,
         _ => return Err(invalid("A case is a run, or a base and a head", "Give one or the other.")),
     };
     let case = ReplayCase { label: Some(params.label), labelled: true, note, ..case };
-    if store.read(|tx| tx.labelled_cases(&case.workspace))?.iter().filter(|other| other.id != case.id).count() >= MAX_LABELLED {
-        return Err(ApiError::new(ErrorCode::LimitReached, format!("The workspace has {MAX_LABELLED} labelled cases already"))
-            .hint("Remove one with `reeve case remove`."));
+    if store.read(|tx| tx.labelled_cases(&case.workspace))?.iter().filter(|other| other.id != case.id).count()
+        >= MAX_LABELLED
+    {
+        return Err(ApiError::new(
+            ErrorCode::LimitReached,
+            format!("The workspace has {MAX_LABELLED} labelled cases already"),
+        )
+        .hint("Remove one with `reeve case remove`."));
     }
     // One that is to be ignored may have lost its commits.
     if params.label != reeve_contracts::Label::Ignored {
@@ -57,7 +63,10 @@ pub async fn add(caller: &Caller, mutation: &Mutation, params: AddCase) -> Resul
 async fn of_branch(repo: &Repo, base: String, head: &str) -> Result<ReplayCase> {
     let evidence::Span { target, onto, base, commit } = evidence::span(repo, base, head).await?;
     if base == commit {
-        return Err(invalid(format!("{target} has all of {head} already"), "Give a base from before the change, such as `--base COMMIT~1`."));
+        return Err(invalid(
+            format!("{target} has all of {head} already"),
+            "Give a base from before the change, such as `--base COMMIT~1`.",
+        ));
     }
     let subject = repo.git(&["show", "--no-patch", "--no-show-signature", "--format=%s", &commit.0]).text().await?;
     Ok(ReplayCase {
@@ -77,11 +86,14 @@ async fn of_branch(repo: &Repo, base: String, head: &str) -> Result<ReplayCase> 
 pub async fn remove(caller: &Caller, mutation: &Mutation, id: &CaseId) -> Result<()> {
     let store = &caller.supervisor.store;
     let case = store.read(|tx| tx.labelled_case(id)).map_err(|error| match error.code {
-        ErrorCode::NotFound => error.hint("Only a label can be removed. `reeve case add OP --ignore` leaves a recorded run out."),
+        ErrorCode::NotFound => {
+            error.hint("Only a label can be removed. `reeve case add OP --ignore` leaves a recorded run out.")
+        }
         _ => error,
     })?;
     store.mutate(mutation, |tx| tx.remove_case(&case.id))?;
-    if let Err(error) = async { cases::unpin(&workspaces::open(caller, &case.workspace).await?, &case.id).await }.await {
+    if let Err(error) = async { cases::unpin(&workspaces::open(caller, &case.workspace).await?, &case.id).await }.await
+    {
         tracing::warn!("could not remove the refs of case {}: {error}", case.id);
     }
     Ok(())

@@ -2,8 +2,8 @@
 
 use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Choose, Land, SetCommitMessage};
 use reeve_contracts::{
-    Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Operation, Result,
-    Status, Subject, Verdict,
+    Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Improvement, Oid,
+    Operation, Result, Status, Subject, Verdict,
 };
 use reeve_core::budget::is_shared;
 use reeve_core::landing::{clearance, may_consent, verdict_seen};
@@ -39,14 +39,35 @@ pub fn set_message(caller: &Caller, mutation: &Mutation, params: SetCommitMessag
     })
 }
 
-pub fn approve(caller: &Caller, mutation: &Mutation, params: ApproveOperation) -> Result<Operation> {
+/// The replays that have cleared a change of risk L4, and the tree that they were about.
+pub struct Promotion<'a> {
+    pub tree: &'a Oid,
+    pub improvements: Vec<Improvement>,
+}
+
+pub fn approve(
+    caller: &Caller,
+    mutation: &Mutation,
+    params: ApproveOperation,
+    promotion: Option<Promotion>,
+) -> Result<Operation> {
     let override_reason = params.override_reason.map(|reason| reason.trim().to_owned());
     if override_reason.as_ref().is_some_and(|reason| reason.is_empty() || reason.len() > MAX_MESSAGE_BYTES) {
         return Err(invalid("An override needs a reason", "Say why the change should land although it was rejected."));
     }
-    change(caller, mutation, &params.operation, |_, operation| {
+    change(caller, mutation, &params.operation, |tx, operation| {
         let verdict = verdict_seen(in_review(operation, "be approved")?, params.checkpoint.as_ref())?;
-        may_consent(verdict, override_reason.is_some(), params.promote.unwrap_or(false))?;
+        may_consent(verdict, override_reason.is_some(), promotion.is_some())?;
+        if let Some(Promotion { tree, improvements }) = promotion {
+            if *tree != verdict.tree {
+                return Err(ApiError::new(
+                    ErrorCode::ChangeDiffers,
+                    "The change was checked again while it was replayed",
+                )
+                .hint("Promote it again."));
+            }
+            improvements.into_iter().try_for_each(|improvement| tx.save_improvement(improvement).map(drop))?;
+        }
         Ok(consent(caller, operation, verdict, override_reason, params.land.unwrap_or(false)))
     })
 }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use reeve_contracts::commands::JudgeBranch;
 use reeve_contracts::{
-    Answered, ApiError, Attested, ErrorCode, Event, Instance, JournalHead, Judging, OperationId, Receipt, Result,
+    Answered, ApiError, Attested, ErrorCode, Event, Instance, JournalHead, Judging, Oid, OperationId, Receipt, Result,
     Subject,
 };
 use reeve_core::operation::{grant, wrong_state};
@@ -13,6 +13,7 @@ use tokio::sync::watch;
 use super::connection::Replies;
 use super::{Caller, start, workspaces};
 use crate::gate::{self, Case};
+use crate::git::Repo;
 use crate::receipt;
 use crate::secrets::mask;
 use crate::supervisor::Supervisor;
@@ -20,24 +21,37 @@ use crate::supervisor::Supervisor;
 const MAX_ANSWERS: usize = 200;
 const MAX_REQUEST_CHARS: usize = 500;
 
-pub async fn judge(caller: &Caller, params: JudgeBranch, replies: &Replies) -> Result<()> {
-    let (extra_checks, criteria) = (params.checks.unwrap_or_default(), start::criteria(params.criteria)?);
-    start::check_lines(None, &extra_checks)?;
-    let repo = workspaces::open(caller, &params.workspace).await?;
+/// What a branch changes: from `base` to `commit`, for the target that is at `onto`.
+pub struct Span {
+    pub target: String,
+    pub onto: Oid,
+    pub base: Oid,
+    pub commit: Oid,
+}
+
+pub async fn span(repo: &Repo, base: String, head: &str) -> Result<Span> {
     let resolve = async |name: &str| {
         repo.resolve(&format!("{name}^{{commit}}")).await?.ok_or_else(|| {
             ApiError::new(ErrorCode::UnknownBase, format!("There is no branch or commit {name:?}"))
                 .hint("In a shallow clone, fetch it first.")
         })
     };
-    let (onto, commit) = (resolve(&params.base).await?, resolve(&params.head).await?);
-    let base = repo.git(&["merge-base", &onto.0, &commit.0]).optional().await?.ok_or_else(|| {
-        ApiError::new(ErrorCode::UnknownBase, format!("{} and {} have no history in common", params.base, params.head))
+    let (onto, commit) = (resolve(&base).await?, resolve(head).await?);
+    let fork = repo.git(&["merge-base", &onto.0, &commit.0]).optional().await?.ok_or_else(|| {
+        ApiError::new(ErrorCode::UnknownBase, format!("{base} and {head} have no history in common"))
             .hint("In a shallow clone, run `git fetch --unshallow`.")
     })?;
-    let target = if repo.branch_tip(&params.base).await?.is_some() { params.base } else { "base".into() };
+    let target = if repo.branch_tip(&base).await?.is_some() { base } else { "base".into() };
+    Ok(Span { target, onto, base: fork.into(), commit })
+}
+
+pub async fn judge(caller: &Caller, params: JudgeBranch, replies: &Replies) -> Result<()> {
+    let (extra_checks, criteria) = (params.checks.unwrap_or_default(), start::criteria(params.criteria)?);
+    start::check_lines(None, &extra_checks)?;
+    let repo = workspaces::open(caller, &params.workspace).await?;
+    let Span { target, onto, base, commit } = span(&repo, params.base, &params.head).await?;
     let subject = gate::Subject {
-        base: base.into(),
+        base,
         commit,
         extra_checks,
         criteria,

@@ -1,6 +1,7 @@
 //! The commands: admitting a request, and handing it to the code that serves it.
 
 mod budgets;
+mod cases;
 mod cast;
 mod chores;
 mod connection;
@@ -10,15 +11,18 @@ mod drafts;
 mod evidence;
 mod factories;
 mod flows;
+mod improvements;
 mod operations;
 mod profiles;
 mod reviews;
+mod schedules;
 mod secrets;
 mod start;
 mod streams;
 mod system;
 mod teams;
 mod terminals;
+mod webhooks;
 mod workspaces;
 
 use std::sync::Arc;
@@ -26,8 +30,11 @@ use std::sync::Arc;
 use connection::Replies;
 pub use connection::serve;
 pub use drafts::attend_to_drafts;
+pub use improvements::work::resume as resume_improvements;
+use improvements::{promote, reruns};
 use reeve_contracts::commands::{self, Call, Content, Kind};
 use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
+pub use schedules::keep_time;
 use serde_json::{Value, to_value};
 use start::Custom;
 
@@ -52,6 +59,12 @@ struct Caller {
 }
 
 impl Caller {
+    /// The supervisor itself, doing what a person has asked for earlier.
+    fn own(supervisor: &Arc<Supervisor>, client: &str) -> Self {
+        let (supervisor, client, authority) = (supervisor.clone(), client.into(), Authority::ALL.into());
+        Self { supervisor, protocol: PROTOCOL, client, authority, terminal: None, env: None }
+    }
+
     fn require(&self, authority: Authority, what: &str) -> Result<()> {
         if self.authority.contains(&authority) {
             return Ok(());
@@ -224,9 +237,33 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         Choose(params) => decisions::choose(caller, mutation, params)?,
         GetReceipt(params) => evidence::receipt(supervisor, &params.operation)?,
         SetCommitMessage(params) => decisions::set_message(caller, mutation, params)?,
-        ApproveOperation(params) => decisions::approve(caller, mutation, params)?,
+        ApproveOperation(params) => Box::pin(promote::approve(caller, mutation, params)).await?,
         Land(params) => decisions::land(caller, mutation, params)?,
         AnswerApproval(params) => decisions::answer(caller, mutation, params)?,
+
+        ListSchedules(_) => store.read(|tx| tx.schedules())?,
+        PreviewSchedule(params) => schedules::preview(params)?,
+        SaveSchedule(params) => Box::pin(schedules::save(caller, mutation, params)).await?,
+        PauseSchedule(params) => schedules::pause(supervisor, mutation, params)?,
+        FireSchedule(params) => Box::pin(schedules::run_now(caller, mutation, &params.name)).await?,
+        RemoveSchedule(params) => schedules::remove(supervisor, mutation, &params.name)?,
+        ListWebhooks(_) => store.read(|tx| tx.webhooks())?,
+        AddWebhook(params) => webhooks::add(supervisor, params)?,
+        TestWebhook(params) => Box::pin(webhooks::test(supervisor, &params.name)).await?,
+        RemoveWebhook(params) => webhooks::remove(supervisor, mutation, &params.name)?,
+
+        ListCases(params) => cases::list(supervisor, &params.workspace)?,
+        AddCase(params) => Box::pin(cases::add(caller, mutation, params)).await?,
+        RemoveCase(params) => Box::pin(cases::remove(caller, mutation, &params.case)).await?,
+        ListImprovements(params) => store.read(|tx| tx.improvements(&params))?,
+        GetImprovement(params) => store.read(|tx| tx.improvement(&params.improvement))?,
+        ProposeImprovement(params) => Box::pin(improvements::propose(caller, mutation, params)).await?,
+        ReplayChange(params) => Box::pin(promote::of_change(caller, &params.operation)).await?,
+        RerunImprovement(params) => Box::pin(reruns::start(caller, mutation, params)).await?,
+        ReplayImprovement(params) => Box::pin(improvements::replay(caller, mutation, &params.improvement)).await?,
+        PromoteImprovement(params) => Box::pin(promote::promote(caller, mutation, &params.improvement)).await?,
+        RollBackImprovement(params) => Box::pin(promote::roll_back(caller, mutation, &params.improvement)).await?,
+        DiscardImprovement(params) => improvements::discard(caller, mutation, &params.improvement)?,
 
         ReadTranscript(params) => supervisor.transcripts.before(&store.operation(&params.operation)?.id, params.before)?,
         PutArtifact(params) => supervisor.artifacts.put(&from_base64(&params.data)?)?,

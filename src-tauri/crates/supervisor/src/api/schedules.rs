@@ -7,13 +7,15 @@ use std::time::Duration;
 
 use reeve_contracts::commands::{PauseSchedule, PreviewSchedule, RunSpec, SaveSchedule};
 use reeve_contracts::{
-    ApiError, ErrorCode, Event, Firing, FiringOutcome, Millis, Operation, OperationId, Record, Result, RunSchedule,
-    SchedulePreview,
+    ApiError, ErrorCode, Event, Firing, FiringOutcome, Millis, Occasion, Operation, OperationId, Record, Result,
+    RunSchedule, SchedulePreview,
 };
+use reeve_core::announce;
 use reeve_core::timetable::{self, Due};
 
+use super::profiles::check_name;
 use super::start::{Custom, Prepared, prepare};
-use super::{Caller, check_name, invalid, workspaces};
+use super::{Caller, invalid, workspaces};
 use crate::basics::{digest_json, now};
 use crate::crash;
 use crate::cron::Times;
@@ -37,7 +39,7 @@ pub fn preview(PreviewSchedule { cron, time_zone }: PreviewSchedule) -> Result<S
 
 pub async fn save(caller: &Caller, mutation: &Mutation, params: SaveSchedule) -> Result<RunSchedule> {
     let SaveSchedule { name, cron, time_zone, run, command, checks, missed, overlap } = params;
-    check_name(&name, "a schedule")?;
+    check_name(&name, "schedule")?;
     if run.after.is_some() || run.attachments.as_ref().is_some_and(|files| !files.is_empty()) {
         return Err(invalid("A scheduled run follows no other and has no attachments", "Leave them out."));
     }
@@ -65,15 +67,22 @@ pub async fn save(caller: &Caller, mutation: &Mutation, params: SaveSchedule) ->
         let name = schedule.name.clone();
         match tx.schedule(&name) {
             Ok(_) if mutation.revision == Some(0) => {
-                return Err(ApiError::new(ErrorCode::AlreadyExists, format!("There is already a schedule named {name}"))
-                    .hint("Replace that one, or choose another name."));
+                return Err(ApiError::new(
+                    ErrorCode::AlreadyExists,
+                    format!("There is already a schedule named {name}"),
+                )
+                .hint("Replace that one, or choose another name."));
             }
             Ok(earlier) => {
-                (schedule.revision, schedule.paused, schedule.firings) = (earlier.revision, earlier.paused, earlier.firings)
+                (schedule.revision, schedule.paused, schedule.firings) =
+                    (earlier.revision, earlier.paused, earlier.firings)
             }
             Err(_) if tx.schedules()?.len() >= MAX_SCHEDULES => {
-                return Err(ApiError::new(ErrorCode::LimitReached, format!("There are {MAX_SCHEDULES} schedules already"))
-                    .hint("Remove one."));
+                return Err(ApiError::new(
+                    ErrorCode::LimitReached,
+                    format!("There are {MAX_SCHEDULES} schedules already"),
+                )
+                .hint("Remove one."));
             }
             Err(_) => {}
         }
@@ -138,6 +147,10 @@ async fn prepare_run(own: &Caller, schedule: &RunSchedule) -> Result<Prepared> {
 fn record(tx: &mut Tx, mut schedule: RunSchedule, firings: Vec<Firing>) -> Result<()> {
     let fired = |firing: &Firing| Event::ScheduleFired { name: schedule.name.clone(), firing: firing.clone() };
     let events: Vec<_> = firings.iter().map(fired).collect();
+    for refused in firings.iter().filter(|firing| firing.outcome == FiringOutcome::Failed) {
+        let body = |format, workspace: &str| announce::refusal_body(format, &schedule.name, refused, workspace);
+        tx.post(Occasion::Failed, &schedule.run.workspace, None, body)?;
+    }
     schedule.firings.splice(..0, firings.into_iter().rev());
     schedule.firings.truncate(MAX_FIRINGS);
     tx.save_schedule(schedule, &events).map(drop)

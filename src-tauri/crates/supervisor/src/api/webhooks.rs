@@ -5,7 +5,8 @@ use reeve_contracts::{ApiError, Delivery, ErrorCode, Event, Occasion, Result, We
 use reeve_core::announce;
 use url::Url;
 
-use super::{check_name, invalid};
+use super::invalid;
+use super::profiles::check_name;
 use crate::basics::now;
 use crate::folders::write_atomically;
 use crate::store::Mutation;
@@ -18,8 +19,9 @@ const MAX_URL_BYTES: usize = 4096;
 pub fn add(supervisor: &Supervisor, params: AddWebhook) -> Result<Webhook> {
     let AddWebhook { name, url, format, on, workspace } = params;
     // The name may be a URL that was put in the wrong place.
-    check_name(&name, "a webhook").map_err(|error| ApiError { message: "That cannot name a webhook".into(), ..error })?;
-    let url = Url::parse(url.trim()).ok().filter(|it| matches!(it.scheme(), "http" | "https") && url.len() <= MAX_URL_BYTES);
+    check_name(&name, "webhook").map_err(|error| ApiError { message: "That cannot name a webhook".into(), ..error })?;
+    let url =
+        Url::parse(url.trim()).ok().filter(|it| matches!(it.scheme(), "http" | "https") && url.len() <= MAX_URL_BYTES);
     let (host, url) = url.and_then(|url| Some((url.host_str()?.to_owned(), url))).ok_or_else(|| {
         invalid("That is not a webhook's URL", "Give the whole address, from https:// on, of at most 4 KiB.")
     })?;
@@ -33,8 +35,11 @@ pub fn add(supervisor: &Supervisor, params: AddWebhook) -> Result<Webhook> {
     supervisor.store.write(|tx| {
         webhook.workspace.iter().try_for_each(|id| tx.workspace(id).map(drop))?;
         if tx.webhook(&webhook.name).is_ok() {
-            return Err(ApiError::new(ErrorCode::AlreadyExists, format!("There is already a webhook named {}", webhook.name))
-                .hint("Remove that one, or choose another name."));
+            return Err(ApiError::new(
+                ErrorCode::AlreadyExists,
+                format!("There is already a webhook named {}", webhook.name),
+            )
+            .hint("Remove that one, or choose another name."));
         }
         if tx.webhooks()?.len() >= MAX_WEBHOOKS {
             return Err(ApiError::new(ErrorCode::LimitReached, format!("There are {MAX_WEBHOOKS} webhooks already"))

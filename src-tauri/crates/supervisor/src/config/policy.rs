@@ -144,7 +144,12 @@ impl Layer {
 
 /// What the repository says at a commit of the target. A clone must not be able to grant itself the user's keys.
 pub async fn shared(repo: &Repo, target: &Oid) -> Result<Policy> {
-    let mut policy = as_written(repo, target).await?;
+    shared_text(repo, &repo.file(target, PATH, MAX_BYTES).await?.unwrap_or_default())
+}
+
+/// As [`shared`], if the file held this.
+pub fn shared_text(repo: &Repo, text: &[u8]) -> Result<Policy> {
+    let mut policy = Layer::parse(PATH, text)?.over(Policy::default());
     for access in grants(&mut policy).filter(|_| !repo.trusted) {
         *access = Access { offline: access.offline, ..Access::default() };
     }
@@ -167,7 +172,11 @@ async fn as_written(repo: &Repo, target: &Oid) -> Result<Policy> {
 }
 
 pub async fn load(repo: &Repo, target: &Oid, private: &Path) -> Result<Policy> {
-    Ok(Layer::parse(&private.to_string_lossy(), &read(private)?)?.over(shared(repo, target).await?))
+    with_private(private, shared(repo, target).await?)
+}
+
+pub fn with_private(private: &Path, shared: Policy) -> Result<Policy> {
+    Ok(Layer::parse(&private.to_string_lossy(), &read(private)?)?.over(shared))
 }
 
 pub fn private_text(private: &Path) -> Result<String> {

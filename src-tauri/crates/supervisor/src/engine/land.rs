@@ -1,6 +1,6 @@
 //! Landing: through the merge queue, or else by itself, checked again if anything has moved.
 
-use reeve_contracts::{CheckStatus, Effect, ErrorCode, Event, Level, Result};
+use reeve_contracts::{CheckStatus, Effect, ErrorCode, Event, Level, Result, Risk};
 use reeve_core::landing::clearance;
 
 use super::queue::queue_name;
@@ -37,7 +37,8 @@ impl Run<'_> {
         let verdict = case.earlier_verdict().filter(|verdict| {
             let is_green =
                 verdict.checks.iter().all(|check| matches!(check.status, CheckStatus::Passed | CheckStatus::Flaky));
-            is_green && operation.change().is_some_and(|change| clearance(change).is_ok())
+            // What governs agents must land on the text that it was replayed against.
+            is_green && verdict.risk != Risk::L4 && operation.change().is_some_and(|change| clearance(change).is_ok())
         });
         Ok(verdict.map(|verdict| Judged {
             message: case.commit_message(verdict).into(),

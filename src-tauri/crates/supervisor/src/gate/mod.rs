@@ -2,6 +2,7 @@
 //! on the result, follows up what they leave open, and has `core` decide.
 
 mod bench;
+pub mod governed;
 mod hooks;
 mod inquiry;
 mod junit;
@@ -14,7 +15,9 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use reading::judge_patch;
-use reeve_contracts::{Action, ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Oid, Operation, Result, Verdict};
+use reeve_contracts::{
+    Action, ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Oid, Operation, Purpose, Result, Verdict,
+};
 use reeve_core::gate::results::Tries;
 use reeve_core::handoff::planned_criteria;
 use reeve_core::risk::Rules;
@@ -68,7 +71,11 @@ impl<'a> Case<'a> {
             left_out: checkpoint.left_out.clone(),
             rules_only: false,
         };
-        let site = site_at(supervisor, repo, &operation.target, repo.target_tip(&operation.target).await?).await?;
+        let mut site = site_at(supervisor, repo, &operation.target, repo.target_tip(&operation.target).await?).await?;
+        // The target may have had this very work for a long time.
+        if operation.purpose == Some(Purpose::Rehearsal) {
+            (site.onto, site.policy.evidence.warm) = (change.base.clone(), false);
+        }
         Self::new(site, subject).await
     }
 
@@ -171,7 +178,11 @@ impl<'a> Case<'a> {
         inquiry.runs.finish();
 
         let (onto, checkpoint, inputs) = (site.onto.clone(), subject.commit.clone(), self.inputs.clone());
-        Ok(Verdict { onto, checkpoint, message, inputs, at: now(), ..inquiry.verdict() })
+        let mut verdict = Verdict { onto, checkpoint, message, inputs, at: now(), ..inquiry.verdict() };
+        if let Some(promoted) = subject.operation.and_then(Operation::change).filter(|it| it.consent.is_some()) {
+            governed::doubt_promotion(&site.repo, promoted.verdict.as_ref(), &mut verdict).await?;
+        }
+        Ok(verdict)
     }
 
     /// At once, since git may collect garbage while the checks run.

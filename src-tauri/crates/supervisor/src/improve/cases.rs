@@ -25,7 +25,8 @@ fn quota(label: Option<Label>) -> usize {
 
 /// `None` while it is under way, and if it left neither a change nor a factory's objective to replay.
 pub fn of_run(run: &Operation) -> Option<ReplayCase> {
-    let ((label, note), change) = (replay::fate(run)?, run.change().filter(|_| run.purpose.is_none() && !run.is_undecided())?);
+    let ((label, note), change) =
+        (replay::fate(run)?, run.change().filter(|_| run.purpose.is_none() && !run.is_undecided())?);
     let last = change.checkpoints.last().map(|last| &last.commit);
     let commit = last.or(run.flow.as_ref().map(|_| &change.base))?.clone();
     Some(ReplayCase {
@@ -49,7 +50,8 @@ pub fn of_run(run: &Operation) -> Option<ReplayCase> {
 pub fn list(tx: &Tx, workspace: &WorkspaceId, factory: Option<&String>) -> Result<Vec<ReplayCase>> {
     let is_wanted = |case: &ReplayCase| factory.is_none() || case.factory.as_ref() == factory;
     let mut cases: Vec<_> = tx.labelled_cases(workspace)?.into_iter().filter(is_wanted).collect();
-    let filter = ListOperations { workspace: Some(workspace.clone()), limit: Some(RUNS_LOOKED_AT), ..Default::default() };
+    let filter =
+        ListOperations { workspace: Some(workspace.clone()), limit: Some(RUNS_LOOKED_AT), ..Default::default() };
     let mut taken = HashMap::new();
     for case in tx.operations(&filter)?.iter().filter_map(of_run).filter(is_wanted) {
         let taken = taken.entry(case.label).or_insert(0);
@@ -67,7 +69,8 @@ pub fn for_replay(tx: &Tx, improvement: &Improvement) -> Result<Vec<ReplayCase>>
     let Some(id) = &improvement.operation else { return Ok(cases) };
     let listed = cases.iter().position(|case| case.operation.as_ref() == Some(id)).map(|at| cases.remove(at));
     let own = listed.or(of_run(&tx.operation(id)?)).filter(|case| {
-        improvement.proposer != Proposer::Change && (improvement.factory.is_none() || case.factory == improvement.factory)
+        improvement.proposer != Proposer::Change
+            && (improvement.factory.is_none() || case.factory == improvement.factory)
     });
     Ok(own.into_iter().chain(cases).collect())
 }

@@ -1,7 +1,6 @@
 //! What an improvement is measured against: the text in force, the cases, and the digest that names both.
 
 pub mod cases;
-pub mod governed;
 pub mod patch;
 pub mod prompt;
 
@@ -52,8 +51,10 @@ pub async fn basis(supervisor: &Supervisor, repo: &Repo, improvement: &Improveme
     let mut basis = Basis { old, policies: None, cases: Vec::new(), notes: Vec::new(), digest: String::new() };
     basis.cases = supervisor.store.read(|tx| cases::for_replay(tx, improvement))?;
     // A run that merely lands later must not undo a replay. A label, or a change turned down, does.
-    let tells = |case: &&ReplayCase| case.labelled || (improvement.of == Improved::Policy && case.label == Some(Label::Bad));
-    let mut told: Vec<_> = basis.cases.iter().filter(tells).map(|it| (it.id.clone(), it.label, it.commit.clone())).collect();
+    let tells =
+        |case: &&ReplayCase| case.labelled || (improvement.of == Improved::Policy && case.label == Some(Label::Bad));
+    let mut told: Vec<_> =
+        basis.cases.iter().filter(tells).map(|it| (it.id.clone(), it.label, it.commit.clone())).collect();
     told.sort();
     basis.cases.retain(|case| case.label != Some(Label::Ignored));
     match improvement.of {
@@ -119,9 +120,12 @@ impl Basis {
             self.cases.truncate(MAX_RERUN_CASES);
         }
         if let Some(name) = improvement.factory.as_ref().filter(|_| improvement.proposer != Proposer::Change)
-            && library::get(supervisor, name, Some((repo, &improvement.target))).await?.summary.source == FactorySource::Repository
+            && library::get(supervisor, name, Some((repo, &improvement.target))).await?.summary.source
+                == FactorySource::Repository
         {
-            self.notes.push("Promoting it puts a copy in your library, which is then run in place of the repository's.".into());
+            self.notes.push(
+                "Promoting it puts a copy in your library, which is then run in place of the repository's.".into(),
+            );
         }
         Ok(())
     }
@@ -130,12 +134,20 @@ impl Basis {
     pub fn begin(self, supervisor: &Supervisor, mut improvement: Improvement) -> Result<Improvement> {
         let it = &mut improvement;
         (it.diff, it.old, it.basis, it.notes) = (patch::diff(&self.old, &it.new)?, self.old, self.digest, self.notes);
-        it.comparisons = self.cases.into_iter().map(|case| Comparison { case, old: None, new: None, shift: None }).collect();
-        (it.old_score, it.new_score, it.refusals, it.failure, it.estimate) = (Score::default(), Score::default(), Vec::new(), None, None);
+        it.comparisons =
+            self.cases.into_iter().map(|case| Comparison { case, old: None, new: None, shift: None }).collect();
+        (it.old_score, it.new_score, it.refusals, it.failure, it.estimate) =
+            (Score::default(), Score::default(), Vec::new(), None, None);
         it.status = ImprovementStatus::Replaying;
-        let alike = ListImprovements { workspace: it.factory.is_none().then(|| it.workspace.clone()), factory: it.factory.clone() };
-        let is_parent = |other: &Improvement| other.of == it.of && other.status == ImprovementStatus::Promoted && other.new == it.old;
-        it.parent = supervisor.store.read(|tx| tx.improvements(&alike))?.into_iter().find(is_parent).map(|parent| parent.id);
+        let alike = ListImprovements {
+            workspace: it.factory.is_none().then(|| it.workspace.clone()),
+            factory: it.factory.clone(),
+        };
+        let is_parent = |other: &Improvement| {
+            other.of == it.of && other.status == ImprovementStatus::Promoted && other.new == it.old
+        };
+        it.parent =
+            supervisor.store.read(|tx| tx.improvements(&alike))?.into_iter().find(is_parent).map(|parent| parent.id);
         if it.comparisons.is_empty() {
             it.notes.push("There are no cases to replay, so there is no evidence for it or against it.".into());
             replay::conclude(it);
@@ -165,6 +177,7 @@ fn widening(old: &Factory, new: &Factory) -> Vec<String> {
         let added = role.tools.iter().filter(move |tool| before.is_none_or(|before| !before.tools.contains(tool)));
         added.map(|tool| format!("It grants `{tool}` to role {}.", role.name))
     });
-    let commands = new.steps.iter().filter(|step| step.run.is_some() && old.steps.iter().all(|before| before.run != step.run));
+    let commands =
+        new.steps.iter().filter(|step| step.run.is_some() && old.steps.iter().all(|before| before.run != step.run));
     tools.chain(commands.map(|step| format!("Step {} runs a new command.", step.id))).collect()
 }

@@ -29,7 +29,13 @@ fn section(title: &str, text: &str) -> String {
     if text.trim().is_empty() { String::new() } else { format!("\n\n## {title}\n\n{}", fenced(text.trim_end())) }
 }
 
-pub async fn objective(supervisor: &Supervisor, repo: &Repo, improvement: &Improvement, run: &Operation, note: &str) -> Result<String> {
+pub async fn objective(
+    supervisor: &Supervisor,
+    repo: &Repo,
+    improvement: &Improvement,
+    run: &Operation,
+    note: &str,
+) -> Result<String> {
     let cases = supervisor.store.read(|tx| cases::for_replay(tx, improvement))?;
     let (what, guide) = match (improvement.of, &improvement.factory) {
         (Improved::Factory, Some(name)) => (format!("factory {name}"), FACTORY),
@@ -47,10 +53,16 @@ pub async fn objective(supervisor: &Supervisor, repo: &Repo, improvement: &Impro
     if !note.is_empty() {
         text += &format!("\n\nThe operator says: {note}");
     }
-    text += &section("The text to improve", if improvement.old.trim().is_empty() { "# It is empty so far." } else { &improvement.old });
+    text += &section(
+        "The text to improve",
+        if improvement.old.trim().is_empty() { "# It is empty so far." } else { &improvement.old },
+    );
     if improvement.of == Improved::Policy {
         let shared = repo.file(&repo.target_tip(&improvement.target).await?, policy::PATH, MAX_BYTES).await?;
-        text += &section("The repository's policy, which lies under it", &String::from_utf8_lossy(&shared.unwrap_or_default()));
+        text += &section(
+            "The repository's policy, which lies under it",
+            &String::from_utf8_lossy(&shared.unwrap_or_default()),
+        );
     }
     text += &section("The run's objective", &clip(&run.objective, MAX_PART_CHARS));
     text += &evidence(supervisor, run);
@@ -73,8 +85,16 @@ fn evidence(supervisor: &Supervisor, run: &Operation) -> String {
     let mut logs = String::new();
     if let Some(verdict) = run.change().and_then(|change| change.verdict.as_ref()) {
         facts.push(format!("Verdict: {}, risk {}", verdict.decision, verdict.risk));
-        facts.extend(verdict.reasons.iter().take(MAX_ITEMS).map(|it| format!("Objection: {}. {}", it.title, clip(&it.detail, 500))));
-        let finding = |it: &reeve_contracts::Finding| format!("Finding {} in {}: {}", it.rule, it.path.as_deref().unwrap_or("the change"), clip(&it.message, 500));
+        facts.extend(
+            verdict
+                .reasons
+                .iter()
+                .take(MAX_ITEMS)
+                .map(|it| format!("Objection: {}. {}", it.title, clip(&it.detail, 500))),
+        );
+        let finding = |it: &reeve_contracts::Finding| {
+            format!("Finding {} in {}: {}", it.rule, it.path.as_deref().unwrap_or("the change"), clip(&it.message, 500))
+        };
         facts.extend(verdict.findings.iter().take(MAX_ITEMS).map(finding));
         facts.extend(verdict.checks.iter().map(|check| format!("{} {}: {}", check.kind, check.name, check.status)));
         for check in verdict.checks.iter().filter(|check| check.status != CheckStatus::Passed).take(5) {
@@ -82,18 +102,26 @@ fn evidence(supervisor: &Supervisor, run: &Operation) -> String {
             logs += &section("The end of a check's output", &format!("{}\n{}", check.name, tail(&log, MAX_LOG_BYTES)));
         }
     }
-    let visits = run.flow.iter().flat_map(|flow| &flow.visits[flow.visits.len().saturating_sub(MAX_ITEMS)..]).map(|visit| {
-        let outcome = visit.outcome.unwrap_or(StepOutcome::Abandoned);
-        format!("{} ({} step): {outcome}\n{}", visit.step, visit.kind, clip(&visit.detail, 1500))
-    });
+    let visits =
+        run.flow.iter().flat_map(|flow| &flow.visits[flow.visits.len().saturating_sub(MAX_ITEMS)..]).map(|visit| {
+            let outcome = visit.outcome.unwrap_or(StepOutcome::Abandoned);
+            format!("{} ({} step): {outcome}\n{}", visit.step, visit.kind, clip(&visit.detail, 1500))
+        });
     let mut steps: Vec<_> = visits.collect();
     if steps.is_empty() {
-        steps.extend(run.handoffs.last().and_then(|last| last.report.as_ref()).map(|it| clip(&it.summary, MAX_PART_CHARS)));
+        steps.extend(
+            run.handoffs.last().and_then(|last| last.report.as_ref()).map(|it| clip(&it.summary, MAX_PART_CHARS)),
+        );
     }
-    section("How it ended", &facts.join("\n")) + &logs + &section("What its agents reported, in order", &steps.join("\n\n"))
+    section("How it ended", &facts.join("\n"))
+        + &logs
+        + &section("What its agents reported, in order", &steps.join("\n\n"))
 }
 
 /// For an agent whose proposal could not be used.
 pub fn again(problem: &str) -> String {
-    format!("Reeve cannot use your proposal:\n\n{}\n\nMend `{TEXT_FILE}`. It must hold the whole new TOML, and nothing else.", fenced(problem))
+    format!(
+        "Reeve cannot use your proposal:\n\n{}\n\nMend `{TEXT_FILE}`. It must hold the whole new TOML, and nothing else.",
+        fenced(problem)
+    )
 }

@@ -128,12 +128,12 @@ pub fn as_shipped(name: &str) -> Result<Factory> {
     require_valid(name, Validation { factory, problems: summary.problems })
 }
 
-fn shipped(name: &str) -> Option<Kept> {
+pub fn shipped(name: &str) -> Option<Kept> {
     let (_, text) = SHIPPED.into_iter().find(|(own, _)| *own == name)?;
     Some(Kept { name: name.into(), source: FactorySource::Shipped, version: 0, path: None, text: Ok(text.into()) })
 }
 
-async fn committed(repo: &Repo, commit: &Oid, only: Option<&str>) -> Result<Vec<Kept>> {
+pub async fn committed(repo: &Repo, commit: &Oid, only: Option<&str>) -> Result<Vec<Kept>> {
     let Some(folder) = repo.resolve(&format!("{commit}:{FOLDER}/")).await? else { return Ok(Vec::new()) };
     let entries = repo.entries(&folder).await?;
     let named = entries.iter().filter_map(|(file, blob)| Some((name_of(file, only)?, file, blob)));

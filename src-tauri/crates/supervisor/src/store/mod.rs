@@ -3,15 +3,19 @@
 //! Invariant: a record changes only in the transaction that journals the event which changed it, and
 //! followers hear of transactions in the order of their commits.
 
+mod changes;
 mod effects;
+mod improvements;
 mod journal;
 mod ledger;
 mod library;
 mod records;
 mod requests;
+mod schedules;
 mod schema;
 mod teams;
 mod verify;
+mod webhooks;
 
 use std::fs::File;
 use std::sync::{Arc, Mutex};
@@ -22,6 +26,7 @@ pub use requests::Mutation;
 use rusqlite::{Connection, Params, Row};
 use serde::de::DeserializeOwned;
 use tokio::sync::broadcast;
+pub use webhooks::Letter;
 
 use crate::basics::{blocking, lock};
 use crate::folders::Folders;

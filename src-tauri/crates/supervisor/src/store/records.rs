@@ -198,7 +198,7 @@ impl Tx<'_> {
         if events.is_empty() {
             return Ok(operation);
         }
-        let events: Vec<_> = events.into_iter().map(mask::record).collect();
+        let (events, was): (Vec<_>, _) = (events.into_iter().map(mask::record).collect(), operation.status);
         for event in &events {
             let (at, before) = (self.journal_masked(Some(&operation.id), event)?, operation.instances.last().cloned());
             reeve_core::operation::apply(&mut operation, event, at)?;
@@ -237,6 +237,7 @@ impl Tx<'_> {
             ),
         )?;
         self.changed.push(Record::Operation(Box::new(operation.clone())));
+        self.announce(was, &operation)?;
         self.tell_parent(&operation, &events)?;
         Ok(operation)
     }

@@ -3,7 +3,8 @@
 //! Invariant: a letter is queued in the transaction that gives cause for it, and marked before it is sent.
 
 use reeve_contracts::{
-    ApiError, Delivery, DeliveryStatus, ErrorCode, Event, Millis, Operation, Record, Result, Status, Webhook,
+    ApiError, Delivery, DeliveryStatus, ErrorCode, Event, Millis, Occasion, Operation, OperationId, Record, Result,
+    Status, Webhook, WebhookFormat, WorkspaceId,
 };
 use reeve_core::announce;
 use serde::{Deserialize, Serialize};
@@ -60,13 +61,24 @@ impl Tx<'_> {
     /// Queues a letter to each webhook that wants to hear of the run's move from `before`.
     pub(super) fn announce(&mut self, before: Status, run: &Operation) -> Result<()> {
         let Some(occasion) = announce::occasion(before, run) else { return Ok(()) };
+        self.post(occasion, &run.workspace, Some(&run.id), |format, name| announce::body(format, occasion, run, name))
+    }
+
+    /// `body` gets a webhook's format and the workspace's name.
+    pub fn post(
+        &mut self,
+        occasion: Occasion,
+        workspace: &WorkspaceId,
+        operation: Option<&OperationId>,
+        body: impl Fn(WebhookFormat, &str) -> Value,
+    ) -> Result<()> {
         let wants =
-            |it: &Webhook| it.on.contains(&occasion) && it.workspace.as_ref().is_none_or(|only| *only == run.workspace);
+            |it: &Webhook| it.on.contains(&occasion) && it.workspace.as_ref().is_none_or(|only| only == workspace);
         for webhook in self.webhooks()?.into_iter().filter(wants) {
-            let body = announce::body(webhook.format, occasion, run, &self.workspace(&run.workspace)?.name);
+            let body = body(webhook.format, &self.workspace(workspace)?.name);
             let delivery = Delivery {
                 occasion: Some(occasion),
-                operation: Some(run.id.clone()),
+                operation: operation.cloned(),
                 status: DeliveryStatus::Sending,
                 attempts: 0,
                 detail: String::new(),
@@ -75,7 +87,9 @@ impl Tx<'_> {
             let letter = Letter { position: 0, webhook: webhook.name.clone(), body, delivery };
             self.execute("INSERT INTO letters VALUES (NULL, ?, 0, ?)", (&letter.webhook, to_string(&letter)?))?;
             self.changed.push(Record::Webhook(webhook));
-            let excess = format!("{LETTERS} WHERE webhook = ? AND NOT sending ORDER BY position DESC LIMIT -1 OFFSET {MAX_WAITING}");
+            let excess = format!(
+                "{LETTERS} WHERE webhook = ? AND NOT sending ORDER BY position DESC LIMIT -1 OFFSET {MAX_WAITING}"
+            );
             for mut dropped in self.bodies::<Letter>(&excess, [&letter.webhook])? {
                 dropped.delivery.detail = format!("Dropped, with {MAX_WAITING} newer messages waiting");
                 self.settle_letter(dropped, DeliveryStatus::Failed, None)?;
@@ -86,7 +100,12 @@ impl Tx<'_> {
 
     /// The oldest letter to each webhook, unless that is on its way.
     pub fn next_letters(&self) -> Result<Vec<Letter>> {
-        self.bodies(&format!("{LETTERS} WHERE NOT sending AND position IN (SELECT min(position) FROM letters GROUP BY webhook)"), ())
+        self.bodies(
+            &format!(
+                "{LETTERS} WHERE NOT sending AND position IN (SELECT min(position) FROM letters GROUP BY webhook)"
+            ),
+            (),
+        )
     }
 
     pub fn letters_on_their_way(&self) -> Result<Vec<Letter>> {

@@ -20,17 +20,24 @@ use crate::{engine, library};
 
 pub async fn propose(caller: &Caller, mutation: &Mutation, params: ProposeImprovement) -> Result<Improvement> {
     let ProposeImprovement { workspace, operation, of, factory, text, note, profile, command, budget } = params;
-    let (supervisor, repo, note) = (&caller.supervisor, workspaces::open(caller, &workspace).await?, cases::note(note)?);
+    let (supervisor, repo, note) =
+        (&caller.supervisor, workspaces::open(caller, &workspace).await?, cases::note(note)?);
     let run = operation.map(|id| supervisor.store.operation(&id)).transpose()?;
     if let Some(run) = run.as_ref().filter(|run| run.workspace != workspace || run.status.is_active()) {
-        return Err(reeve_core::operation::wrong_state(run, "be learnt from").hint("Name a run of this workspace that has stopped."));
+        return Err(reeve_core::operation::wrong_state(run, "be learnt from")
+            .hint("Name a run of this workspace that has stopped."));
     }
     let its_own = run.as_ref().and_then(|run| Some(run.flow.as_ref()?.factory.clone()));
     let factory = match (of, factory) {
-        (Some(Improved::Policy), Some(_)) => return Err(invalid("An improvement is of policy or of a factory", "Leave one out.")),
+        (Some(Improved::Policy), Some(_)) => {
+            return Err(invalid("An improvement is of policy or of a factory", "Leave one out."));
+        }
         (Some(Improved::Policy), None) => None,
         (Some(Improved::Factory), None) if its_own.is_none() => {
-            return Err(invalid("No factory is named, and no run that used one", "Name the factory, or improve the policy."));
+            return Err(invalid(
+                "No factory is named, and no run that used one",
+                "Name the factory, or improve the policy.",
+            ));
         }
         (_, named) => named.map(|name| library::normal(&name)).or(its_own),
     };
@@ -85,7 +92,8 @@ pub async fn replay(caller: &Caller, mutation: &Mutation, id: &ImprovementId) ->
     }
     let repo = workspaces::open(caller, &seen.workspace).await?;
     let begun = improve::basis(supervisor, &repo, &seen).await?.begin(supervisor, seen.clone())?;
-    let saved = supervisor.store.mutate(mutation, |tx| unchanged(tx, &seen).and_then(|()| tx.save_improvement(begun)))?;
+    let saved =
+        supervisor.store.mutate(mutation, |tx| unchanged(tx, &seen).and_then(|()| tx.save_improvement(begun)))?;
     work::start(caller, &saved.id);
     Ok(saved)
 }
@@ -118,7 +126,9 @@ fn stop_runs(tx: &mut Tx, improvement: &Improvement) -> Result<()> {
         let run = tx.operation(id)?;
         let stop = match run.status {
             now if now.is_active() => Event::HaltRequested { halt: Halt::Cancel },
-            now if !run.is_settled() && run.chore.is_none() && can_become(now, Status::Cancelled) => engine::status(Status::Cancelled),
+            now if !run.is_settled() && run.chore.is_none() && can_become(now, Status::Cancelled) => {
+                engine::status(Status::Cancelled)
+            }
             _ => continue,
         };
         tx.apply(run, vec![stop])?;

@@ -16,7 +16,8 @@ use crate::api::{Caller, decisions, workspaces};
 use crate::basics::{digest, new_id, now};
 use crate::config::policy;
 use crate::folders::write_atomically;
-use crate::improve::{self, governed};
+use crate::gate::governed;
+use crate::improve;
 use crate::store::Mutation;
 use crate::supervisor::Supervisor;
 use crate::{crash, library};
@@ -30,16 +31,27 @@ pub fn obstacle(improvement: &Improvement) -> ApiError {
     match (improvement.status, &improvement.failure) {
         (Refused, _) => refuse(
             format!("The replay refuses the change to {what}. {}", improvement.refusals.join(" ")),
-            format!("`reeve improvement show {id}` has the comparison. If a case's label is wrong, change it with `reeve case add`."),
+            format!(
+                "`reeve improvement show {id}` has the comparison. If a case's label is wrong, change it with `reeve case add`."
+            ),
         ),
         (NeedsConsent, _) => refuse(
             format!("The change to {what} must be tried first, in {}", replay::cost(estimate.unwrap_or_default())),
             format!("Agree to that with `reeve improvement rerun {id}`."),
         ),
-        (Proposing | Replaying, _) => refuse(format!("The change to {what} is still being replayed"), format!("`reeve improvement wait {id}` follows it.")),
-        (Lapsed, _) => ApiError::new(ErrorCode::ChangeDiffers, format!("The replay has lapsed: {what} or the cases have changed since"))
-            .hint(format!("`reeve improvement replay {id}` compares it with what is in force now.")),
-        (Failed, Some(failure)) => ApiError { message: format!("The change to {what} could not be replayed. {}", failure.message), ..failure.clone() },
+        (Proposing | Replaying, _) => refuse(
+            format!("The change to {what} is still being replayed"),
+            format!("`reeve improvement wait {id}` follows it."),
+        ),
+        (Lapsed, _) => ApiError::new(
+            ErrorCode::ChangeDiffers,
+            format!("The replay has lapsed: {what} or the cases have changed since"),
+        )
+        .hint(format!("`reeve improvement replay {id}` compares it with what is in force now.")),
+        (Failed, Some(failure)) => ApiError {
+            message: format!("The change to {what} could not be replayed. {}", failure.message),
+            ..failure.clone()
+        },
         _ => wrong_state(improvement, "be promoted"),
     }
 }
@@ -69,7 +81,9 @@ pub async fn roll_back(caller: &Caller, mutation: &Mutation, id: &ImprovementId)
         return Err(wrong_state(&seen, "be rolled back"));
     }
     if seen.proposer == Proposer::Change {
-        return Err(wrong_state(&seen, "be rolled back here: its text is the repository's").hint("Revert its commit with git."));
+        return Err(
+            wrong_state(&seen, "be rolled back here: its text is the repository's").hint("Revert its commit with git.")
+        );
     }
     if improve::in_force(supervisor, &workspaces::open(caller, &seen.workspace).await?, &seen).await? != seen.new {
         return Err(ApiError::new(ErrorCode::ChangeDiffers, "The text that it brought in has been changed since")
@@ -87,12 +101,18 @@ fn texts(improvement: &Improvement) -> (&String, &String) {
     }
 }
 
-fn bring_into_force(supervisor: &Supervisor, mutation: &Mutation, seen: &Improvement, mut next: Improvement) -> Result<Improvement> {
+fn bring_into_force(
+    supervisor: &Supervisor,
+    mutation: &Mutation,
+    seen: &Improvement,
+    mut next: Improvement,
+) -> Result<Improvement> {
     let (store, text) = (&supervisor.store, texts(&next).0.clone());
     if let Some(name) = next.factory.clone() {
         let is_promotion = next.status == ImprovementStatus::Promoted;
         let origin = if is_promotion { VersionOrigin::Promoted } else { VersionOrigin::RolledBack };
-        let new = library::New { name, text, origin, note: Some(format!("Improvement {}", next.id)), ..Default::default() };
+        let new =
+            library::New { name, text, origin, note: Some(format!("Improvement {}", next.id)), ..Default::default() };
         return store.mutate(mutation, |tx| {
             unchanged(tx, seen)?;
             let version = library::save(supervisor, tx, new)?.version;
@@ -135,12 +155,16 @@ pub async fn of_change(caller: &Caller, id: &OperationId) -> Result<Vec<Improvem
 async fn replays_of(caller: &Caller, run: &Operation) -> Result<Vec<Improvement>> {
     use ImprovementStatus::*;
     let supervisor = &caller.supervisor;
-    let Some(verdict) = run.verdict.as_ref().filter(|it| it.risk == Risk::L4 && run.status == Status::Review && run.purpose.is_none()) else {
+    let Some(verdict) =
+        run.verdict.as_ref().filter(|it| it.risk == Risk::L4 && run.status == Status::Review && run.purpose.is_none())
+    else {
         return Ok(Vec::new());
     };
     let _alone = supervisor.improving.turn(&format!("change {}", run.id)).await;
     let (repo, mut found) = (workspaces::open(caller, &run.workspace).await?, Vec::new());
-    let mut known = supervisor.store.read(|tx| tx.improvements(&ListImprovements { workspace: Some(run.workspace.clone()), factory: None }))?;
+    let mut known = supervisor
+        .store
+        .read(|tx| tx.improvements(&ListImprovements { workspace: Some(run.workspace.clone()), factory: None }))?;
     known.retain(|it| it.proposer == Proposer::Change && it.operation.as_ref() == Some(&run.id));
     for governed::Edit { factory, old, new } in governed::edits(&repo, &verdict.onto, &verdict.tree).await? {
         let earlier = known.iter().find(|it| it.factory == factory);
@@ -165,9 +189,12 @@ async fn replays_of(caller: &Caller, run: &Operation) -> Result<Vec<Improvement>
                 continue;
             }
             (Ok(basis), _) => basis.begin(supervisor, wanted)?,
-            (Err(error), _) if error.code == ErrorCode::InvalidConfig => {
-                Improvement { status: Failed, failure: Some(error), diff: improve::patch::diff(&wanted.old, &wanted.new)?, ..wanted }
-            }
+            (Err(error), _) if error.code == ErrorCode::InvalidConfig => Improvement {
+                status: Failed,
+                failure: Some(error),
+                diff: improve::patch::diff(&wanted.old, &wanted.new)?,
+                ..wanted
+            },
             (Err(error), _) => return Err(error),
         };
         let saved = supervisor.store.write(|tx| {
@@ -189,7 +216,10 @@ pub async fn approve(caller: &Caller, mutation: &Mutation, mut params: ApproveOp
         return decisions::approve(caller, mutation, params, None);
     }
     let change = run.change().filter(|_| run.status == Status::Review);
-    let verdict = verdict_seen(change.ok_or_else(|| reeve_core::operation::wrong_state(&run, "be approved"))?, params.checkpoint.as_ref())?;
+    let verdict = verdict_seen(
+        change.ok_or_else(|| reeve_core::operation::wrong_state(&run, "be approved"))?,
+        params.checkpoint.as_ref(),
+    )?;
     may_consent(verdict, params.override_reason.is_some(), true)?;
     for replayed in replays_of(caller, &run).await? {
         let has_ended = |it: &Improvement| it.of == Improved::Factory || it.status != ImprovementStatus::Replaying;
@@ -201,6 +231,9 @@ pub async fn approve(caller: &Caller, mutation: &Mutation, mut params: ApproveOp
         }
     }
     params.checkpoint = Some(verdict.checkpoint.clone());
-    let promotion = decisions::Promotion { tree: &verdict.tree, improvements: cleared.into_iter().map(|it| promoted(caller, it)).collect() };
+    let promotion = decisions::Promotion {
+        tree: &verdict.tree,
+        improvements: cleared.into_iter().map(|it| promoted(caller, it)).collect(),
+    };
     decisions::approve(caller, mutation, params, Some(promotion))
 }

@@ -29,7 +29,8 @@ pub async fn start(caller: &Caller, mutation: &Mutation, params: RerunImprovemen
     let (budget, mut prepared) = (params.budget.unwrap_or_default(), Vec::new());
     for comparison in &seen.comparisons {
         let recorded = supervisor.store.operation(&comparison.case.operation.clone().unwrap_or_default())?;
-        let rehearse = async |factory| rehearsal(caller, &recorded, &comparison.case.base.0, budget, &old, factory).await;
+        let rehearse =
+            async |factory| rehearsal(caller, &recorded, &comparison.case.base.0, budget, &old, factory).await;
         prepared.push([rehearse(&old).await?, rehearse(&new).await?]);
     }
     let started = supervisor.store.mutate(mutation, |tx| {
@@ -46,7 +47,14 @@ pub async fn start(caller: &Caller, mutation: &Mutation, params: RerunImprovemen
     Ok(started)
 }
 
-async fn rehearsal(caller: &Caller, recorded: &Operation, base: &str, given: Budget, old: &Factory, factory: &Factory) -> Result<Prepared> {
+async fn rehearsal(
+    caller: &Caller,
+    recorded: &Operation,
+    base: &str,
+    given: Budget,
+    old: &Factory,
+    factory: &Factory,
+) -> Result<Prepared> {
     let own = recorded.budget;
     let run = RunSpec {
         workspace: recorded.workspace.clone(),
@@ -55,7 +63,12 @@ async fn rehearsal(caller: &Caller, recorded: &Operation, base: &str, given: Bud
         target: Some(recorded.target.clone()),
         permissions: Some(recorded.permissions),
         attachments: recorded.flow.as_ref().map(|flow| flow.attachments.clone()),
-        budget: Some(Budget { usd: given.usd.or(own.usd), tokens: given.tokens.or(own.tokens), time_ms: given.time_ms.or(own.time_ms), ..own }),
+        budget: Some(Budget {
+            usd: given.usd.or(own.usd),
+            tokens: given.tokens.or(own.tokens),
+            time_ms: given.time_ms.or(own.time_ms),
+            ..own
+        }),
         // Work that can land goes first.
         priority: Some(-1),
         criteria: Some(recorded.criteria.clone()),
@@ -88,15 +101,26 @@ fn has_ended(run: &Operation) -> bool {
 /// Records one rerun that has ended, or waits for one to.
 pub async fn collect(supervisor: &Arc<Supervisor>, repo: &Repo, seen: &Improvement) -> Result<()> {
     let open = seen.comparisons.iter().flat_map(|it| it.old.iter().chain(&it.new).map(move |side| (&it.case, side)));
-    let open: Vec<_> = open.filter(|(_, side)| side.passage.is_none()).filter_map(|(case, side)| Some((case, side.operation.as_ref()?))).collect();
-    let (runs, mut changes) = supervisor.store.read_and_watch(|tx| open.iter().map(|(_, id)| tx.operation(id)).collect::<Result<Vec<_>>>())?;
+    let open: Vec<_> = open
+        .filter(|(_, side)| side.passage.is_none())
+        .filter_map(|(case, side)| Some((case, side.operation.as_ref()?)))
+        .collect();
+    let (runs, mut changes) = supervisor
+        .store
+        .read_and_watch(|tx| open.iter().map(|(_, id)| tx.operation(id)).collect::<Result<Vec<_>>>())?;
     let Some(((case, id), run)) = open.iter().zip(&runs).find(|(_, run)| has_ended(run)) else {
         let ends = |run: &Operation| has_ended(run) && open.iter().any(|(_, id)| **id == run.id);
         changes.include(|record| matches!(record, Record::Operation(run) if ends(run))).await;
         return Ok(());
     };
     // Neither says anything of the factory, and either would count for the other side.
-    let not_its_fault = [ErrorCode::NotLoggedIn, ErrorCode::RateLimited, ErrorCode::RuntimeNotInstalled, ErrorCode::SandboxUnavailable, ErrorCode::Storage];
+    let not_its_fault = [
+        ErrorCode::NotLoggedIn,
+        ErrorCode::RateLimited,
+        ErrorCode::RuntimeNotInstalled,
+        ErrorCode::SandboxUnavailable,
+        ErrorCode::Storage,
+    ];
     let cause = run.failure.as_ref().filter(|failure| not_its_fault.contains(&failure.code));
     if run.status == Status::Cancelled || cause.is_some() {
         let why = cause.map_or("it was cancelled", |cause| &cause.message);
@@ -111,7 +135,10 @@ pub async fn collect(supervisor: &Arc<Supervisor>, repo: &Repo, seen: &Improveme
         replay::conclude(latest);
     })?;
     // Its change can still be read, and nothing more is expected of it.
-    let put_away = |run: &Operation| (has_ended(run) && run.archived.is_none() && run.chore.is_none()).then_some(Event::ChoreWanted { chore: Chore::Archive });
+    let put_away = |run: &Operation| {
+        (has_ended(run) && run.archived.is_none() && run.chore.is_none())
+            .then_some(Event::ChoreWanted { chore: Chore::Archive })
+    };
     supervisor.store.update(id, |run| put_away(run).into_iter().collect())?;
     engine::wake(supervisor, id);
     Ok(())

@@ -74,7 +74,11 @@ fn is_same(latest: &Improvement, seen: &Improvement) -> bool {
     (latest.status, &latest.basis) == (seen.status, &seen.basis)
 }
 
-pub async fn until(supervisor: &Supervisor, id: &ImprovementId, holds: impl Fn(&Improvement) -> bool) -> Result<Improvement> {
+pub async fn until(
+    supervisor: &Supervisor,
+    id: &ImprovementId,
+    holds: impl Fn(&Improvement) -> bool,
+) -> Result<Improvement> {
     loop {
         let (latest, mut changes) = supervisor.store.read_and_watch(|tx| tx.improvement(id))?;
         if holds(&latest) {
@@ -112,17 +116,23 @@ async fn take_proposal(supervisor: &Arc<Supervisor>, repo: &Repo, seen: &Improve
         changes.include(|record| matches!(record, Record::Operation(run) if run.id == id && run.is_settled())).await;
         return Ok(());
     }
-    let no_proposal = |why: String| ApiError::new(ErrorCode::AgentFailed, why).hint(format!("`reeve logs {id}` shows what it did."));
+    let no_proposal =
+        |why: String| ApiError::new(ErrorCode::AgentFailed, why).hint(format!("`reeve logs {id}` shows what it did."));
     if errand.status != Status::Completed {
         return Err(errand.failure.unwrap_or_else(|| no_proposal(format!("The agent's run is {}", errand.status))));
     }
     let read = async |file: &str| match errand.change().and_then(|change| change.checkpoints.last()) {
-        Some(last) => Ok::<_, ApiError>(repo.file(&last.commit, file, MAX_BYTES).await?.map(|it| String::from_utf8_lossy(&it).into_owned())),
+        Some(last) => Ok::<_, ApiError>(
+            repo.file(&last.commit, file, MAX_BYTES).await?.map(|it| String::from_utf8_lossy(&it).into_owned()),
+        ),
         None => Ok(None),
     };
     let reasons = read(prompt::REASONS_FILE).await?;
     let said = errand.handoffs.last().and_then(|last| Some(last.report.as_ref()?.summary.clone()));
-    let rationale = mask::text(reasons.as_ref().or(said.as_ref()).map_or("", |text| text.trim())).chars().take(MAX_RATIONALE_CHARS).collect();
+    let rationale = mask::text(reasons.as_ref().or(said.as_ref()).map_or("", |text| text.trim()))
+        .chars()
+        .take(MAX_RATIONALE_CHARS)
+        .collect();
     let proposed = Improvement { rationale, ..seen.clone() };
     let problem = match read(prompt::TEXT_FILE).await? {
         Some(new) => {
@@ -167,7 +177,8 @@ async fn replay_policy(supervisor: &Arc<Supervisor>, repo: &Repo, seen: &Improve
     for (index, comparison) in seen.comparisons.iter().enumerate().filter(|(_, it)| it.shift.is_none()) {
         let case = &comparison.case;
         let before = judge(supervisor, repo, case, &old).await?;
-        let after = if replay::judge_alike(&old, &new) { before.clone() } else { judge(supervisor, repo, case, &new).await? };
+        let after =
+            if replay::judge_alike(&old, &new) { before.clone() } else { judge(supervisor, repo, case, &new).await? };
         let under = |side: Replayed, policy: &Policy| {
             Some(Replayed { lands_alone: policy.auto_land && side.passage == Some(Passage::Passed), ..side })
         };
@@ -185,7 +196,13 @@ async fn judge(supervisor: &Arc<Supervisor>, repo: &Repo, case: &ReplayCase, pol
     let mut policy = policy.clone();
     // A checkout of an old commit must neither use nor displace the one that is kept warm for runs.
     policy.evidence.warm = false;
-    let site = Site { supervisor: supervisor.clone(), repo: repo.clone(), policy, target: case.target.clone(), onto: case.onto.clone() };
+    let site = Site {
+        supervisor: supervisor.clone(),
+        repo: repo.clone(),
+        policy,
+        target: case.target.clone(),
+        onto: case.onto.clone(),
+    };
     let subject = Subject { base: case.base.clone(), commit: case.commit.clone(), ..Subject::default() };
     let judging = async { Box::pin(Case::new(site, subject).await?.judge(&|_| {})).await };
     let verdict = judging.await.map_err(|error| {

@@ -1,11 +1,12 @@
 //! The policy and the factories that a change edits in its repository.
 
-use reeve_contracts::{Oid, Result};
+use reeve_contracts::{Decision, Oid, Reason, Result, Risk, Verdict};
 
 use crate::config::{MAX_BYTES, policy};
 use crate::git::Repo;
 use crate::library;
 
+#[derive(PartialEq)]
 pub struct Edit {
     /// `None` for the policy.
     pub factory: Option<String>,
@@ -26,8 +27,25 @@ pub async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
     let text = |side: &[library::Kept], name: &str| {
         let kept = side.iter().find(|kept| kept.name == name).map(|kept| kept.text.clone());
         // What cannot be read stands as the reason why, which is no valid factory either.
-        kept.or(library::shipped(name).map(|kept| kept.text)).map_or_else(String::new, |text| text.unwrap_or_else(|problem| problem.message))
+        kept.or(library::shipped(name).map(|kept| kept.text))
+            .map_or_else(String::new, |text| text.unwrap_or_else(|problem| problem.message))
     };
-    let factories = names.into_iter().map(|name| Edit { old: text(&before, &name), new: text(&after, &name), factory: Some(name) });
+    let factories =
+        names.into_iter().map(|name| Edit { old: text(&before, &name), new: text(&after, &name), factory: Some(name) });
     Ok([Edit { factory: None, old, new }].into_iter().chain(factories).filter(|edit| edit.old != edit.new).collect())
+}
+
+/// Adds an objection that no earlier consent covers, if the edits are no longer those that were replayed.
+pub async fn doubt_promotion(repo: &Repo, earlier: Option<&Verdict>, verdict: &mut Verdict) -> Result<()> {
+    let Some(earlier) = earlier.filter(|it| verdict.risk == Risk::L4 && it.tree != verdict.tree) else { return Ok(()) };
+    if edits(repo, &earlier.onto, &earlier.tree).await? != edits(repo, &verdict.onto, &verdict.tree).await? {
+        verdict.reasons.push(Reason {
+            key: format!("replay_lapsed:{}", verdict.onto),
+            decision: Decision::SandboxOnly,
+            title: "Its replay has lapsed".into(),
+            detail: "The target has changed the policy or a factory that it edits.".into(),
+        });
+        verdict.reasons.sort_by_key(|reason| reason.decision);
+    }
+    Ok(())
 }
