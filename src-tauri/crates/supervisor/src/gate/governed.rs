@@ -1,12 +1,12 @@
 //! The policy and the factories that a change edits in its repository.
 
-use reeve_contracts::{Decision, Oid, Reason, Result, Risk, Verdict};
+use reeve_contracts::{Decision, Improvement, Oid, Operation, Reason, Result, Risk, Verdict};
 
+use super::site::Site;
 use crate::config::{MAX_BYTES, policy};
 use crate::git::Repo;
 use crate::library;
 
-#[derive(PartialEq)]
 pub struct Edit {
     /// `None` for the policy.
     pub factory: Option<String>,
@@ -35,10 +35,17 @@ pub async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
     Ok([Edit { factory: None, old, new }].into_iter().chain(factories).filter(|edit| edit.old != edit.new).collect())
 }
 
-/// Adds an objection that no earlier consent covers, if the edits are no longer those that were replayed.
-pub async fn doubt_promotion(repo: &Repo, earlier: Option<&Verdict>, verdict: &mut Verdict) -> Result<()> {
-    let Some(earlier) = earlier.filter(|it| verdict.risk == Risk::L4 && it.tree != verdict.tree) else { return Ok(()) };
-    if edits(repo, &earlier.onto, &earlier.tree).await? != edits(repo, &verdict.onto, &verdict.tree).await? {
+/// Adds an objection that no earlier consent covers, if the change has one but its edits are not those that were promoted.
+pub async fn doubt_promotion(site: &Site, run: &Operation, verdict: &mut Verdict) -> Result<()> {
+    if verdict.risk != Risk::L4 || run.change().is_none_or(|change| change.consent.is_none()) {
+        return Ok(());
+    }
+    let known = site.supervisor.store.read(|tx| tx.improvements_of_change(&run.id))?;
+    let is_promoted = |edit: &Edit| {
+        let is_it = |it: &Improvement| (&it.factory, &it.old, &it.new) == (&edit.factory, &edit.old, &edit.new);
+        known.iter().any(|it| it.promoted_at.is_some() && is_it(it))
+    };
+    if !edits(&site.repo, &verdict.onto, &verdict.tree).await?.iter().all(is_promoted) {
         verdict.reasons.push(Reason {
             key: format!("replay_lapsed:{}", verdict.onto),
             decision: Decision::SandboxOnly,

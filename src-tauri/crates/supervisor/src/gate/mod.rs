@@ -179,8 +179,8 @@ impl<'a> Case<'a> {
 
         let (onto, checkpoint, inputs) = (site.onto.clone(), subject.commit.clone(), self.inputs.clone());
         let mut verdict = Verdict { onto, checkpoint, message, inputs, at: now(), ..inquiry.verdict() };
-        if let Some(promoted) = subject.operation.and_then(Operation::change).filter(|it| it.consent.is_some()) {
-            governed::doubt_promotion(&site.repo, promoted.verdict.as_ref(), &mut verdict).await?;
+        if let Some(operation) = subject.operation {
+            governed::doubt_promotion(site, operation, &mut verdict).await?;
         }
         Ok(verdict)
     }

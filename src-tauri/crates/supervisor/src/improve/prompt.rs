@@ -25,8 +25,13 @@ fn clip(text: &str, limit: usize) -> String {
     text.chars().take(limit).chain(cut.chars()).collect()
 }
 
+/// A secret's label in an objective is replaced by its value, and an agent could have written one.
+fn quoted(text: &str) -> String {
+    fenced(&text.replace("[secret ", "[withheld "))
+}
+
 fn section(title: &str, text: &str) -> String {
-    if text.trim().is_empty() { String::new() } else { format!("\n\n## {title}\n\n{}", fenced(text.trim_end())) }
+    if text.trim().is_empty() { String::new() } else { format!("\n\n## {title}\n\n{}", quoted(text.trim_end())) }
 }
 
 pub async fn objective(
@@ -122,6 +127,6 @@ fn evidence(supervisor: &Supervisor, run: &Operation) -> String {
 pub fn again(problem: &str) -> String {
     format!(
         "Reeve cannot use your proposal:\n\n{}\n\nMend `{TEXT_FILE}`. It must hold the whole new TOML, and nothing else.",
-        fenced(problem)
+        quoted(problem)
     )
 }

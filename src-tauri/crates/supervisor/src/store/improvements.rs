@@ -1,7 +1,9 @@
 //! Reading and writing improvements and labelled cases.
 
 use reeve_contracts::commands::ListImprovements;
-use reeve_contracts::{CaseId, Event, Improvement, ImprovementId, Record, ReplayCase, Result, WorkspaceId};
+use reeve_contracts::{
+    CaseId, Event, Improvement, ImprovementId, OperationId, Record, ReplayCase, Result, WorkspaceId,
+};
 use serde_json::to_string;
 
 use super::Tx;
@@ -38,6 +40,13 @@ impl Tx<'_> {
         let sql = "SELECT body FROM improvements WHERE (?1 IS NULL OR body ->> 'workspace' = ?1)
                    AND (?2 IS NULL OR body ->> 'factory' = ?2) ORDER BY position DESC LIMIT ?3";
         self.bodies(sql, (filter.workspace.as_ref().map(WorkspaceId::as_str), &filter.factory, MAX_KEPT))
+    }
+
+    /// Those that stand for a run's own edits to the policy or a factory, newest first.
+    pub fn improvements_of_change(&self, run: &OperationId) -> Result<Vec<Improvement>> {
+        let sql = "SELECT body FROM improvements WHERE body ->> 'proposer' = 'change' AND body ->> 'operation' = ?
+                   ORDER BY position DESC";
+        self.bodies(sql, [run.as_str()])
     }
 
     pub fn improvements_under_way(&self) -> Result<Vec<Improvement>> {

@@ -3,7 +3,7 @@
 //! Invariant: a text comes into force only if it is the one that was replayed, against what is still in force, and
 //! the replay did not refuse it.
 
-use reeve_contracts::commands::{ApproveOperation, ListImprovements};
+use reeve_contracts::commands::ApproveOperation;
 use reeve_contracts::{
     ApiError, ErrorCode, Event, Improved, Improvement, ImprovementId, ImprovementStatus, Operation, OperationId,
     Proposer, Result, Risk, Status, VersionOrigin,
@@ -162,10 +162,7 @@ async fn replays_of(caller: &Caller, run: &Operation) -> Result<Vec<Improvement>
     };
     let _alone = supervisor.improving.turn(&format!("change {}", run.id)).await;
     let (repo, mut found) = (workspaces::open(caller, &run.workspace).await?, Vec::new());
-    let mut known = supervisor
-        .store
-        .read(|tx| tx.improvements(&ListImprovements { workspace: Some(run.workspace.clone()), factory: None }))?;
-    known.retain(|it| it.proposer == Proposer::Change && it.operation.as_ref() == Some(&run.id));
+    let known = supervisor.store.read(|tx| tx.improvements_of_change(&run.id))?;
     for governed::Edit { factory, old, new } in governed::edits(&repo, &verdict.onto, &verdict.tree).await? {
         let earlier = known.iter().find(|it| it.factory == factory);
         let wanted = Improvement {
