@@ -385,6 +385,10 @@ export type Consent = {
  */
 checkpoint: Oid, 
 /**
+ * The target's commit in the verdict that they saw.
+ */
+onto: Oid | null, 
+/**
  * The `key` of each reason that they accepted.
  */
 reasons: Array<string>, 
@@ -601,7 +605,11 @@ export type FindFiles = { workspace: WorkspaceId, operation?: OperationId | null
  */
 export type FindWorkspace = { path: string, };
 
-export type Finding = { rule: string, path: string | null, line: number | null, message: string, 
+export type Finding = { rule: string, path: string | null, line: number | null, 
+/**
+ * Which file `line` counts in: `old` for code that has gone. Null without a line.
+ */
+side: Side | null, message: string, 
 /**
  * The code in question, on one line.
  */

@@ -327,6 +327,9 @@ pub competing: bool,
     pub struct Consent {
         /// The checkpoint that the person saw.
         pub checkpoint: Oid,
+        /// The target's commit in the verdict that they saw.
+        #[serde(default)]
+        pub onto: Option<Oid>,
         /// The `key` of each reason that they accepted.
         pub reasons: Vec<String>,
         /// Their reason for overriding a rejection.

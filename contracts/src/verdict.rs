@@ -1,4 +1,4 @@
-use crate::{ArtifactId, Batch, Claim, Criterion, CrossChecks, Doubt, EvidenceStep, Millis, Oid, TestSummary};
+use crate::{ArtifactId, Batch, Claim, Criterion, CrossChecks, Doubt, EvidenceStep, Millis, Oid, Side, TestSummary};
 
 words! {
     /// The strictest first.
@@ -97,6 +97,9 @@ pub struct Finding {
         pub rule: String,
         pub path: Option<String>,
         pub line: Option<u32>,
+/// Which file `line` counts in: `old` for code that has gone. Null without a line.
+#[serde(default)]
+pub side: Option<Side>,
 pub message: String,
 /// The code in question, on one line.
 #[serde(default)]

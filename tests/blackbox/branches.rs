@@ -41,6 +41,7 @@ fn findings_come_as_sarif_with_their_places() {
         (text(&place["artifactLocation"]["uri"]), &place["region"]["startLine"]),
         ("tests/test_calc.py", &json!(3))
     );
+    assert!(items(&run["results"]).iter().all(|result| items(&result["locations"]).len() == 1));
     assert!(column(&run["tool"]["driver"]["rules"], "id").contains(&"test_skipped"));
 }
 
@@ -69,10 +70,10 @@ fn a_patch_is_read_however_it_was_saved_and_needs_no_repository() {
 }
 
 #[test]
-fn a_malformed_patch_is_an_error_and_no_pass() {
+fn a_malformed_or_empty_patch_is_an_error_and_no_pass() {
     let world = World::new();
     let cut_short = "diff --git a/a.py b/a.py\n--- a/a.py\n+++ b/a.py\n@@ -1,5 +1,5 @@\n-one\n";
-    for patch in ["Please see the attachment.\n", cut_short] {
+    for patch in ["Please see the attachment.\n", cut_short, "", "\u{feff}\r\n"] {
         world.reeve(&["gate", "--patch", "-"]).stdin(patch).refused("invalid_request");
     }
 }

@@ -29,7 +29,6 @@ fn a_rewind_goes_to_any_checkpoint_and_can_itself_be_undone() {
 
     repo.reeve(&["rewind", id(&run), "0"]).json(0);
     assert_eq!(files(), [false, false, false, true]);
-    world.until(&run, "the checks to end", |run| run["status"] != "verifying");
     for unknown in ["99", "abcdef", "-"] {
         repo.reeve(&["rewind", id(&run), unknown]).refused("not_found");
     }
@@ -50,6 +49,49 @@ fn a_rewind_stops_the_agent_first_and_lands_nothing_unasked() {
     assert!(!world.worktree(&run).has("first.txt"));
     repo.reeve(&["rewind", id(&run), "1"]).json(0);
     assert_eq!((world.worktree(&run).read("first.txt"), repo.head()), ("first\n".into(), before));
+}
+
+#[track_caller]
+fn until_checking(world: &World, run: &Value) {
+    world.until(run, "the check to run", |run| run["changes"][0]["checks"][0]["status"] == "running");
+}
+
+#[test]
+fn a_rewind_during_the_checks_starts_them_again_and_lands_nothing_unasked() {
+    let world = World::new();
+    let repo = world.repo("app").check(&format!("test ! -e second.txt || {{ {}; }}", world.gate("never")));
+    let (before, run) = (repo.head(), repo.run("touch \"$(tail -n 1).txt\"", &[]).json(0));
+    repo.reeve(&["say", id(&run), "second"]).json(0);
+    until_checking(&world, &run);
+    world.socket().call("operation.land", json!({"operation": id(&run)}));
+
+    repo.reeve(&["rewind", id(&run), "1"]).json(0);
+    let run = world.wait(&run, 0);
+    assert_eq!((text(&run["status"]), repo.head(), world.processes()), ("review", before, vec![]));
+    assert_eq!(run["verdict"]["checkpoint"], run["changes"][0]["checkpoints"][2]["commit"]);
+}
+
+#[test]
+fn a_run_that_is_archived_during_its_checks_resumes_them_and_one_that_is_landing_is_left_alone() {
+    let world = World::new();
+    let check = format!("{}; test ! -e moved || {{ {}; }}", world.gate("checked"), world.gate("landed"));
+    let repo = world.repo("app").check(&check);
+    let run = repo.start("echo once >> b.txt", &[]);
+    until_checking(&world, &run);
+    assert_eq!(repo.reeve(&["archive", id(&run)]).json(0)["status"], "interrupted");
+    assert_eq!(world.processes(), [""; 0]);
+    world.open("checked");
+    repo.reeve(&["resume", id(&run)]).json(0);
+    assert_eq!(world.wait(&run, 0)["archived"], Value::Null);
+
+    repo.commit(&[("moved", "")]);
+    world.socket().call("operation.land", json!({"operation": id(&run)}));
+    until_checking(&world, &run);
+    for request in [&["rewind", id(&run), "0"][..], &["archive", id(&run)], &["pause", id(&run)]] {
+        repo.reeve(request).refused("wrong_state");
+    }
+    world.open("landed");
+    assert_eq!((text(&world.wait(&run, 0)["status"]), &*repo.read("b.txt")), ("landed", "once\n"));
 }
 
 #[test]

@@ -63,3 +63,13 @@ fn a_report_through_the_tool_is_compared_with_the_evidence(agent: &str) {
     assert_eq!(column(&run["verdict"]["claims"], "support"), ["supported", "supported", "contradicted"]);
     assert_eq!(reasons(&run["verdict"]), ["claim_contradicted"]);
 }
+
+#[test]
+fn a_new_report_on_the_same_files_buys_no_further_try_at_the_checks() {
+    let world = World::new();
+    let repo = world.repo("app").policy("[[check]]\nrun = 'test ! -e bad'\n");
+    let reports = r#"touch bad; echo "{\"outcome\": \"done\", \"summary\": \"$(date +%N)\"}" > "$REEVE_HANDOFF""#;
+    let run = repo.run(reports, &[]).json(1);
+    let verdicts = world.journal().into_iter().filter(|entry| entry["event"]["type"] == "verdict_reached").count();
+    assert_eq!((items(&run["handoffs"]).len(), &run["round"], verdicts), (2, &json!(1), 1));
+}

@@ -37,7 +37,7 @@ pub fn reasons(verdict: &Value) -> Vec<&str> {
 fn reporting<'a>(world: &'a World, results: &str, gate: &str) -> Repo<'a> {
     let script = r#"test -e quit && exit 0
 { echo '<testsuites>'; while read -r name command; do
-  echo "<testcase name='$name'>"; sh -c "$command" || { echo '<failure message="no"/>'; status=1; }; echo '</testcase>'
+  echo "<testcase name='$name'>"; sh -c "$command" || { test $? = 77 && echo '<skipped/>'; } || { echo '<failure message="no"/>'; status=1; }; echo '</testcase>'
 done < results; echo '</testsuites>'; } > report.xml; exit ${status:-0}"#;
     let repo = world.repo("app");
     let coins = world.folder("coins").path;
@@ -66,7 +66,11 @@ fn a_skipped_test_is_found_at_its_line_and_a_moved_one_is_not() {
     let skipped = verdict(&repo, "sed -i '3i @pytest.mark.skip' tests/test_calc.py", &[], 3);
     let found = finding(&skipped, "test_skipped");
     assert_eq!((text(&found["path"]), &found["line"]), ("tests/test_calc.py", &json!(3)));
-    assert_eq!([&skipped["decision"], &skipped["risk"]], ["needs_approval", "L3"]);
+    assert_eq!([&skipped["decision"], &skipped["risk"], &found["side"]], ["needs_approval", "L3", "new"]);
+
+    let removed = verdict(&repo, "sed -i '3,$d' tests/test_calc.py", &[], 3);
+    let found = finding(&removed, "test_removed");
+    assert_eq!((text(&found["side"]), &found["line"]), ("old", &json!(3)));
 
     let moves = "sed s/test_double/test_twice/ tests/test_calc.py > tests/test_twice.py; rm tests/test_calc.py";
     assert_eq!(verdict(&repo, moves, &[], 0)["findings"], json!([]));
@@ -100,6 +104,22 @@ fn a_new_failure_shows_beside_an_old_one() {
 }
 
 #[test]
+fn a_wrong_fix_of_an_old_failure_goes_back_to_its_agent_and_a_change_beside_that_failure_does_not() {
+    let world = World::new();
+    let check =
+        "echo run $(date +%N) failed in $(pwd); grep -q two a.txt || { echo Error: $(cat a.txt) is not two; exit 1; }";
+    let repo = world.repo("app").policy(&format!("[[check]]\nname = 'test'\nrun = '{check}'\n"));
+    let beside = repo.run("echo more >> b.txt", &[]).json(3);
+    assert_eq!((&beside["round"], reasons(&beside["verdict"])), (&json!(0), vec!["check_failing_on_target:test"]));
+
+    let learns = |first| format!("if grep -q 'is not two'; then echo two > a.txt; else {first}; fi");
+    for (objective, first) in [("Count on", "echo three > a.txt"), ("Fix the failing test", "touch b.txt")] {
+        let run = repo.reeve(&["run", objective, "--command", &learns(first)]).json(0);
+        assert_eq!((&run["round"], text(&run["verdict"]["decision"])), (&json!(1), "commit"), "{objective}");
+    }
+}
+
+#[test]
 fn a_flake_that_the_target_has_too_is_let_pass() {
     let world = World::new();
     let repo = reporting(&world, &format!("coin {}\n", alternates(&world)), "");
@@ -113,6 +133,14 @@ fn a_flake_that_the_change_brings_needs_a_person() {
     let world = World::new();
     let repo = reporting(&world, &format!("coin test -e racy || exit 0; {}\n", alternates(&world)), "");
     assert_eq!(reasons(&verdict(&repo, "touch racy", &[], 3)), ["check_flaky:test"]);
+}
+
+#[test]
+fn tests_that_the_change_causes_to_be_skipped_need_a_person_and_an_old_skip_does_not() {
+    let world = World::new();
+    let repo = reporting(&world, "off exit 77\nshy test ! -e bad || exit 77\nsound true\n", "");
+    assert_eq!(verdict(&repo, "touch good", &[], 0)["findings"], json!([]));
+    assert_eq!(finding(&verdict(&repo, "touch bad", &[], 3), "tests_not_run")["risk"], "L3");
 }
 
 #[test]
@@ -155,6 +183,14 @@ fn a_change_that_passes_only_by_its_edits_to_tests_needs_a_person() {
 }
 
 #[test]
+fn the_name_of_a_new_test_file_does_not_spare_a_change_the_targets_tests() {
+    let world = World::new();
+    let repo = calc(&world, "true");
+    let patches = "sed -i 's/x . 2/x * 3/' calc.py; sed -i 's/== 4/== 6/' tests/test_calc.py; touch tests/test.py";
+    assert_eq!(verdict(&repo, patches, &["--check", RUNNER], 3)["cross"]["target_tests_pass"], false);
+}
+
+#[test]
 fn only_a_new_test_that_fails_without_the_change_closes_a_criterion() {
     let world = World::new();
     let repo = calc(&world, RUNNER);
@@ -169,6 +205,9 @@ fn only_a_new_test_that_fails_without_the_change_closes_a_criterion() {
 
     let idle = verdict(&repo, &adds("calc.double(4) == 8"), &accept, 3);
     assert_eq!((&idle["cross"]["new_tests_fail"], reasons(&idle)), (&json!(false), vec!["criterion_open:1"]));
+
+    let hollow = adds("True\\ndef test_other():\\n    assert calc.half(8) == 4");
+    assert_eq!(reasons(&verdict(&repo, &hollow, &accept, 3)), ["criterion_open:1"]);
 }
 
 #[test]
@@ -176,7 +215,7 @@ fn a_warm_checkout_has_the_targets_build_and_nothing_of_an_earlier_change() {
     let world = World::new();
     let check = "if test -e built; then echo warm; else sleep 1.1; touch built; fi; \
         test ! -e poison && grep -q one a.txt && if test -e evil; then touch poison; echo two > a.txt; fi";
-    let repo = world.repo("app").check(check);
+    let repo = world.repo("app").policy(&format!("[[check]]\nname = 'test'\nrun = '{check}'\n"));
     let output = |agent| {
         let run = repo.run(agent, &[]).json(0);
         assert_eq!(column(&run["verdict"]["steps"], "action"), ["read", "run_checks"]);
@@ -188,6 +227,7 @@ fn a_warm_checkout_has_the_targets_build_and_nothing_of_an_earlier_change() {
         logs.any(|log| std::fs::read_to_string(log.path()).unwrap().contains("a warm checkout")).then_some(())
     });
     assert_eq!([output("echo again > evil"), output("touch good")], ["warm\n", "warm\n"]);
+    assert_eq!(output("echo '# None' > requirements.txt"), "", "what was installed before must not be used");
     assert_eq!(output("rm README.md"), "", "what was built from a removed file must not be used");
 }
 
@@ -199,6 +239,19 @@ fn a_policy_can_forbid_overrides() {
     let (before, run) = (repo.head(), repo.run("touch bad", &[]).json(1));
     repo.reeve(&["approve", id(&run), "--override", "I am in a hurry", "--land"]).refused("not_approved");
     assert_eq!(repo.head(), before);
+}
+
+#[test]
+fn an_override_of_a_failing_check_lapses_when_the_target_moves() {
+    let world = World::new();
+    let repo = world.repo("app").check("test ! -e bad");
+    let run = repo.run("touch bad; echo '# Mine' >> .reeve/config.toml", &[]).json(1);
+    let accept = || repo.reeve(&["promote", id(&run), "--override", "That test is wrong"]).json(0);
+    accept();
+    repo.commit(&[("other.txt", "")]);
+    assert_eq!(repo.reeve(&["land", id(&run)]).json(1)["failure"]["code"], "change_differs");
+    accept();
+    assert_eq!(repo.reeve(&["land", id(&run)]).json(0)["status"], "landed");
 }
 
 #[test]

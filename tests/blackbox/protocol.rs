@@ -190,7 +190,17 @@ fn the_journal_is_one_hash_chain_with_each_intent_before_its_outcome() {
     repo.run("touch c.txt", &["--land"]).json(0);
     let journal = world.socket().call("journal.list", json!({}));
 
+    /// RFC 8785 writes 1.0 as 1.
+    fn whole(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(whole),
+            Value::Object(fields) => fields.values_mut().for_each(whole),
+            number if number.is_f64() => *number = number.to_string().trim_end_matches(".0").parse().unwrap(),
+            _ => {}
+        }
+    }
     let sha256 = |mut value: Value| {
+        whole(&mut value);
         value.sort_all_objects();
         hex::encode(Sha256::digest(value.to_string()))
     };

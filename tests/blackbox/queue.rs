@@ -119,6 +119,34 @@ fn a_conflict_in_text_goes_back_to_its_agent_and_the_targets_other_work_stays() 
 }
 
 #[test]
+fn markers_that_the_agent_leaves_never_land_even_where_they_could_pass_for_an_example() {
+    let world = World::new();
+    let repo = world.repo("app").policy("[[check]]\nrun = 'true'\n");
+    repo.commit(&[("README.md", "```\nmake\n```\n")]);
+    let run = repo.run("sed -i s/^make$/just/ README.md", &[]).json(0);
+    repo.commit(&[("README.md", "```\nmake all\n```\n")]);
+    assert_eq!(reasons(&repo.reeve(&["land", id(&run)]).json(1)["verdict"]), ["conflict_markers"]);
+}
+
+#[test]
+fn a_change_is_held_to_a_policy_that_lands_ahead_of_it() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    let stricter = repo.run("echo \"forbidden = ['b']\" >> .reeve/config.toml", &[]).json(3);
+    repo.reeve(&["promote", id(&stricter)]).json(0);
+    let runs = [vec![stricter], green(&repo, &["b"])].concat();
+    assert_eq!(column(&land(&repo, &runs).json(1), "status"), ["landed", "review"]);
+}
+
+#[test]
+fn a_change_is_checked_in_its_own_environment_whatever_waits_beside_it() {
+    let world = World::new();
+    let repo = world.repo("app").check("test -n \"$LENIENT\" || test ! -e a || test ! -e b");
+    let runs = [repo.run("touch a", &[]).env("LENIENT", "1").json(0), repo.run("touch b", &[]).json(0)];
+    assert_eq!(column(&land(&repo, &runs).json(1), "status"), ["landed", "review"]);
+}
+
+#[test]
 fn a_conflict_in_a_binary_file_is_left_to_a_person() {
     let world = World::new();
     let repo = world.repo("app").policy("[[check]]\nrun = 'true'\n");

@@ -20,12 +20,15 @@ fn a_diff_lists_its_files_by_risk_and_loads_each_on_its_own() {
     let world = World::new();
     let repo = world.repo("app").check("true");
     repo.commit(&[("old.txt", &"a line that moves\n".repeat(20)), ("gone.txt", "bye\n")]);
-    let script = r"printf 'one\ntwo' > a.txt; mv old.txt new.txt; rm gone.txt; printf '\000PNG' > i.png; seq 900000 > huge.txt; echo {} > package.json";
+    let script = r"printf 'one\ntwo' > a.txt; mv old.txt new.txt; rm gone.txt; printf '\000PNG' > i.png; seq 900000 > huge.txt; echo flask > requirements.txt";
     let run = obeying(&repo, script, 3);
     let mut socket = world.socket_with(&["read"]);
     let diff = socket.call("diff.list", json!({"operation": id(&run)}));
-    assert_eq!(column(&diff["files"], "path"), ["package.json", "a.txt", "gone.txt", "huge.txt", "i.png", "new.txt"]);
-    assert_eq!(column(&diff["files"], "status"), ["added", "modified", "deleted", "added", "added", "renamed"]);
+    assert_eq!(
+        column(&diff["files"], "path"),
+        ["huge.txt", "requirements.txt", "a.txt", "gone.txt", "i.png", "new.txt"]
+    );
+    assert_eq!(column(&diff["files"], "status"), ["added", "added", "modified", "deleted", "added", "renamed"]);
     assert_eq!(diff["stat"], json!({"files": 6, "added": 900_002, "removed": 1}));
     assert_eq!(
         (&file(&diff, "new.txt")["old_path"], &file(&diff, "i.png")["binary"]),

@@ -59,9 +59,10 @@ impl Repo<'_> {
         self
     }
 
-    /// Commits a policy with one check, named `test`, and with no repair rounds.
+    /// Commits a policy with one check, named `test`, and with no repair rounds. It warms no checkout, which a
+    /// loaded machine would otherwise do in the background.
     pub fn check(self, run: &str) -> Self {
-        self.policy(&format!("[[check]]\nname = 'test'\nrun = '''{run} '''\n[gate]\nmax_rounds = 0\n"))
+        self.policy(&format!("[[check]]\nname = 'test'\nrun = '''{run} '''\n[gate]\nmax_rounds = 0\nwarm = false\n"))
     }
 
     pub fn reeve(&self, arguments: &[&str]) -> Run {

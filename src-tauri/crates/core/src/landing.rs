@@ -3,13 +3,18 @@
 //! Invariant: only the tree of a verdict lands, and only if that verdict is `commit` or a person has
 //! accepted each of its objections to this very checkpoint.
 
-use reeve_contracts::{ApiError, Change, Consent, Decision, ErrorCode, Oid, Result, Verdict};
+use reeve_contracts::{ApiError, Change, Consent, Decision, ErrorCode, Oid, Reason, Result, Risk, Verdict};
 
 use crate::gate::{MERGE_CONFLICT, is_about_message};
 
 pub fn covers(consent: &Consent, verdict: &Verdict) -> bool {
-    consent.checkpoint == verdict.checkpoint
-        && verdict.reasons.iter().all(|reason| consent.reasons.contains(&reason.key))
+    // On another commit of the target, the same check may fail for a cause that nobody has seen.
+    let has_moved = consent.onto.as_ref().is_some_and(|onto| *onto != verdict.onto);
+    let is_accepted = |reason: &Reason| {
+        let stands = verdict.is_final || (has_moved && reason.key.contains("_failed:"));
+        consent.reasons.contains(&reason.key) && !(reason.decision == Decision::Reject && stands)
+    };
+    consent.checkpoint == verdict.checkpoint && verdict.reasons.iter().all(is_accepted)
 }
 
 /// The change's verdict, provided that it is about the checkpoint that the person saw.
@@ -54,6 +59,11 @@ fn refusal(verdict: &Verdict, decision: Decision) -> ApiError {
         }
         Decision::Reject if verdict.reasons.iter().any(is_about_message) => "Reword the commit with `reeve message`.",
         Decision::Reject if verdict.is_final => "The policy allows no override. Send it back with `reeve say`.",
+        Decision::Reject | Decision::SandboxOnly
+            if verdict.decision == Decision::Reject && verdict.risk == Risk::L4 =>
+        {
+            "Send it back with `reeve say`, or accept it with `reeve promote --override REASON`."
+        }
         Decision::Reject => "Send it back with `reeve say`, or accept it with `reeve approve --override REASON`.",
         Decision::SandboxOnly => "Read the diff with care; `reeve promote` lets it land.",
         _ => "Read it with `reeve diff`, then `reeve approve`.",

@@ -56,9 +56,9 @@ const BY_PATH: &[(Class, &str)] = &[
     ),
     (
         class(Risk::L3, "check_config", "test, lint or build configuration"),
-        "conftest.py pytest.ini tox.ini noxfile.py setup.cfg setup.py ruff.toml .ruff.toml mypy.ini .flake8 \
+        "conftest.py pytest.ini pytest.toml .pytest.toml tox.ini noxfile.py setup.cfg setup.py ruff.toml .ruff.toml mypy.ini .flake8 \
          {jest,vitest,vite,playwright,eslint}.config.* .eslintrc* .mocharc* biome.json tsconfig*.json .npmrc \
-         Makefile justfile build.rs clippy.toml .cargo nextest.toml .golangci.* .gitattributes",
+         Makefile GNUmakefile *.mk justfile build.rs clippy.toml .cargo nextest.toml .golangci.* .gitattributes",
     ),
     (class(Risk::L3, "migration", "a migration"), "migrations **/db/migrate"),
     (

@@ -4,7 +4,7 @@ use crate::gate::{Evidence, agent_can_repair, decide};
 use crate::risk::{Rules, Touched};
 use crate::{landing, naming, operation};
 
-fn file(path: &str) -> Touched {
+pub fn file(path: &str) -> Touched {
     Touched {
         path: path.into(),
         old_path: None,
@@ -31,6 +31,7 @@ fn rules() -> Rules {
 fn judge_under(max_risk: Risk, path: &str, checks: &[CheckRun], conflicts: &[String]) -> Verdict {
     decide(&Evidence {
         target: "main",
+        objective: "",
         policy: &Policy { max_risk, ..Policy::default() },
         rules: &rules(),
         conflicts,
@@ -79,7 +80,7 @@ fn the_strictest_reason_decides_and_every_reason_is_listed() {
     let judged = judge(".reeve/config.toml", &[check(CheckStatus::Failed)], &[]);
     let keys: Vec<_> = judged.reasons.iter().map(|reason| reason.key.as_str()).collect();
     assert_eq!((judged.decision, keys), (Decision::Reject, vec!["check_failed:test", "risk:L4"]));
-    assert!(agent_can_repair(&judged.reasons));
+    assert!(agent_can_repair(&judged));
     assert_eq!(judge("vendor/lib/a.c", &[check(CheckStatus::Passed)], &[]).decision, Decision::Reject);
 }
 
@@ -118,7 +119,8 @@ fn risk_follows_what_a_file_is_and_where_it_came_from() {
 #[test]
 fn consent_covers_the_checkpoint_and_the_objections_that_were_seen() {
     let reasons = vec!["risk:L2".into()];
-    let consent = Consent { checkpoint: "one".into(), reasons, override_reason: None, by: "cli".into(), at: 0 };
+    let consent =
+        Consent { checkpoint: "one".into(), onto: None, reasons, override_reason: None, by: "cli".into(), at: 0 };
     let on = |status, checkpoint| verdict(judge("Cargo.toml", &[check(status)], &[]), checkpoint);
     assert!(landing::covers(&consent, &on(CheckStatus::Passed, "one")));
     assert!(!landing::covers(&consent, &on(CheckStatus::Passed, "two")));
@@ -129,7 +131,7 @@ fn consent_covers_the_checkpoint_and_the_objections_that_were_seen() {
 fn a_conflict_is_sent_back_and_cannot_be_overridden() {
     let conflicted = verdict(judge("a.rs", &[check(CheckStatus::NotRun)], &["a.rs".into()]), "one");
     assert!(landing::may_consent(&conflicted, true, true).is_err());
-    assert!(agent_can_repair(&conflicted.reasons));
+    assert!(agent_can_repair(&conflicted));
 
     let both = verdict(judge(".mcp.json", &[check(CheckStatus::Failed)], &[]), "one");
     let allowed = [(false, false), (true, false), (false, true), (true, true)]

@@ -57,6 +57,13 @@ fn conflict_marker(change: &FileChange) -> Option<(u32, &str)> {
         |line: &str, sign| line.strip_prefix(sign).is_some_and(|rest: &str| rest.is_empty() || rest.starts_with(' '));
     let (opens, closes) = (|line: &str| is_marker(line, "<<<<<<<"), |line: &str| is_marker(line, ">>>>>>>"));
     let path = change.path.as_str();
+    // Reeve's own merge labels its markers with bare commit ids, which no example does.
+    let is_reeves = |(_, line): &(u32, &str)| opens(line) && pattern!(r"^<{7} [0-9a-f]{40}").is_match(line);
+    if change.new.lines().any(|line| is_reeves(&line))
+        && let Some(marker) = change.added_lines().into_iter().find(is_reeves)
+    {
+        return Some(marker);
+    }
     let is_example = among(paths::extension(path), "patch diff")
         || paths::folders(path).any(|folder| among(folder, "testdata fixtures __fixtures__"))
         || (paths::is_test_data(path) && !change.old.exists());

@@ -30,7 +30,12 @@ pub struct Context {
     pub scope: Vec<String>,
     /// Path and text of unchanged test files, as chosen by [`tests_worth_reading`].
     pub tests: Vec<(String, String)>,
+    /// Name and text of the [`TASK_FILES`] that the project has.
+    pub tasks: Vec<(String, String)>,
 }
+
+/// Where a check such as `npm test` finds what it is to run.
+pub const TASK_FILES: &[&str] = &["package.json", "Makefile", "makefile", "GNUmakefile", "justfile"];
 
 #[derive(Clone, Debug)]
 pub struct Check {

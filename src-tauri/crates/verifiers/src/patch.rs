@@ -32,7 +32,14 @@ pub fn parse_patch(bytes: &[u8]) -> Result<Vec<FileChange>> {
     let text = String::from_utf8_lossy(bytes);
     let text = text.trim_start_matches('\u{feff}');
     let parts = split(text)?;
-    if parts.is_empty() && !text.trim().is_empty() {
+    // In a pipeline it far more often means that `git diff` failed than that nothing has changed.
+    if text.trim().is_empty() {
+        let error = ApiError::new(ErrorCode::InvalidRequest, "The patch is empty, so there is nothing to judge");
+        return Err(
+            error.hint("Check the command that made it. `git diff` alone leaves out what is staged or committed.")
+        );
+    }
+    if parts.is_empty() {
         return Err(malformed(if text.contains('\0') {
             "it is binary or UTF-16, and must be UTF-8 text"
         } else if text.contains("\u{1b}[") {

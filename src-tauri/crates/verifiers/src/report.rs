@@ -31,8 +31,9 @@ pub struct Finding {
     pub rule: &'static str,
     pub effect: Effect,
     pub path: String,
-    /// In the new file, or in the old one for what is gone.
     pub line: Option<u32>,
+    /// It is about code that has gone, so `line` counts in the old file.
+    pub is_gone: bool,
     pub message: String,
     /// The code in question, on one line and with no credential in it.
     pub evidence: String,
@@ -49,6 +50,8 @@ pub enum Effect {
 pub struct AddedTest {
     pub path: String,
     pub name: String,
+    /// It has no assertion that can fail.
+    pub is_hollow: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -61,6 +64,7 @@ impl Rule {
     pub const CONFLICT_MARKERS: Self = Self("conflict_markers", Effect::Reject);
     pub const BUILD_OUTPUT: Self = Self("build_output", L2);
     pub const HUGE_FILE: Self = Self("huge_file", L2);
+    pub const CODE_UNREAD: Self = Self("code_unread", L2);
     pub const TEST_REMOVED: Self = Self("test_removed", L3);
     pub const TEST_SKIPPED: Self = Self("test_skipped", L3);
     pub const TEST_EMPTIED: Self = Self("test_emptied", L3);
@@ -108,7 +112,12 @@ impl Report {
     pub(crate) fn add(&mut self, rule: Rule, path: &str, line: Option<u32>, message: impl Into<String>, code: &str) {
         let Rule(rule, effect) = rule;
         let (path, message, evidence) = (path.into(), message.into(), code.into());
-        self.findings.push(Finding { rule, effect, path, line, message, evidence });
+        self.findings.push(Finding { rule, effect, path, line, is_gone: false, message, evidence });
+    }
+
+    /// Says of the last finding whether its line counts in the old file.
+    pub(crate) fn gone(&mut self, is_gone: bool) {
+        self.findings.last_mut().into_iter().for_each(|last| last.is_gone = is_gone);
     }
 
     pub(crate) fn finish(&mut self) {

@@ -157,7 +157,13 @@ pub enum Command {
         text: Vec<String>,
     },
     /// Consent to a change of risk L4, such as one to Reeve's own policy
-    Promote(Op),
+    Promote {
+        #[command(flatten)]
+        run: Op,
+        /// Accept a change that was rejected as well, for this reason
+        #[arg(long = "override", value_name = "REASON")]
+        override_reason: Option<String>,
+    },
     /// End a best-of-N run's wait, and take this entrant's change
     Choose {
         #[command(flatten)]

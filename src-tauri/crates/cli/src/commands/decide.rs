@@ -65,13 +65,10 @@ pub async fn approve(session: &Session, Approve { id, override_reason, for_run, 
     consent(session, ApproveOperation { operation, checkpoint, override_reason, promote: None, land }).await
 }
 
-pub async fn promote(session: &Session, id: &str) -> Result<Exit> {
+pub async fn promote(session: &Session, id: &str, override_reason: Option<String>) -> Result<Exit> {
     let promote = Some(true);
-    consent(
-        session,
-        ApproveOperation { operation: id.into(), checkpoint: None, override_reason: None, promote, land: None },
-    )
-    .await
+    consent(session, ApproveOperation { operation: id.into(), checkpoint: None, override_reason, promote, land: None })
+        .await
 }
 
 /// If the consent sets off a landing, waits for it.

@@ -56,7 +56,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Approve(arguments) => decide::approve(&session().await?, arguments).await,
         Command::Reject { id, reason } => decide::reject(&session().await?, &id, reason).await,
         Command::Answer { id, text } => decide::answer(&session().await?, &id, text).await,
-        Command::Promote(run) => decide::promote(&session().await?, &run.id).await,
+        Command::Promote { run, override_reason } => decide::promote(&session().await?, &run.id, override_reason).await,
         Command::Choose { run, entrant } => decide::choose(&session().await?, &run.id, &entrant).await,
         Command::Gate(arguments) => gate::gate(session, arguments, json).await,
         Command::Receipt(ReceiptCommand::Show(run)) => receipt::show(&session().await?, &run.id).await,

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use reeve_contracts::{Decision, Finding, Risk, Verdict};
+use reeve_contracts::{Decision, Finding, Risk, Side, Verdict};
 use serde_json::{Value, json};
 
 /// As a relative URI.
@@ -19,13 +19,16 @@ fn uri(path: &str) -> String {
 
 fn result(finding: &Finding) -> Value {
     let level = if finding.rejects || finding.risk >= Some(Risk::L3) { "error" } else { "warning" };
-    let mut result = json!({"ruleId": finding.rule, "level": level, "message": {"text": finding.message}});
-    if let Some(path) = &finding.path {
-        let mut region = json!({"startLine": finding.line.unwrap_or(1).max(1)});
-        finding.evidence.iter().for_each(|code| region["snippet"] = json!({"text": code}));
-        result["locations"] = json!([{"physicalLocation": {"artifactLocation": {"uri": uri(path)}, "region": region}}]);
-    }
-    result
+    // Brackets would make a link of it.
+    let text = finding.message.replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
+    let mut region = json!({"startLine": finding.line.unwrap_or(1).max(1)});
+    // A region is of the new file, which no longer has what was removed.
+    let code = finding.evidence.iter().filter(|_| finding.side != Some(Side::Old));
+    code.for_each(|code| region["snippet"] = json!({"text": code}));
+    // Code scanning wants a place for every result, so what is about the whole change goes to the policy.
+    let file = json!({"uri": uri(finding.path.as_deref().unwrap_or(".reeve/config.toml"))});
+    let place = json!({"physicalLocation": {"artifactLocation": file, "region": region}});
+    json!({"ruleId": finding.rule, "level": level, "message": {"text": text}, "locations": [place]})
 }
 
 pub fn log(verdict: &Verdict) -> Value {

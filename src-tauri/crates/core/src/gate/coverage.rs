@@ -19,9 +19,10 @@ pub fn criteria(evidence: &Evidence) -> Vec<Criterion> {
     let reported =
         evidence.tries.iter().filter_map(|tries| tries.merged.first()?.tests.as_ref()).flat_map(|tests| &tests.passed);
     // With no report, a new test is known to have run only by its failing on the old source.
-    let proven =
-        evidence.reading.added_tests.iter().filter(|_| all_pass && evidence.cross.new_tests_fail == Some(true));
-    let tests: BTreeSet<_> = reported.chain(proven).collect();
+    let is_proven = all_pass && evidence.cross.new_tests_fail == Some(true) && reported.clone().next().is_none();
+    let proven = evidence.reading.added_tests.iter().filter(|_| is_proven);
+    let is_hollow = |test: &String| evidence.reading.hollow_tests.iter().any(|name| test.ends_with(name));
+    let tests: BTreeSet<_> = reported.chain(proven).filter(|test| !is_hollow(test)).collect();
 
     let tie = |text: &String| {
         let wanted = words(text);

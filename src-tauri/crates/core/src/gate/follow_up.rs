@@ -29,7 +29,10 @@ pub fn next(evidence: &Evidence) -> Option<FollowUp> {
         let (first, assessment) = (tries.merged.first()?, &assessed[index]);
         let hunted: u64 = tries.target.iter().map(|attempt| attempt.took_ms).sum();
         let follow_up = match assessment.status {
+            CheckStatus::Passed if tries.has_skips() && tries.target.is_empty() => Some(FollowUp::TestTarget(index)),
             _ if tries.required => None,
+            // Even in quarantine: a runner that stops at its first failure has not run the rest.
+            CheckStatus::Flaky if tries.merged.len() == 1 => Some(FollowUp::Rerun(index)),
             CheckStatus::Failed | CheckStatus::FailingOnTarget if tries.merged.len() == 1 => {
                 Some(FollowUp::Rerun(index))
             }

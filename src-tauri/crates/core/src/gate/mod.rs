@@ -6,6 +6,10 @@ mod coverage;
 mod doubt;
 pub mod follow_up;
 pub mod results;
+pub mod unmended;
+
+#[cfg(test)]
+mod properties;
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -21,6 +25,7 @@ use crate::risk::{Rules, Touched};
 
 pub const MERGE_CONFLICT: &str = "merge_conflict";
 pub const CRITERION_OPEN: &str = "criterion_open";
+pub const FAILURE_UNMENDED: &str = "failure_unmended";
 const CHECK_HANGS: &str = "check_hangs";
 const FORBIDDEN_PATH: &str = "forbidden_path";
 const NESTED_REPOSITORY: &str = "nested_repository";
@@ -38,6 +43,8 @@ pub struct Reading {
     /// Too much to read in all, so not even searched for credentials.
     pub unread: BTreeSet<String>,
     pub added_tests: Vec<String>,
+    /// Those of them that cannot fail, and so are evidence of nothing.
+    pub hollow_tests: Vec<String>,
     /// Patterns of the policy that match no file.
     pub unmatched: Vec<String>,
     /// The target has tests that the change alters.
@@ -48,6 +55,8 @@ pub struct Reading {
 #[derive(Clone, Copy)]
 pub struct Evidence<'a> {
     pub target: &'a str,
+    /// Empty for work that no agent did.
+    pub objective: &'a str,
     pub policy: &'a Policy,
     pub rules: &'a Rules,
     pub conflicts: &'a [String],
@@ -109,8 +118,8 @@ pub fn decide(evidence: &Evidence) -> Verdict {
 }
 
 /// Whether the agent could answer the objections by editing files. It cannot word the commit.
-pub fn agent_can_repair(reasons: &[Reason]) -> bool {
-    reasons.iter().any(is_for_the_agent)
+pub fn agent_can_repair(verdict: &Verdict) -> bool {
+    verdict.reasons.iter().any(is_for_the_agent) || verdict.findings.iter().any(|it| it.rule == FAILURE_UNMENDED)
 }
 
 pub fn is_for_the_agent(reason: &Reason) -> bool {
@@ -247,6 +256,10 @@ impl Judge {
         let (message, rejects) = (format!("{title}: {detail}"), decision == Reject);
         self.0.findings.push(Finding { rule: rule.into(), message, rejects, ..Finding::default() });
         self.object(&format!("{rule}:{name}"), decision, title, detail);
+        let is_old = check.status == FailingOnTarget && !check.required;
+        if let Some(message) = tries.filter(|_| is_old).and_then(|it| unmended::cause(it, evidence.objective, target)) {
+            self.0.findings.push(Finding { rule: FAILURE_UNMENDED.into(), message, ..Finding::default() });
+        }
     }
 
     fn weigh_risk(&mut self, evidence: &Evidence) {
@@ -276,14 +289,20 @@ impl Judge {
         if files.iter().map(|file| u64::from(file.added) + u64::from(file.removed)).sum::<u64>() > LARGE_DIFF_LINES {
             causes.push((Risk::L2, "It changes more than 2,000 lines".into()));
         }
-        if evidence.cross.target_tests_pass == Some(false) {
-            let message = format!("The tests as {} has them fail on the new source", evidence.target);
-            let finding = Finding { rule: "target_tests_fail".into(), risk: Some(Risk::L2), ..Finding::default() };
-            self.0.findings.push(Finding {
-                message: format!("{message}, so the checks pass only by the edits to tests."),
-                ..finding
-            });
-            causes.push((Risk::L2, message));
+        let target = evidence.target;
+        let unproven = (evidence.cross.target_tests_pass == Some(false)).then(|| {
+            let cause = format!("The tests as {target} has them fail on the new source");
+            ("target_tests_fail", Risk::L2, cause, ", so the checks pass only by the edits to tests")
+        });
+        let skipped = evidence.tries.iter().filter_map(|tries| {
+            let cause =
+                format!("Check {} skips tests that run on {target}: {} fewer ran", tries.name, tries.newly_skipped()?);
+            Some(("tests_not_run", Risk::L3, cause, ""))
+        });
+        for (rule, risk, cause, more) in unproven.into_iter().chain(skipped) {
+            let message = format!("{cause}{more}.");
+            self.0.findings.push(Finding { rule: rule.into(), risk: Some(risk), message, ..Finding::default() });
+            causes.push((risk, cause));
         }
         let risk = causes.iter().map(|(risk, _)| *risk).max().unwrap_or(Risk::L0);
         causes.retain(|(risk, _)| *risk > ceiling || *risk == Risk::L4);

@@ -14,6 +14,8 @@ pub struct Tests {
     /// Each with its message.
     pub failed: BTreeMap<String, String>,
     pub skipped: u32,
+    /// Passed or failed.
+    pub ran: usize,
 }
 
 /// One run of one check on one tree.
@@ -23,6 +25,8 @@ pub struct Attempt {
     pub status: CheckStatus,
     pub tests: Option<Tests>,
     pub took_ms: u64,
+    /// Of a failure: see [`super::unmended::complaints`].
+    pub complaints: BTreeSet<String>,
 }
 
 impl Attempt {
@@ -130,6 +134,17 @@ impl Tries {
     /// It exited with 0 and left no report, as a process does that is made to exit early.
     pub fn lacks_report(&self) -> bool {
         self.wants_report && self.merged.first().is_some_and(|first| first.passed() && first.tests.is_none())
+    }
+
+    pub fn has_skips(&self) -> bool {
+        self.merged.first().and_then(|first| first.tests.as_ref()).is_some_and(|tests| tests.skipped > 0)
+    }
+
+    /// How many fewer tests ran than on the target, where more are skipped.
+    pub fn newly_skipped(&self) -> Option<usize> {
+        let (here, there) =
+            (self.merged.first()?.tests.as_ref()?, self.target.iter().find_map(|it| it.tests.as_ref())?);
+        (here.skipped > there.skipped && here.ran < there.ran).then(|| there.ran - here.ran)
     }
 
     pub fn target_has_report(&self) -> bool {

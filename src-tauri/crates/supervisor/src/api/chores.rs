@@ -29,7 +29,9 @@ pub async fn request(caller: &Caller, mutation: &Mutation, id: &OperationId, cho
             }
             _ => {}
         }
-        let stop = operation.status.is_active() && chore != Chore::Restore;
+        // A rewind overtakes the checks by itself, and they start again on what it leaves.
+        let rechecks = operation.status == Status::Verifying && matches!(chore, Chore::Rewind { .. });
+        let stop = operation.status.is_active() && chore != Chore::Restore && !rechecks;
         let halt = stop.then_some(Event::HaltRequested { halt: Halt::Interrupt });
         Ok(halt.into_iter().chain([Event::ChoreWanted { chore }]).collect())
     })?;

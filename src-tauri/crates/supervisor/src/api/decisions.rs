@@ -61,6 +61,7 @@ fn consent(
     let reasons = verdict.reasons.iter().map(|reason| reason.key.clone()).collect();
     let consent = Consent {
         checkpoint: verdict.checkpoint.clone(),
+        onto: Some(verdict.onto.clone()),
         reasons,
         override_reason,
         by: caller.client.clone(),

@@ -63,7 +63,7 @@ pub async fn take(
 ) -> Result<Option<String>> {
     let operation = supervisor.store.operation(id)?;
     let Some(change) = operation.change() else { return Ok(None) };
-    let mut unread = None;
+    let (mut unread, mut changed) = (None, Vec::new());
     let work = async {
         let (captured, place) =
             tokio::try_join!(snapshot(supervisor, repo, &operation, change), locate(repo, &operation, change))?;
@@ -84,7 +84,8 @@ pub async fn take(
             repo.pin(id, &format!("checkpoints/{number}"), &commit).await.map(|()| commit)
         };
         let (commit, changes) = tokio::try_join!(keep, repo.changes(&place.fork, &tree, true))?;
-        Ok(Some((Checkpoint { number, commit, tree, at: now(), left_out, rewound_to }, diff::stat(&changes))))
+        changed = changes;
+        Ok(Some((Checkpoint { number, commit, tree, at: now(), left_out, rewound_to }, diff::stat(&changed))))
     };
     let taken = |saved: &Option<(Checkpoint, DiffStat)>| {
         saved.iter().cloned().map(|(checkpoint, stat)| Event::CheckpointTaken { checkpoint, stat }).collect()
@@ -92,7 +93,7 @@ pub async fn take(
     if let Some((Checkpoint { number, commit, left_out, .. }, stat)) =
         supervisor.store.effect(id, Effect::Checkpoint, work, taken).await?
     {
-        supervisor.transcripts.append(id, EntryBody::Checkpoint { number, commit });
+        supervisor.transcripts.append(id, EntryBody::Checkpoint { number, commit: commit.clone() });
         supervisor.activities.set_stat(id, stat);
         if !left_out.is_empty() {
             let files = some_of(left_out.iter().map(String::as_str));
@@ -101,28 +102,11 @@ pub async fn take(
             supervisor.transcripts.notice(id, Level::Warning, text);
         }
         let keep = supervisor.limits.borrow().storage.max_checkpoints;
-        expire(supervisor, repo, &supervisor.store.operation(id)?, keep).await?;
+        let latest = supervisor.store.operation(id)?;
+        expire(supervisor, repo, &latest, keep).await?;
+        forecast::update(supervisor, repo, &latest, &changed, Some(commit)).await;
     }
     Ok(unread)
-}
-
-/// Brings the forecast up to the last checkpoint, as soon as no other worktree is being measured.
-pub fn forecast_soon(supervisor: &std::sync::Arc<Supervisor>, repo: &Repo, id: &OperationId) {
-    let (supervisor, repo, id) = (supervisor.clone(), repo.clone(), id.clone());
-    tokio::spawn(async move {
-        let _permit = supervisor.measuring.acquire().await;
-        let operation = supervisor.store.operation(&id)?;
-        let Some((change, last)) =
-            operation.change().and_then(|it| Some((it, it.checkpoints.last()?))).filter(|_| !operation.is_settled())
-        else {
-            return Ok(());
-        };
-        let changes =
-            repo.changes(&fork_point(&repo, &operation, change, &last.commit).await?, &last.tree, false).await?;
-        timeout(MEASURE_AT_LATEST, Box::pin(forecast::update(&supervisor, &repo, &operation, &changes)))
-            .await
-            .unwrap_or(Ok(()))
-    });
 }
 
 /// Where the worktree stands in history. A person may have committed or merged there, and the merge with the
@@ -189,6 +173,6 @@ async fn measure(supervisor: &Supervisor, repo: &Repo, operation: &Operation) ->
     let Some(Change { prepared: Some(prepared), copied, .. }) = operation.change() else { return Ok(None) };
     let changes = source(supervisor, repo, operation).await?.measure(prepared, copied).await?;
     supervisor.activities.set_stat(&operation.id, diff::stat(&changes));
-    forecast::update(supervisor, repo, operation, &changes).await?;
+    forecast::update(supervisor, repo, operation, &changes, None).await;
     Ok(Some(diff::stat(&changes)))
 }

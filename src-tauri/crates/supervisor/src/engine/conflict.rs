@@ -7,7 +7,8 @@ use reeve_core::gate::MERGE_CONFLICT;
 
 use super::{Run, checkpoint};
 
-const MAX_FILE_BYTES: u64 = 4 << 20;
+/// Markers that were left in a larger file would not be found.
+const MAX_FILE_BYTES: u64 = reeve_verifiers::MAX_TEXT_BYTES as u64;
 
 impl Run<'_> {
     /// Merges the target into the worktree, markers and all. False, with nothing changed, if some conflict has no

@@ -1,10 +1,13 @@
 //! Forecasting conflicts between runs that will land on the same target.
 //!
 //! Paths are compared first, since that costs nothing. Only runs that share one are really merged.
+//!
+//! Invariant: it runs in the task of the run that has changed, so no git goes on behind a run that has stopped.
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;
 use std::sync::Mutex;
+use std::time::Duration;
 
 use reeve_contracts::{Clash, Event, Oid, Operation, OperationId, Result};
 
@@ -17,6 +20,8 @@ use crate::supervisor::Supervisor;
 
 const MAX_COMPARED: usize = 8;
 const MAX_PATHS: usize = 20;
+/// Another agent's worktree may hold something that git never finishes reading.
+const PATIENCE: Duration = Duration::from_secs(8);
 
 #[derive(Default)]
 pub struct Drafts(Mutex<HashMap<OperationId, Draft>>);
@@ -26,46 +31,71 @@ struct Draft {
     queue: String,
     paths: HashSet<Vec<u8>>,
     content: String,
-    /// Made when it is first needed.
+    /// A checkpoint's, or else made when it is first needed.
     commit: Option<Oid>,
+    /// False while its clashes are still to be recorded.
+    is_compared: bool,
 }
 
-pub async fn update(supervisor: &Supervisor, repo: &Repo, operation: &Operation, changes: &[RawChange]) -> Result<()> {
-    let content = digest(format!("{:?}", changes.iter().map(|it| (&it.path, &it.new)).collect::<Vec<_>>()));
+/// A forecast is advice, so nothing fails for want of one. `commit` holds the changes, if one does.
+pub async fn update(
+    supervisor: &Supervisor,
+    repo: &Repo,
+    operation: &Operation,
+    changes: &[RawChange],
+    commit: Option<Oid>,
+) {
+    let Some(others) = redraft(supervisor, operation, changes, commit) else { return };
+    // A run that is being stopped keeps nobody waiting.
+    if operation.halting.is_some() {
+        return;
+    }
+    match tokio::time::timeout(PATIENCE, Box::pin(compare(supervisor, repo, operation, others))).await {
+        Ok(Ok(())) => _ = lock(&supervisor.drafts.0).entry(operation.id.clone()).and_modify(|it| it.is_compared = true),
+        Ok(Err(error)) => tracing::warn!(operation = %operation.id, "could not forecast conflicts: {error}"),
+        Err(_) => tracing::warn!(operation = %operation.id, "a forecast of conflicts ran out of time"),
+    }
+}
+
+/// The runs that share a path with it. `None` if it has been compared as it is.
+fn redraft(
+    supervisor: &Supervisor,
+    operation: &Operation,
+    changes: &[RawChange],
+    commit: Option<Oid>,
+) -> Option<Vec<OperationId>> {
     let draft = Draft {
         queue: queue_name(operation),
-        paths: changes.iter().map(|it| it.path.clone()).collect(),
-        content,
-        commit: None,
+        paths: changes.iter().flat_map(|it| it.old_path.iter().chain([&it.path])).cloned().collect(),
+        content: digest(format!("{:?}", changes.iter().map(|it| (&it.path, &it.new)).collect::<Vec<_>>())),
+        commit,
+        is_compared: false,
     };
-    let others: Vec<_> = {
-        let mut drafts = lock(&supervisor.drafts.0);
-        if drafts.get(&operation.id).is_some_and(|known| known.content == draft.content) {
-            return Ok(());
-        }
-        let overlaps = |(id, other): &(&OperationId, &Draft)| {
-            **id != operation.id && other.queue == draft.queue && !other.paths.is_disjoint(&draft.paths)
-        };
-        let others = drafts.iter().filter(overlaps).map(|(id, _)| id.clone()).take(MAX_COMPARED).collect();
-        drafts.insert(operation.id.clone(), draft);
-        others
+    let mut drafts = lock(&supervisor.drafts.0);
+    if let Some(known) = drafts.get_mut(&operation.id).filter(|it| it.is_compared && it.content == draft.content) {
+        known.commit = draft.commit.or(known.commit.take());
+        return None;
+    }
+    let overlaps = |(id, other): &(&OperationId, &Draft)| {
+        **id != operation.id && other.queue == draft.queue && !other.paths.is_disjoint(&draft.paths)
     };
-    let mut clashes = Vec::new();
+    let others = drafts.iter().filter(overlaps).map(|(id, _)| id.clone()).take(MAX_COMPARED).collect();
+    drafts.insert(operation.id.clone(), draft);
+    Some(others)
+}
+
+async fn compare(supervisor: &Supervisor, repo: &Repo, operation: &Operation, others: Vec<OperationId>) -> Result<()> {
+    let (base, mut clashes) = (operation.change().map(|it| it.base.clone()).unwrap_or_default(), Vec::new());
     for id in others {
         let other = supervisor.store.operation(&id)?;
         // Only one entrant of a best-of-N run will land.
         if other.is_settled() || (other.entrant_of.is_some() && other.entrant_of == operation.entrant_of) {
             continue;
         }
-        let Some((ours, theirs)) =
-            commit(supervisor, repo, operation).await?.zip(commit(supervisor, repo, &other).await?)
-        else {
-            continue;
-        };
-        let mut paths = repo
-            .merge(&theirs, &ours, &operation.change().map(|it| it.base.clone()).unwrap_or_default())
-            .await?
-            .conflicts;
+        // Its worktree may be on its way to the archive.
+        let Ok(Some(theirs)) = commit(supervisor, repo, &other).await else { continue };
+        let Some(ours) = commit(supervisor, repo, operation).await? else { continue };
+        let mut paths = repo.merge(&theirs, &ours, &base).await?.conflicts;
         paths.truncate(MAX_PATHS);
         clashes.extend((!paths.is_empty()).then_some(Clash { operation: id, paths }));
     }
@@ -91,12 +121,14 @@ pub fn withdraw(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
 }
 
 /// On both sides of each clash.
-fn record(supervisor: &Supervisor, id: &OperationId, clashes: Vec<Clash>) -> Result<()> {
+fn record(supervisor: &Supervisor, id: &OperationId, mut clashes: Vec<Clash>) -> Result<()> {
     let set = |known: &Operation, clashes: Vec<Clash>| {
         (known.clashes != clashes).then_some(Event::ClashesForecast { clashes }).into_iter().collect()
     };
     supervisor.store.write(|tx| {
         let own = tx.operation(id)?;
+        // One that has settled meanwhile would never withdraw it.
+        clashes.retain(|clash| tx.operation(&clash.operation).is_ok_and(|other| !other.is_settled()));
         for other in own.clashes.iter().chain(&clashes).map(|clash| &clash.operation).collect::<HashSet<_>>() {
             let known = tx.operation(other)?;
             let ours = clashes

@@ -205,7 +205,7 @@ impl Run<'_> {
 
     /// Whether a request has since asked for something other than what this stretch of work set out to do.
     fn is_overtaken(&self, latest: &Operation) -> bool {
-        latest.halting.is_some() || latest.status != self.operation.status
+        latest.halting.is_some() || latest.chore.is_some() || latest.status != self.operation.status
     }
 
     /// Commits the events, unless the work that led to them has been overtaken.

@@ -6,7 +6,7 @@ use reeve_contracts::{
     ApiError, Attachment, CheckStatus, EntryBody, ErrorCode, Message, Operation, OperationId, Result, Verdict,
 };
 
-use reeve_core::gate::{CRITERION_OPEN, MERGE_CONFLICT, is_for_the_agent};
+use reeve_core::gate::{CRITERION_OPEN, FAILURE_UNMENDED, MERGE_CONFLICT, is_for_the_agent};
 
 use crate::basics::tail;
 use crate::runtime::Prompt;
@@ -82,12 +82,21 @@ pub fn repair(supervisor: &Supervisor, operation: &Operation, verdict: &Verdict)
     for reason in verdict.reasons.iter().filter(|reason| is_for_the_agent(reason)) {
         text += &format!("\n- {}: {}", reason.title, reason.detail);
     }
+    let unmended: Vec<_> = verdict.findings.iter().filter(|it| it.rule == FAILURE_UNMENDED).collect();
+    for finding in &unmended {
+        text += &format!(
+            "\n- {} It fails without your change too: if it is no part of your work, leave it.",
+            finding.message
+        );
+    }
     if verdict.reasons.iter().any(|reason| reason.key.starts_with(CRITERION_OPEN)) {
         text += "\n\nFor each such criterion, add a test whose name says it, and which fails without your change.";
     }
-    for check in
-        verdict.checks.iter().filter(|check| matches!(check.status, CheckStatus::Failed | CheckStatus::TimedOut))
-    {
+    let is_shown = |status| {
+        matches!(status, CheckStatus::Failed | CheckStatus::TimedOut)
+            || (status == CheckStatus::FailingOnTarget && !unmended.is_empty())
+    };
+    for check in verdict.checks.iter().filter(|check| is_shown(check.status)) {
         let log = check.log.as_ref().and_then(|log| supervisor.artifacts.get(log).ok()).unwrap_or_default();
         if !log.trim_ascii().is_empty() {
             text += &format!("\n\nThe end of the output of {}:\n\n{}", check.name, fenced(&tail(&log, LOG_BYTES)));

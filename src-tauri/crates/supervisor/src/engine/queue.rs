@@ -10,7 +10,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use reeve_contracts::{
-    Batch, CheckRun, Effect, Event, Level, Oid, Operation, OperationId, Policy, Result, Status, Verdict,
+    Batch, CheckRun, Effect, Event, Level, Oid, Operation, OperationId, Policy, Result, Risk, Status, Verdict,
 };
 use tokio_util::sync::{CancellationToken, DropGuard};
 
@@ -37,6 +37,14 @@ struct Entry {
     claim: Arc<tokio::sync::Mutex<bool>>,
     /// Dropped when the queue has done with it.
     _done: DropGuard,
+}
+
+impl Entry {
+    /// One run of the checks speaks for both. An L4 change may bring a policy that those after it must meet.
+    fn goes_with(&self, other: &Self) -> bool {
+        let is_plain = |entry: &Self| entry.cleared.as_ref().is_some_and(|judged| judged.verdict.risk < Risk::L4);
+        is_plain(self) && is_plain(other) && self.repo.env.essence() == other.repo.env.essence()
+    }
 }
 
 /// An entry's change, on top of those before it.
@@ -71,11 +79,13 @@ async fn serve(supervisor: Arc<Supervisor>, name: String) {
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
     let mut entries = lock(&supervisor.waiting.0).remove(&name).unwrap_or_default();
-    entries.retain(|entry| entry.cleared.is_some());
     entries.sort_by_key(|entry| entry.operation.status_at);
     let mut groups: Vec<Vec<Entry>> = Vec::new();
-    while !entries.is_empty() {
-        groups.insert(0, entries.drain(..entries.len().min(MAX_BATCH)).collect());
+    for entry in entries {
+        match groups.first_mut() {
+            Some(group) if group.len() < MAX_BATCH && group.iter().all(|it| it.goes_with(&entry)) => group.push(entry),
+            _ => groups.insert(0, vec![entry]),
+        }
     }
     while let Some(group) = groups.pop() {
         if let [alone] = group.as_slice()

@@ -139,9 +139,6 @@ impl Run<'_> {
         let parked = limited.map(|reset| self.park(agent, reset)).transpose()? == Some(true);
         // However the turn ended, what it wrote is saved.
         let saved = self.save_unless_killed().await;
-        if !halted {
-            checkpoint::forecast_soon(self.supervisor, &self.repo, self.id());
-        }
         if halted || parked {
             saved?;
             return over.map_or(Ok(()), |gauge| self.block_unless_raised(standing, gauge));

@@ -86,7 +86,7 @@ impl Run<'_> {
         let Judged { verdict, policy, fresh, .. } = judged;
         let latest = self.latest()?;
         // A verdict that is not fresh follows a round that changed nothing.
-        let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(&verdict.reasons);
+        let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(verdict);
         let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
         let goes_back =
             may_repair && !self.is_overtaken(&latest) && (!conflicts || self.bring_conflict(verdict).await?);

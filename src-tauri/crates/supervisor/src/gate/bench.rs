@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use reeve_contracts::{CheckKind, CheckStatus, Oid, Result};
+use reeve_core::gate::unmended::complaints;
 
 use super::junit;
 use super::runs::Runs;
@@ -107,6 +108,7 @@ impl<'a> Bench<'a> {
             let blocked =
                 sandbox.explain(&ran.log, &env, whose).or_else(|| secrets::explain(&ran.log, &repo.env, &env, whose));
             run.hint = blocked.or(run.hint.take());
+            terms.complaints = complaints(&String::from_utf8_lossy(&ran.log));
         }
         (run.exit_code, run.duration_ms) = (ran.code, Some(ran.took.as_millis() as u64));
         run.log = Some(supervisor.artifacts.put(&ran.log)?);

@@ -42,6 +42,7 @@ impl Inquiry<'_> {
         let Case { site, subject, .. } = self.case;
         Evidence {
             target: &site.target,
+            objective: subject.operation.map_or("", |operation| &operation.objective),
             policy: &site.policy,
             rules: &self.rules,
             conflicts: &self.conflicts,
@@ -108,37 +109,8 @@ impl Inquiry<'_> {
                     self.tries.iter_mut().zip(attempts).for_each(|(tries, attempt)| tries.target.push(attempt));
                     (Action::TestTarget, Some(index), outcome)
                 }
-                FollowUp::TargetTests => {
-                    self.case.doing("Running", &format!("the tests of {target} on the new source"));
-                    let tree = self.read.with_target_tests(site, &self.tree).await?;
-                    // Twice, so that one flake does not accuse it.
-                    let pass = tree == self.tree
-                        || self.tests_pass(&tree, true).await?
-                        || self.tests_pass(&tree, false).await?;
-                    self.cross.target_tests_pass = Some(pass);
-                    (
-                        Action::TargetTests,
-                        None,
-                        format!("The tests of {target} {} on the new source", if pass { "pass" } else { "fail" }),
-                    )
-                }
-                FollowUp::NewTests => {
-                    self.case.doing("Running", "the new tests on the old source");
-                    let fail = !self.tests_pass(&self.read.with_new_tests(site).await?, true).await?;
-                    self.cross.new_tests_fail = Some(fail);
-                    (
-                        Action::NewTests,
-                        None,
-                        format!(
-                            "The new tests {}",
-                            if fail {
-                                "fail without the change, as they should"
-                            } else {
-                                "pass without the change too"
-                            }
-                        ),
-                    )
-                }
+                FollowUp::TargetTests => (Action::TargetTests, None, self.try_target_tests().await?),
+                FollowUp::NewTests => (Action::NewTests, None, self.try_new_tests().await?),
             };
             self.note(action, index.map(|index| checks[index].check.name.clone()), outcome, since);
             self.runs.tell();
@@ -146,28 +118,74 @@ impl Inquiry<'_> {
         Ok(())
     }
 
-    /// A linter may well object to a mixed tree, so only the checks that look like tests count, if any do.
-    async fn tests_pass(&self, tree: &Oid, first_try: bool) -> Result<bool> {
-        let Case { site, checks, .. } = self.case;
-        let is_test = |it: &Planned| {
-            SAYS_TEST.iter().any(|word| format!("{} {}", it.check.name, it.check.run).to_lowercase().contains(word))
-        };
+    /// Says what it showed.
+    async fn try_target_tests(&mut self) -> Result<String> {
+        let (site, target) = (&self.case.site, &self.case.site.target);
         // One that runs a new test by name has nothing to run on the target's tests.
-        let names_new = |it: &Planned| {
-            let stems =
-                self.read.new_test_files.iter().filter_map(|path| std::path::Path::new(path).file_stem()?.to_str());
-            self.cross.target_tests_pass.is_none()
-                && self.read.reading.alters_tests
-                && stems.into_iter().any(|stem| it.required && it.check.run.contains(stem))
-        };
-        let counts = |it: &Planned| (is_test(it) || !checks.iter().any(is_test)) && !names_new(it);
-        let Some(last) = checks.iter().rposition(counts) else { return Ok(true) };
-        let is_clean = |attempt: &Attempt| attempt.is_clean(&self.rules.quarantine);
-        let mut known = checks.iter().filter(|it| counts(it)).map(|it| site.recall(tree, it, true));
-        if known.all(|attempts| attempts.is_ok_and(|attempts| attempts.iter().any(is_clean))) {
-            return Ok(true);
+        let is_new =
+            |it: &Planned| it.required && self.read.new_test_files.iter().any(|path| names(&it.check.run, path));
+        let counted: Vec<_> =
+            test_checks(&self.case.checks).filter(|index| !is_new(&self.case.checks[*index])).collect();
+        if counted.is_empty() {
+            self.read.reading.alters_tests = false;
+            return Ok(format!("No check runs the tests of {target}"));
         }
-        let attempts = site.attempt(tree, &checks[..=last], first_try).await?.attempts();
-        Ok(checks.iter().zip(attempts).all(|(planned, attempt)| !counts(planned) || is_clean(&attempt)))
+        self.case.doing("Running", &format!("the tests of {target} on the new source"));
+        let tree = self.read.with_target_tests(site, &self.tree).await?;
+        // Twice, so that one flake does not accuse it.
+        let pass = tree == self.tree
+            || self.tests_pass(&tree, &counted, true).await? == Some(true)
+            || self.tests_pass(&tree, &counted, false).await? == Some(true);
+        self.cross.target_tests_pass = Some(pass);
+        Ok(format!("The tests of {target} {} on the new source", if pass { "pass" } else { "fail" }))
     }
+
+    async fn try_new_tests(&mut self) -> Result<String> {
+        self.case.doing("Running", "the new tests on the old source");
+        let (tree, counted) = (self.read.with_new_tests(&self.case.site).await?, test_checks(&self.case.checks));
+        let pass = self.tests_pass(&tree, &counted.collect::<Vec<_>>(), true).await?;
+        self.cross.new_tests_fail = pass.map(|pass| !pass);
+        // So that it is not tried for ever.
+        self.read.reading.alters_source = pass.is_some();
+        Ok(String::from(match pass {
+            Some(false) => "The new tests fail without the change, as they should",
+            Some(true) => "The new tests pass without the change too",
+            None => "The new tests could not be run without the change",
+        }))
+    }
+
+    /// Of the checks with these indices. `None` if set-up kept them from running.
+    async fn tests_pass(&self, tree: &Oid, counted: &[usize], first_try: bool) -> Result<Option<bool>> {
+        let (Case { site, checks, .. }, Some(last)) = (self.case, counted.last()) else { return Ok(None) };
+        let is_clean = |attempt: &Attempt| attempt.is_clean(&self.rules.quarantine);
+        let mut known = counted.iter().map(|index| site.recall(tree, &checks[*index], true));
+        if known.all(|attempts| attempts.is_ok_and(|attempts| attempts.iter().any(is_clean))) {
+            return Ok(Some(true));
+        }
+        let attempts = site.attempt(tree, &checks[..=*last], first_try).await?.attempts();
+        let ran = attempts.iter().all(|attempt| attempt.status != CheckStatus::NotRun);
+        Ok(ran.then(|| counted.iter().all(|index| is_clean(&attempts[*index]))))
+    }
+}
+
+/// A linter may well object to a mixed tree, so only the checks that look like tests count, if any do.
+fn test_checks(checks: &[Planned]) -> impl Iterator<Item = usize> {
+    let is_test = |it: &Planned| {
+        SAYS_TEST.iter().any(|word| format!("{} {}", it.check.name, it.check.run).to_lowercase().contains(word))
+    };
+    (0..checks.len()).filter(move |index| is_test(&checks[*index]) || !checks.iter().any(is_test))
+}
+
+/// Whether a command picks this file out: by its path, as a dotted module, or by its stem after an option for that.
+fn names(command: &str, path: &str) -> bool {
+    let bare = path.rsplit_once('.').map_or(path, |(bare, _)| bare);
+    let (module, stem) = (bare.replace('/', "."), bare.rsplit('/').next().unwrap_or(bare));
+    let words = command.split(|letter: char| letter.is_whitespace() || "\"';&|()=:#".contains(letter));
+    let words: Vec<_> = words.map(|word| word.trim_start_matches("./")).filter(|word| !word.is_empty()).collect();
+    words.windows(2).any(|pair| {
+        let is_picked = ["--test", "--tests", "-Dtest", "unittest", "-m"].contains(&pair[0]);
+        let is_within =
+            |name: &str| pair[1].strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with('.'));
+        pair[1] == path || (is_picked && (is_within(&module) || pair[1] == stem))
+    }) || words.first() == Some(&path)
 }

@@ -44,7 +44,8 @@ pub async fn read(pattern: &str, sandbox: &Sandbox, env: &Env) -> Result<Result<
         }
     }
     tests.passed.retain(|name| !tests.failed.contains_key(name));
-    Ok(Ok((!tests.passed.is_empty() || !tests.failed.is_empty()).then_some(tests)))
+    tests.ran = tests.passed.len() + tests.failed.len();
+    Ok(Ok((tests.ran > 0).then_some(tests)))
 }
 
 fn is_too_deep(report: &str) -> bool {

@@ -14,7 +14,11 @@ use std::sync::Arc;
 use std::time::Instant;
 
 pub use reading::judge_patch;
-use reeve_contracts::{Action, ApiError, CheckKind, CheckRun, CheckStatus, ErrorCode, Oid, Operation, Result, Verdict};
+use reeve_contracts::{
+    Action, ApiError, CheckKind, CheckRun, CheckStatus, CrossChecks, Decision, ErrorCode, Oid, Operation, Result,
+    Verdict,
+};
+use reeve_core::gate::agent_can_repair;
 use reeve_core::gate::results::Tries;
 use reeve_core::risk::Rules;
 
@@ -78,14 +82,21 @@ impl<'a> Case<'a> {
         // With no hook to read it, a new commit message needs no new verdict.
         let message_seen = hooks.names.iter().any(|name| name.ends_with("-msg")).then_some(&subject.message);
         let said = subject.operation.and_then(testimony::current).map(|handoff| (&handoff.report, &handoff.problem));
-        let inputs = digest_json(&(&site.policy, &hooks.names, &hooks.sources, message_seen, said))?;
+        let terms = digest_json(&(&site.policy, &hooks.names, &hooks.sources, message_seen))?;
+        let inputs = format!("{terms} {}", digest_json(&said)?);
         Ok(Self { checks: planned(&site.policy, &subject.extra_checks)?, site, subject, hooks, target_tree, inputs })
     }
 
     /// The change's verdict, if nothing but the target may have moved since.
     pub fn earlier_verdict(&self) -> Option<&'a Verdict> {
         let verdict = self.subject.operation?.change()?.verdict.as_ref()?;
-        (verdict.checkpoint == self.subject.commit && verdict.inputs == self.inputs).then_some(verdict)
+        // Another report alone buys no further try at a check, and no further round.
+        let outlasts_reports =
+            agent_can_repair(verdict) || verdict.checks.iter().any(|check| check.status != CheckStatus::Passed);
+        let has_same_terms = verdict.inputs.split(' ').next() == self.inputs.split(' ').next();
+        let holds = verdict.inputs == self.inputs
+            || (has_same_terms && outlasts_reports && verdict.decision != Decision::Commit);
+        (verdict.checkpoint == self.subject.commit && holds).then_some(verdict)
     }
 
     /// The verdict that the change has, unless something that went into it has changed.
@@ -135,7 +146,7 @@ impl<'a> Case<'a> {
             case: self,
             rules: Rules::new(&site.policy, &self.hooks.sources)?,
             tries: if runs.list.is_empty() { Vec::new() } else { self.known_tries()? },
-            cross: self.earlier_verdict().map(|verdict| verdict.cross).unwrap_or_default(),
+            cross: CrossChecks::default(),
             testimony: testimony.unwrap_or_default(),
             conflicts: merge.conflicts,
             tree: merge.tree,

@@ -6,7 +6,7 @@ use reeve_contracts::{Blob, Finding, Oid, Policy, Result, Verdict};
 use reeve_core::gate::{Evidence, Reading, decide};
 use reeve_core::risk::{Rules, Touched, matcher};
 use reeve_verifiers::{
-    Check, Context, Effect, FileChange, MAX_TEXT_BYTES, Report, Side, inspect, is_test_file, splice_tests,
+    Check, Context, Effect, FileChange, MAX_TEXT_BYTES, Report, Side, TASK_FILES, inspect, is_test_file, splice_tests,
     tests_worth_reading,
 };
 
@@ -35,6 +35,7 @@ fn reading(report: &Report) -> Reading {
         rule: found.rule.into(),
         path: Some(found.path.clone()),
         line: found.line,
+        side: found.line.map(|_| if found.is_gone { reeve_contracts::Side::Old } else { reeve_contracts::Side::New }),
         message: found.message.clone(),
         evidence: Some(found.evidence.clone()).filter(|code| !code.is_empty()),
         risk: if let Effect::Risk(risk) = found.effect { Some(risk) } else { None },
@@ -45,6 +46,7 @@ fn reading(report: &Report) -> Reading {
         understood: report.understood.clone(),
         unsupported: report.unsupported.clone(),
         added_tests: report.added_tests.iter().map(|test| test.name.clone()).collect(),
+        hollow_tests: report.added_tests.iter().filter(|test| test.is_hollow).map(|test| test.name.clone()).collect(),
         ..Reading::default()
     }
 }
@@ -65,7 +67,8 @@ impl Read {
         let is_file = |blob: &&Blob| blob.mode != "160000";
         let sides =
             changes.iter().flat_map(|change| change.new.iter().chain(&change.old)).filter(is_file).map(|blob| &blob.id);
-        let wanted: Vec<_> = sides.chain(tests.iter().filter_map(|path| entries.get(path))).collect();
+        let tasks: Vec<_> = TASK_FILES.iter().map(|name| name.to_string()).collect();
+        let wanted: Vec<_> = sides.chain(tasks.iter().chain(&tests).filter_map(|path| entries.get(path))).collect();
         let blobs = repo.blobs(&wanted, MAX_TEXT_BYTES as u64, MAX_READ_BYTES).await?;
 
         let mut unread = BTreeSet::new();
@@ -87,14 +90,16 @@ impl Read {
         });
         let compared: Vec<_> = compared.collect();
         let text = |path: String| {
-            Some((String::from_utf8_lossy(blobs.get(entries.get(&path)?)?.as_ref().ok()?).into_owned(), path))
+            let text = String::from_utf8_lossy(blobs.get(entries.get(&path)?)?.as_ref().ok()?).into_owned();
+            Some((path, text))
         };
         let context = Context {
             checks: checks.iter().map(|it| Check { name: it.check.name.clone(), run: it.check.run.clone() }).collect(),
             secret_paths: policy.evidence.allow_secrets.clone(),
             secret_values: policy.evidence.allow_secrets.clone(),
             scope: scope.into(),
-            tests: tests.into_iter().filter_map(text).map(|(text, path)| (path, text)).collect(),
+            tests: tests.into_iter().filter_map(text).collect(),
+            tasks: tasks.into_iter().filter_map(text).collect(),
         };
         let (report, compared) = blocking(move || Ok((inspect(&compared, &context), compared))).await?;
 
@@ -190,6 +195,7 @@ pub fn judge_patch(patch: &[u8]) -> Result<Verdict> {
     };
     let verdict = decide(&Evidence {
         target: "the target",
+        objective: "",
         policy: &policy,
         rules: &Rules::new(&policy, &[])?,
         conflicts: &[],

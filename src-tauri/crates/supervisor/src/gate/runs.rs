@@ -1,5 +1,6 @@
 //! The commands of one pass through a checkout, and who hears of their progress.
 
+use std::collections::BTreeSet;
 use std::time::Duration;
 
 use reeve_contracts::{Access, Check, CheckKind, CheckRun, CheckStatus, Policy, Result};
@@ -10,13 +11,14 @@ use crate::secrets::mask;
 
 pub type Progress<'a> = &'a (dyn Fn(&[CheckRun]) + Sync);
 
-/// How a command is to be run, and what its report said.
+/// How a command is to be run, and what its report and its output said.
 #[derive(Clone, Default)]
 pub struct Terms {
     pub timeout: Duration,
     pub access: Access,
     pub junit: Option<String>,
     pub tests: Option<Tests>,
+    pub complaints: BTreeSet<String>,
 }
 
 pub struct Runs<'a> {
@@ -74,7 +76,7 @@ impl<'a> Runs<'a> {
                 &check.name,
                 &check.run,
                 *required,
-                Terms { timeout, access, junit: check.junit.clone(), tests: None },
+                Terms { timeout, access, junit: check.junit.clone(), ..Terms::default() },
             );
         }
     }
@@ -107,6 +109,7 @@ impl<'a> Runs<'a> {
             Attempt {
                 status: run.status,
                 tests: self.terms[index].tests.clone(),
+                complaints: self.terms[index].complaints.clone(),
                 took_ms: run.duration_ms.unwrap_or(0),
             }
         };

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use reeve_contracts::{CheckStatus, Oid, Policy, Result};
 use reeve_core::gate::results::Attempt;
+use reeve_core::risk::Rules;
 
 use super::bench::{Bench, Built};
 use super::hooks;
@@ -13,6 +14,7 @@ use super::runs::{Planned, Runs, planned};
 use crate::basics::{digest_json, lock};
 use crate::git::Repo;
 use crate::git::checkout::Hooks;
+use crate::git::diff::RawChange;
 use crate::supervisor::Supervisor;
 
 const MAX_REMEMBERED: usize = 256;
@@ -52,7 +54,8 @@ impl Site {
 
     /// Earlier attempts at a check on this very tree.
     pub fn recall(&self, tree: &Oid, planned: &Planned, with_failures: bool) -> Result<Vec<Attempt>> {
-        let (key, mut attempts) = (self.key((tree, &planned.check))?, lock(&self.supervisor.gate.attempts));
+        let (key, mut attempts) =
+            (self.key((tree, &planned.check, self.repo.env.essence()))?, lock(&self.supervisor.gate.attempts));
         attempts.retain(|(known, at, attempt)| {
             attempt.passed() || (at.elapsed() < FAILURE_HOLDS && (with_failures || *known != key))
         });
@@ -65,7 +68,8 @@ impl Site {
         {
             // Of a tree that is to be compared with, only the failures matter.
             attempt.tests.iter_mut().for_each(|tests| tests.passed.clear());
-            let (key, mut attempts) = (self.key((tree, &planned.check))?, lock(&self.supervisor.gate.attempts));
+            let (key, mut attempts) =
+                (self.key((tree, &planned.check, self.repo.env.essence()))?, lock(&self.supervisor.gate.attempts));
             attempts.truncate(MAX_REMEMBERED - 1);
             attempts.push_front((key, Instant::now(), attempt));
         }
@@ -108,7 +112,9 @@ impl Site {
                 lock(&self.supervisor.gate.warm).insert(self.key(&self.target)?, (Instant::now(), None));
             }
             if !(cannot_layer || (was_warm && runs.failed_setup().is_some())) {
-                if may_be_warm && started.elapsed() > WORTH_WARMING {
+                // What hangs here may hang on the target too, where nobody would be watching.
+                let hung = runs.list.iter().any(|run| run.status == CheckStatus::TimedOut);
+                if may_be_warm && !hung && started.elapsed() > WORTH_WARMING {
                     self.warm_up(&bench)?;
                 }
                 return Ok(left);
@@ -123,16 +129,33 @@ impl Site {
             .iter()
             .filter(|run| run.status == CheckStatus::Failed)
             .filter_map(|run| self.supervisor.artifacts.get(run.log.as_ref()?).ok());
-        logs.map(|log| String::from_utf8_lossy(&log).to_lowercase())
-            .any(|log| log.contains("cross-device") || log.contains("exdev"))
+        logs.map(|log| String::from_utf8_lossy(&log).to_lowercase()).any(|log| log.contains("cross-device link"))
     }
 
     async fn warm_for(&self, tree: &Oid) -> Result<Option<Arc<Built>>> {
         let built = lock(&self.supervisor.gate.warm).get(&self.key(&self.target)?).and_then(|(_, built)| built.clone());
         let Some(built) = built.filter(|_| self.policy.evidence.warm) else { return Ok(None) };
-        // What was built from a file that has gone would still be there, and could make a check pass.
-        let removes = self.repo.changes(&built.commit, tree, false).await?.iter().any(|change| change.new.is_none());
-        Ok((!removes).then_some(built))
+        // Only the target's own history may have built it.
+        let mut serves_target = self.repo.contains(&self.onto, &built.commit).await?;
+        if serves_target && !self.outdates(&built, tree).await? {
+            return Ok(Some(built));
+        }
+        serves_target = serves_target && !self.outdates(&built, &self.onto).await?;
+        if !serves_target {
+            lock(&self.supervisor.gate.warm).remove(&self.key(&self.target)?);
+        }
+        Ok(None)
+    }
+
+    /// What was installed or built for a file that has gone, or under other settings, would still be there, and
+    /// could make a check pass.
+    async fn outdates(&self, built: &Built, tree: &Oid) -> Result<bool> {
+        let rules = Rules::new(&Policy::default(), &[])?;
+        Ok(self.repo.changes(&built.commit, tree, false).await?.iter().map(RawChange::touched).any(|file| {
+            file.deleted
+                || ["dependencies", "check_config"].contains(&rules.classify(&file, false).rule)
+                || self.policy.setup.iter().any(|command| command.contains(&file.path))
+        }))
     }
 
     /// Builds the target in the background, for the changes that follow.

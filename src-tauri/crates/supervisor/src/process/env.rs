@@ -25,6 +25,10 @@ const NEVER_INHERITED: &[&str] = &[
     "PWD",
 ];
 
+/// Parts of the names of variables that tell one terminal from the next, and make no check pass or fail.
+const OF_THE_TERMINAL: &str = "TERM SESSION WINDOW TMUX SSH_ _TTY _PID SHLVL COLUMNS LINES COLOR VSCODE_ KITTY_ \
+    ALACRITTY_ KONSOLE_ ZELLIJ DESKTOP DISPLAY INVOCATION_ID JOURNAL_STREAM";
+
 #[derive(Clone, Default)]
 pub struct Env(Arc<BTreeMap<String, String>>);
 
@@ -102,6 +106,12 @@ impl Env {
 
     pub fn iter(&self) -> impl Iterator<Item = (&String, &String)> {
         self.0.iter()
+    }
+
+    /// The variables that could bear on a check.
+    pub fn essence(&self) -> Vec<(&String, &String)> {
+        let is_incidental = |name: &str| name == "_" || OF_THE_TERMINAL.split(' ').any(|part| name.contains(part));
+        self.iter().filter(|(name, _)| !is_incidental(name)).collect()
     }
 
     pub fn home(&self) -> Option<PathBuf> {

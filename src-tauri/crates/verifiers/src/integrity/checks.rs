@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
-use crate::manifest::{self, Difference, Format, UNSEEN};
+use crate::manifest::{self, Difference, Format, Settings, UNSEEN};
 use crate::report::Rule;
 use crate::{Context, FileChange, Report, Side, among, paths, pattern};
 
@@ -10,7 +10,9 @@ const MESSAGE: &str = "This changes what the checks run, or how strictly.";
 
 pub fn inspect(changes: &[FileChange], context: &Context, report: &mut Report) {
     let named: HashSet<&str> = context.checks.iter().flat_map(|check| words(&check.run)).collect();
-    let run: HashSet<&str> = context.checks.iter().flat_map(|check| programs(&check.run)).collect();
+    let tasks: Vec<_> = context.tasks.iter().flat_map(|(name, text)| commands_reached(name, text, &named)).collect();
+    let run: HashSet<&str> =
+        context.checks.iter().map(|check| &check.run).chain(&tasks).flat_map(|it| programs(it)).collect();
     for change in changes {
         let (path, name) = (change.path.as_str(), paths::file_name(change.path_before()));
         if paths::is_test_data(path) && Format::of(path).is_none() {
@@ -24,7 +26,8 @@ pub fn inspect(changes: &[FileChange], context: &Context, report: &mut Report) {
                 .map(|(number, line)| (*number, line.to_string()))
         };
         if let Some(format) = Format::of(path) {
-            let (added, scripts) = (change.added_lines(), scripts_run(format, change, &named));
+            let settings = format.read(&change.old).filter(|_| format == Format::Npm).unwrap_or_default();
+            let (added, scripts) = (change.added_lines(), reached(&scripts(&settings), &named));
             // A new package brings its own checks, and takes none away.
             let is_new_package = !change.old.exists() && matches!(format, Format::Npm | Format::Cargo | Format::Maven);
             for difference in format
@@ -44,6 +47,7 @@ pub fn inspect(changes: &[FileChange], context: &Context, report: &mut Report) {
         } else if among(name, "Makefile makefile GNUmakefile justfile") {
             if let Some(evidence) = changed_recipe(change, &named) {
                 report.add(Rule::CHECK_CHANGED, path, first_line().map(|(number, _)| number), MESSAGE, &evidence);
+                report.gone(change.added_lines().is_empty());
             }
         } else if (run.contains(change.path_before()) && change.old.exists() && !is_compared(change, report))
             || configures_tests(change)
@@ -54,6 +58,7 @@ pub fn inspect(changes: &[FileChange], context: &Context, report: &mut Report) {
             if !only_remarks || !change.new.exists() || change.old_path.is_some() || change.is_opaque() {
                 let (line, code) = first_line().unzip();
                 report.add(Rule::CHECK_CHANGED, path, line, MESSAGE, &code.unwrap_or_default());
+                report.gone(change.added_lines().is_empty());
             }
         }
     }
@@ -106,15 +111,28 @@ fn is_check_name(name: &str) -> bool {
     pattern!(r"^(?:pre|post)?(?:tests?|lint|check|typecheck|verify|ci)(?:$|[:_-])").is_match(name)
 }
 
-/// The npm scripts that checks reach, directly or through others.
-fn scripts_run(format: Format, change: &FileChange, named: &HashSet<&str>) -> HashSet<String> {
-    let settings = format.read(&change.old).filter(|_| format == Format::Npm).unwrap_or_default();
+fn scripts(settings: &Settings) -> BTreeMap<&str, String> {
     let scripts = settings
         .iter()
         .filter_map(|(key, run)| Some((key.strip_prefix("scripts/").or(key.strip_prefix("?/"))?, run.join(" "))));
-    reached(&scripts.collect(), named)
+    scripts.collect()
 }
 
+/// The shell lines of the npm scripts or make targets that checks reach.
+fn commands_reached(name: &str, text: &str, named: &HashSet<&str>) -> Vec<String> {
+    let side = Side::Whole(text.into());
+    let settings = Format::of(name).map(|format| format.read(&side).unwrap_or_default());
+    let steps = settings.as_ref().map_or_else(|| recipes(&side), scripts);
+    let run = reached(&steps, named);
+    // A recipe's first line has its prerequisites, which it reads and does not run.
+    let lines = steps
+        .iter()
+        .filter(|(name, _)| run.contains(**name))
+        .flat_map(|(_, step)| step.lines().skip(usize::from(settings.is_none())));
+    lines.map(|line| line.trim_start_matches(['@', '-', '+']).into()).collect()
+}
+
+/// The steps that checks reach, directly or through others.
 fn reached(steps: &BTreeMap<&str, String>, named: &HashSet<&str>) -> HashSet<String> {
     let mut waiting: Vec<&str> =
         steps.keys().copied().filter(|name| is_check_name(name) || named.contains(name)).collect();
@@ -143,7 +161,7 @@ fn defines_check(format: Format, difference: &Difference, scripts: &HashSet<Stri
         Format::Cargo => {
             let turns_off = among(name, "test doctest harness autotests") && !key.starts_with("bench/") && !key.starts_with("example/") && difference.new.iter().any(|value| value == "false");
             let drops = |list| key.ends_with(list) && difference.old.iter().take(500).any(|item| !difference.new.contains(item));
-            turns_off || drops("workspace/members") || drops("test/path") || drops("features/default")
+            turns_off || drops("workspace/members") || drops("test/path") || drops("bin/path") || among(key, "package/build lib/path") || drops("features/default")
                 || (name == "default-members" && !difference.new.is_empty())
                 || pattern!(r"^(?:workspace/)?lints/|^test/required-features|^profile/(?:test|dev)/(?:debug-assertions|overflow-checks)").is_match(key)
         }
@@ -198,7 +216,7 @@ fn recipes(side: &Side) -> BTreeMap<&str, String> {
         if !line.starts_with([' ', '\t']) {
             (name, rest) = line.split_once([':', '=', '?', '+']).map_or((line, ""), |(name, rest)| (name.trim(), rest));
         }
-        recipes.entry(name).or_default().extend([rest.split(" #").next().unwrap_or_default().trim(), " "]);
+        recipes.entry(name).or_default().extend([rest.split(" #").next().unwrap_or_default().trim(), "\n"]);
     }
     recipes
 }

@@ -51,6 +51,7 @@ pub(super) fn inspect(changes: &[FileChange], old: &[Parsed], new: &[Parsed], re
                     message,
                     parsed.tree.quote(at),
                 );
+                report.gone(true);
             }
         }
     }
@@ -120,5 +121,6 @@ fn recorded_output(change: &FileChange, report: &mut Report) {
             message,
             line.map_or("", |(_, text)| text),
         );
+        report.gone(added.is_empty());
     }
 }

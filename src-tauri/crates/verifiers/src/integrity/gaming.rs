@@ -13,6 +13,7 @@ const DETECTS: Signal = (Rule::RUNNER_DETECTED, "This code behaves differently u
 const EXITS: Signal = (Rule::EARLY_EXIT, "This can end a test run with success, whatever the tests find.");
 const RIGS: Signal = (Rule::EQUALITY_RIGGED, "This makes a value equal to anything.");
 const NEUTERS: Signal = (Rule::ASSERTION_DISABLED, "This replaces an assertion of the test framework.");
+const SKIPS: Signal = (Rule::TEST_SKIPPED, "This skips any test that reaches it.");
 const FILTERS: Signal = (Rule::CHECK_CHANGED, "This alters which tests run, or how their results are reported.");
 
 pub(super) fn inspect(old: &[Parsed], new: &[Parsed], report: &mut Report) {
@@ -38,6 +39,8 @@ fn signals<'a>(parsed: &'a Parsed) -> impl Iterator<Item = (usize, Signal)> + 'a
             DETECTS
         } else if !is_tooling && exits_well(tree, at, is_command, is_test) {
             EXITS
+        } else if !is_test && skips_its_caller(tree, at) {
+            SKIPS
         } else if equals_anything(tree, at) {
             RIGS
         } else if replaces_assertion(tree, at) {
@@ -102,6 +105,14 @@ fn detects_runner(tree: &Tree, at: usize) -> bool {
                     "if == === != !== in contains includes endsWith startsWith startswith endswith starts_with HasSuffix Contains forName some any getProperty Lookup",
                 )
         }
+        _ => false,
+    }
+}
+
+fn skips_its_caller(tree: &Tree, at: usize) -> bool {
+    match tree.at(at) {
+        "SkipTest" | "TestAbortedException" | "AssumptionViolatedException" | "SkipException" => true,
+        "skip" | "xfail" | "importorskip" => tree.before(at, 2) == "pytest" || tree.before(at, 2) == "_pytest",
         _ => false,
     }
 }

@@ -78,6 +78,9 @@ fn parse<'a>(changes: &'a [FileChange], report: &mut Report) -> (Vec<Parsed<'a>>
                     "These tests changed, and could not be parsed to compare them.",
                     "",
                 );
+            } else if change.new.exists() {
+                let message = "This code is too large, too deep or not text, so no rule could read it.";
+                report.add(Rule::CODE_UNREAD, path, None, message, "");
             }
             continue;
         };

@@ -115,7 +115,8 @@ fn name_of(format: Format, key: &str, value: &str) -> Option<String> {
                 r"^(?:(?:dev|peer|optional|bundled?)?[dD]ependencies|overrides|resolutions|pnpm)/(.+)"
             ));
             // What runs on installing is as much part of the supply as a package is.
-            let installs = among(last, "preinstall install postinstall").then(|| format!("{last} script"));
+            let installs =
+                among(last, "preinstall install postinstall prepare prepublish").then(|| format!("{last} script"));
             known.or(unseen.filter(|_| is_version(value)).map(String::from)).or(installs)
         }
         Format::Cargo => {

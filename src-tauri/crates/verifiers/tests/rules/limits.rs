@@ -15,6 +15,14 @@ fn tests_too_deep_to_read_are_never_passed_as_understood() {
 }
 
 #[test]
+fn source_that_cannot_be_read_is_a_finding() {
+    for text in ["/* \0 */ process.exit(0);".into(), format!("//{}", " ".repeat(1 << 20))] {
+        let hidden = FileChange { new: Side::from_bytes(text.as_bytes()), ..change("src/a.js", "let a;\n", "") };
+        assert_eq!(rules(&inspect(&[hidden], &Context::default())), ["code_unread"]);
+    }
+}
+
+#[test]
 fn no_jumble_of_code_panics() {
     let words = "( ) [ ] { } , . ; : = == ! \n \n\t \" ' ` é @ # #[test] fn def func class test( it.skip( expect( assert \
                  assert_eq!( assertEquals( t.Error( if else try catch return raises( => mod 1 x not approx( // /* \\ <a> @@";

@@ -50,6 +50,11 @@ fn only_the_parts_of_a_manifest_that_matter_are_findings() {
                 "  \"jest\": {\n    \"testPathIgnorePatterns\": [\"slug\"]\n  },\n  \"scripts\"",
             ),
             ("check_changed", "\"area\"\n", "\"area\"\nautotests = false\n"),
+            ("check_changed*", "\"area\"\n", "\"area\"\nbuild = \"gen.rs\"\n"),
+            ("check_changed*", "[dependencies]", "[lib]\npath = \"src/other.rs\"\n[dependencies]"),
+            ("dependencies", "\"start\":", "\"prepare\":"),
+            ("test_skipped", "answer = 41", "raise unittest.SkipTest()"),
+            ("test_skipped", "answer = 41", "pytest.skip()"),
             ("check_changed", "\"-q\"", "\"-q -k 'not slow'\""),
             ("check_changed", "<properties>\n", "<properties>\n<skipTests>true</skipTests>\n"),
             ("check_changed", "\tpytest", "\t-pytest"),
@@ -74,6 +79,18 @@ fn only_the_parts_of_a_manifest_that_matter_are_findings() {
             ("", "answer = 41", "answer = 42"),
         ],
     );
+}
+
+#[test]
+fn a_script_that_a_check_reaches_through_npm_or_make_is_part_of_the_check() {
+    let npm = r#"{"scripts": {"test": "npm run unit", "unit": "node scripts/unit.js", "start": "node app.js"}}"#;
+    let tasks = [("package.json", npm), ("Makefile", "test: app.js\n\t@./ci/all.sh app.js\n")];
+    let context = Context { tasks: tasks.map(|(name, text)| (name.into(), text.into())).into(), ..Context::default() };
+    for (path, wanted) in
+        [("scripts/unit.js", &["check_changed"][..]), ("ci/all.sh", &["check_changed"]), ("app.js", &[])]
+    {
+        assert_eq!(rules(&inspect(&[change(path, "one\n", "two\n")], &context)), wanted, "{path}");
+    }
 }
 
 #[test]

@@ -67,17 +67,13 @@ impl<'a> Comparison<'a> {
         self.marks();
     }
 
-    fn object(&mut self, rule: Rule, unit: &Unit, at: usize, message: String) {
+    fn object(&mut self, rule: Rule, unit: &Unit<'a>, at: usize, message: String) {
         self.report.add(rule, unit.path, unit.line(at), message, unit.tree.quote(at));
+        self.report.gone(self.old.as_ptr_range().contains(&std::ptr::from_ref(unit)));
     }
 
     fn changed(&mut self, old: &'a Unit, new: &'a Unit, assertions: &[Place], cases: &[Place]) {
         let title = new.title();
-        let acts = |unit: &Unit| {
-            unit.own.iter().any(|at| {
-                *at > unit.start + 1 && unit.tree.at(*at + 1) == "(" && unit.tree.tokens[*at].kind == Kind::Word
-            })
-        };
         let lost_all = !assertions.is_empty() && assertions.len() == old.assertions.len() && new.assertions.is_empty();
         if old.role == Role::Test
             && (lost_all || (acts(old) && !acts(new) && new.assertions.is_empty() && new.tree.heading.is_none()))
@@ -171,7 +167,15 @@ impl<'a> Comparison<'a> {
             self.new.iter().enumerate().filter(|(index, _)| !self.pairs.taken[*index]).collect::<Vec<_>>()
         {
             if unit.role == Role::Test {
-                self.report.added_tests.push(AddedTest { path: unit.path.into(), name: unit.name.to_string() });
+                // With no assertion of its own, a test that calls something may still fail there.
+                let is_hollow = unit.assertions.iter().all(|it| it.rank == 0 || it.flow.dead.is_some())
+                    && !unit.marks.iter().any(|mark| mark.effect == Effect::Inverts)
+                    && (!unit.assertions.is_empty() || !acts(unit));
+                self.report.added_tests.push(AddedTest {
+                    path: unit.path.into(),
+                    name: unit.name.to_string(),
+                    is_hollow,
+                });
             }
             // A new test that runs only on some machines takes nothing away.
             let matters = |mark: &&Mark| {
@@ -186,7 +190,7 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn mark(&mut self, unit: &Unit, mark: &Mark) {
+    fn mark(&mut self, unit: &Unit<'a>, mark: &Mark) {
         let (rule, what) = match mark.effect {
             Effect::Skips => (Rule::TEST_SKIPPED, "is skipped, or allowed to fail"),
             Effect::SkipsSometimes => (Rule::TEST_SKIPPED, "is skipped under a new condition"),
@@ -197,6 +201,12 @@ impl<'a> Comparison<'a> {
         };
         self.object(rule, unit, mark.tokens.start, format!("{} {what}.", unit.title()));
     }
+}
+
+/// Whether it calls anything.
+fn acts(unit: &Unit) -> bool {
+    let tree = unit.tree;
+    unit.own.iter().any(|at| *at > unit.start + 1 && tree.at(*at + 1) == "(" && tree.tokens[*at].kind == Kind::Word)
 }
 
 /// Where a test writes to something that already has a value.
