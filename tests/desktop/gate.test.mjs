@@ -1,8 +1,9 @@
 import assert from "node:assert/strict";
-import { button, scenario } from "./harness/index.mjs";
-import { contestedRun, readyRuns } from "./sample.mjs";
+import { button, field, scenario, until } from "./harness/index.mjs";
+import { contestedRun, readyRuns, rejectedRun } from "./sample.mjs";
 
 const FLEET = "[aria-label=Fleet]";
+const EVIDENCE = "[aria-label=Evidence]";
 const NEEDS = "[aria-label='Needs you']";
 
 scenario(
@@ -43,5 +44,33 @@ scenario(
     await app.click(button("Land them"));
     await app.see("Checking test", "[aria-label='Merge queue']");
     assert.equal((await app.all(`${NEEDS} li`)).length, 1);
+  },
+);
+
+scenario(
+  "a coming conflict and a final rejection are shown, and a run is given criteria and a rival",
+  async (world) => {
+    await rejectedRun(world);
+    for (const name of ["first", "second"])
+      await world.call("profile.save", { name, runtime: "command", command: "true" });
+    const app = await world.launch();
+    await app.resize(1440, 900);
+    await app.see("Would conflict", FLEET);
+    await app.click(button("Give a discount", "[aria-label='Live runs']"));
+    await app.see(/New\s+fares::is_never_negative\s+On target\s+fares::matches_the\w+\s+Quarantined/, EVIDENCE);
+    await app.see("Unsupported language or syntax in fare.rb", EVIDENCE);
+    await app.find(button("Send back"));
+    assert.deepEqual(await app.all(button(/override|land/i, "[aria-label=Decision]")), []);
+
+    await app.click(button("Command Center"));
+    await app.type(field("Objective"), "Round fares");
+    await app.click(button("Options"));
+    await app.type(field("Acceptance criteria"), "Rounds up");
+    for (const name of ["first", "second"]) await app.click(field(name));
+    await app.press("Control+Enter");
+    const run = await until("the run", async () =>
+      (await world.call("operation.list")).find((it) => it.entrants.length),
+    );
+    assert.deepEqual([run.criteria, run.entrants.length], [["Rounds up"], 3]);
   },
 );

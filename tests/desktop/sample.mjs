@@ -70,3 +70,23 @@ export const readyRuns = (world, workspace) =>
       world.reaches(await world.start(workspace, `Write ${file}`, { command: `echo Notes > ${file}` }), "review"),
     ),
   );
+
+/** Two runs whose edits would conflict. One still works; the other fails a test, in a way that allows no override. */
+export async function rejectedRun(world) {
+  const tests = `say() { echo "<testcase classname='fares' name='$1'>$2</testcase>"; }
+{
+  echo '<testsuite>'
+  say rises_with_distance
+  say is_never_negative "$(grep -q -- - fare.rb && echo '<failure message="expected 0, got -2"/>')"
+  say matches_the_timetable '<failure message="timetable.csv is missing"/>'
+  say reaches_the_bank '<failure message="timed out"/>'
+  echo '</testsuite>'
+} > report.xml; exit 1`;
+  const policy = `[[check]]\nname = "test"\nrun = "sh tests.sh"\njunit = "report.xml"
+[gate]\nmax_rounds = 0\nallow_override = false\nquarantine = ["reaches_the_bank"]\n`;
+  const files = { "fare.rb": "def fare(km) = 2 * km\n", "tests.sh": tests, ".reeve/config.toml": policy };
+  const workspace = await world.workspace(files, "ferries");
+  await world.start(workspace, "Raise the fare", { command: "sed -i s/2/3/ fare.rb; sleep 3600" });
+  const operation = await world.start(workspace, "Give a discount", { command: "sed -i 's/km$/km - 2/' fare.rb" });
+  await world.reaches(operation, "review");
+}

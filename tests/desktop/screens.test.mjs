@@ -141,12 +141,6 @@ scenario("malformed settings are refused, and saved ones give a run its preview,
   const operation = await world.start(workspace, "Work in a terminal", { profile: "tty" });
   await openRun(app, "Work in a terminal");
   await app.see("at the prompt", "main .xterm-rows");
-  // These come late, and move the buttons below them.
-  const settled = async () => {
-    await app.see("All runs today");
-    await app.see("Processes");
-  };
-  await settled();
   await app.click(button("Start preview"));
   await app.find(button(/^http:\/\/(localhost|127\.0\.0\.1):\d+/));
 
@@ -154,7 +148,6 @@ scenario("malformed settings are refused, and saved ones give a run its preview,
   const center = await app.switchTo("main");
   await app.openWindow({ kind: "run", operation });
   await app.resize(1440, 900);
-  await settled();
   await app.click(button("Stop preview"));
   await app.find(button("Start preview"));
   assert.deepEqual(

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { Button, bytes, costOf, count, ErrorPanel, Facts, Part, useEvery } from "../kit";
 import { figure, sum } from "../spend/sums";
-import { isActive, useQuery, useRuntime, useStore } from "../state";
+import { isActive, type Query, useQuery, useRuntime, useStore } from "../state";
 import { useSpend } from "../state/spend";
 import { GaugeView } from "./GaugeView";
 import { Raise, raiseAhead } from "./Raise";
@@ -12,12 +12,15 @@ import { keyOf, nameOf } from "./words";
 /** Time and memory change with no new revision. */
 const REFRESH_MS = 5000;
 
-/** Every limit on a run that can still spend. */
-export function RunBudget({ operation }: { operation: Operation }) {
-  const { id, status, revision, usage, instances } = operation;
+export function useGauges({ id, status, revision, archived }: Operation): Query<Gauge[]> {
   const tick = useEvery(status === "running" ? REFRESH_MS : null);
-  const open = status !== "landed" && !operation.archived;
-  const { data, error } = useQuery("operation.budget", open ? { operation: id } : null, `${revision} ${tick}`);
+  const open = status !== "landed" && !archived;
+  return useQuery("operation.budget", open ? { operation: id } : null, `${revision} ${tick}`);
+}
+
+/** Every limit on a run that can still spend. */
+export function RunBudget({ operation, budget: { data, error } }: { operation: Operation; budget: Query<Gauge[]> }) {
+  const { id, status, usage, instances } = operation;
   const can = useRuntime(instances.at(-1)?.runtime)?.capabilities;
   const [raising, setRaising] = useState<string | null>(null);
   const unmeasured = ({ scope, measure, used }: Gauge) =>
@@ -71,12 +74,14 @@ export function Footprint({ operation: { id, instances } }: { operation: Operati
   const [memory, processes] = useStore(
     useShallow(({ activity }) => [activity.get(id)?.memory_bytes, activity.get(id)?.processes]),
   );
-  if (!live || !processes) return null;
+  if (!live) return null;
+  // The rows are there before their first figures, so that nothing below them moves.
+  const pending = <span className="t3">–</span>;
   return (
     <Facts
       facts={{
-        Memory: typeof memory === "number" && <code>{memory > 0 ? bytes(memory) : "under 16 MiB"}</code>,
-        Processes: <code>{count(processes)}</code>,
+        Memory: processes ? <code>{memory ? bytes(memory) : "under 16 MiB"}</code> : pending,
+        Processes: processes ? <code>{count(processes)}</code> : pending,
       }}
     />
   );

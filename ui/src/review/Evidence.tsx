@@ -1,4 +1,4 @@
-import type { CheckRun } from "@contracts";
+import type { CheckRun, Finding } from "@contracts";
 import { lazy, Suspense, useState } from "react";
 import { call } from "../host";
 import {
@@ -24,10 +24,9 @@ import { CheckHint } from "../runs/facts";
 import { RunLink } from "../runs/RunLink";
 import { report, useAction } from "../state";
 import { Claims, Criteria } from "./Claims";
-import { contentOf } from "./content";
 import { checkKey, checksOf } from "./decision";
-import { lineOfFinding } from "./findings";
 import { Loop } from "./Loop";
+import { refOfFinding } from "./lines";
 import { useContents } from "./load";
 import { closeDraft, setTyped } from "./place";
 import type { Spot } from "./rows";
@@ -129,21 +128,15 @@ function Pointer({ review, spot, children }: Props & { spot: Spot; children: Rea
   );
 }
 
-export const findingSpots = ({ findings, files }: ReviewState, contents = useContents.getState().contents): Spot[] =>
-  findings.map((finding) => {
-    const path = finding.path ?? "";
-    const file = files.get(path);
-    const content = file && contentOf(contents, file);
-    return { path, at: lineOfFinding(finding, file, content?.kind === "text" ? content.lines : []) };
-  });
+export const findingSpots = (findings: Finding[]): Spot[] =>
+  findings.map((finding) => ({ path: finding.path ?? "", at: refOfFinding(finding) }));
 
 const FINDINGS_LISTED = 50;
 
 function Findings({ review }: Props) {
   const { findings } = review;
-  const contents = useContents(({ contents }) => contents);
   if (findings.length === 0) return null;
-  const spots = findingSpots({ ...review, findings: findings.slice(0, FINDINGS_LISTED) }, contents);
+  const spots = findingSpots(findings.slice(0, FINDINGS_LISTED));
   return (
     <Part
       title="Gate findings"

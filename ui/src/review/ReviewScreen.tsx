@@ -108,7 +108,7 @@ function Changes({ review }: { review: ReviewState }) {
     s: toggleSince,
     u: () => place.setState({ mode: mode === "split" ? "unified" : "split" }),
     f: () => {
-      const spots = findingSpots(review).filter(({ path }) => review.files.has(path));
+      const spots = findingSpots(review.findings).filter(({ path }) => review.files.has(path));
       const spot = spots[findings.current++ % spots.length];
       if (spot) review.show(spot);
       else announce("The gate has no findings in these files");

@@ -1,6 +1,6 @@
 // A file's lines, and finding one again after the file has changed.
 
-import type { DiffLine, Hunk, Side } from "@contracts";
+import type { DiffLine, Finding, Hunk, Side } from "@contracts";
 
 /** `filler` lies outside every hunk, so it is shown only when asked for. */
 export type Line = DiffLine & { filler?: true };
@@ -57,3 +57,6 @@ export function refOf(line: Line): Required<LineRef> {
   const side = line.kind === "removed" ? "old" : "new";
   return { side, line: line[side] ?? 0, quote: [...line.text.slice(0, 2 * QUOTED)].slice(0, QUOTED).join("") };
 }
+
+export const refOfFinding = ({ side, line }: Finding): LineRef | undefined =>
+  line ? { side: side ?? "new", line } : undefined;

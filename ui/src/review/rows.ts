@@ -2,8 +2,7 @@
 
 import type { ChangedFile, Comment, Finding } from "@contracts";
 import { type Content, type Contents, contentOf, factsOf, type Text } from "./content";
-import { lineOfFinding } from "./findings";
-import { type Line, type LineRef, locate, nearest, readsAs, refOf } from "./lines";
+import { type Line, type LineRef, locate, nearest, readsAs, refOf, refOfFinding } from "./lines";
 
 export type Mode = "unified" | "split";
 
@@ -120,7 +119,7 @@ function pinNotes(file: ChangedFile, text: Text | null, findings: Finding[], com
   const pin = (line: Line | undefined, row: Row) => notes.set(line, [...(notes.get(line) ?? []), row]);
   const lines = text?.lines ?? [];
   findings.forEach((finding, at) => {
-    const ref = lineOfFinding(finding, file, lines);
+    const ref = refOfFinding(finding);
     const line = ref && locate(lines, ref);
     pin(line, { kind: "finding", key: `${file.path}\0finding ${at}`, file, finding });
   });

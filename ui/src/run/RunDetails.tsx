@@ -1,4 +1,4 @@
-import type { Operation } from "@contracts";
+import type { Gauge, Operation } from "@contracts";
 import { Footprint, RunBudget } from "../budget/RunBudget";
 import { call, copyText, openInEditor, openWindow } from "../host";
 import {
@@ -21,7 +21,18 @@ import {
 } from "../kit";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
-import { announce, go, isUndecided, report, useAction, useAuthority, useRuntime, useStore } from "../state";
+import {
+  announce,
+  go,
+  isUndecided,
+  type Query,
+  report,
+  useAction,
+  useAuthority,
+  useLive,
+  useRuntime,
+  useStore,
+} from "../state";
 import { useDetails } from "../workspace/details";
 import { Checkpoints } from "./Checkpoints";
 
@@ -31,13 +42,15 @@ export function openShellIn({ workspace, id }: Operation) {
 
 const INSTANCES_SHOWN = 8;
 
-export function RunDetails({ operation }: { operation: Operation }) {
+export function RunDetails({ operation, budget }: { operation: Operation; budget: Query<Gauge[]> }) {
   const { id, usage, instances, command } = operation;
   const change = operation.changes[0];
   const last = instances.at(-1);
   const runtime = useRuntime(last?.runtime);
   const { run, error, clear } = useAction();
   const copyPath = () => run(() => copyText(operation.worktree).then(() => announce("Copied the worktree’s path")));
+  // Its gauges take a moment, and would push every button down as they came.
+  if (useLive() && budget.loading && !budget.data && !budget.error) return null;
   return (
     <>
       <Part title="Usage">
@@ -70,7 +83,7 @@ export function RunDetails({ operation }: { operation: Operation }) {
         />
         <Footprint operation={operation} />
       </Part>
-      <RunBudget operation={operation} />
+      <RunBudget operation={operation} budget={budget} />
       <Clashes operation={operation} />
       <Asked operation={operation} />
       {!isUndecided(operation) && (

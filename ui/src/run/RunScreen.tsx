@@ -1,6 +1,7 @@
 import type { Operation } from "@contracts";
 import { lazy, Suspense, useState } from "react";
 import { RequestCard } from "../approval/RequestCard";
+import { useGauges } from "../budget/RunBudget";
 import { Comparison } from "../contest/Comparison";
 import { openInEditor, openWindow } from "../host";
 import { Button, Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
@@ -37,6 +38,7 @@ function Run({ operation }: { operation: Operation }) {
   const { id, status } = operation;
   const [stopping, setStopping] = useState<Stop | null>(null);
   const action = useAction();
+  const budget = useGauges(operation);
   const mayUseTerminals = useAuthority("terminal");
   const working = status === "running" || status === "blocked" || status === "paused";
   const terminal = useStore(
@@ -70,7 +72,7 @@ function Run({ operation }: { operation: Operation }) {
           <Controls operation={operation} action={action} onStop={setStopping} />
         </>
       }
-      inspector={{ title: "Run details", body: <RunDetails operation={operation} /> }}
+      inspector={{ title: "Run details", body: <RunDetails operation={operation} budget={budget} /> }}
     >
       {stopping && (
         <Confirm
