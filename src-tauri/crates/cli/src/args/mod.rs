@@ -183,6 +183,9 @@ pub enum Command {
     Promote {
         /// A run's id, or an improvement's
         id: String,
+        /// Accept a change that was rejected as well, for this reason
+        #[arg(long = "override", value_name = "REASON")]
+        override_reason: Option<String>,
     },
     /// Propose a better policy or factory from a run that went wrong, and compare it with the old one
     Improve(Box<Improve>),

@@ -187,7 +187,7 @@ async fn rest(session: &Session, improvement: &Improvement) -> Result<Improvemen
 }
 
 /// Takes a run's id or an improvement's.
-pub async fn promote(session: &Session, id: &str) -> Result<Exit> {
+pub async fn promote(session: &Session, id: &str, override_reason: Option<String>) -> Result<Exit> {
     let improvement = match session.operation(id).await {
         Ok(run) => return promote_change(session, run).await,
         Err(error) if error.code != ErrorCode::NotFound => return Err(error),
@@ -218,7 +218,7 @@ async fn promote_change(session: &Session, run: Operation) -> Result<Exit> {
     }
     let (checkpoint, from) = (run.verdict.map(|verdict| verdict.checkpoint), Transcript::end(session, &run.id).await?);
     let approve =
-        ApproveOperation { operation: run.id, checkpoint, override_reason: None, promote: Some(true), land: None };
+        ApproveOperation { operation: run.id, checkpoint, override_reason, promote: Some(true), land: None };
     let run = wait::follow(session, session.client.call(approve).await?, from).await?;
     let mut printed = serde_json::to_value(&run)?;
     for replayed in &mut replays {

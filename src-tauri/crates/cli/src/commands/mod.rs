@@ -63,7 +63,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Approve(arguments) => decide::approve(&session().await?, arguments).await,
         Command::Reject { id, reason } => decide::reject(&session().await?, &id, reason).await,
         Command::Answer { id, text } => decide::answer(&session().await?, &id, text).await,
-        Command::Promote { id } => improve::promote(&session().await?, &id).await,
+        Command::Promote { id, override_reason } => improve::promote(&session().await?, &id, override_reason).await,
         Command::Improve(arguments) => improve::improve(&session().await?, *arguments).await,
         Command::Improvement(command) => improve::dispatch(&session().await?, command).await,
         Command::Case(command) => improve::case(&session().await?, command).await,

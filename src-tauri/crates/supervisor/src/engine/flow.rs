@@ -209,7 +209,7 @@ impl Run<'_> {
                 at.fail(may_loop, "No check fails that passes on the target, and one should.")
             }
             true => at.succeed(&format!("These checks fail, as they should: {}.", failing.join(", "))),
-            false if agent_can_repair(&verdict.reasons) => {
+            false if agent_can_repair(verdict) => {
                 let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
                 let loops = flow::next(&factory, at.flow, false, may_loop).is_some() && !self.is_overtaken(&latest);
                 let may_loop = may_loop && (!conflicts || (loops && self.bring_conflict(verdict).await?));

@@ -217,7 +217,7 @@ impl Run<'_> {
     /// Whether a request has since asked for something other than what this stretch of work set out to do.
     fn is_overtaken(&self, latest: &Operation) -> bool {
         let place = |it: &Operation| (it.status, it.profile.clone(), it.flow.as_ref().map(|flow| flow.visits.len()));
-        latest.halting.is_some() || place(latest) != place(&self.operation)
+        latest.halting.is_some() || latest.chore.is_some() || place(latest) != place(&self.operation)
     }
 
     /// Commits the events, unless the work that led to them has been overtaken.

@@ -106,7 +106,7 @@ impl Run<'_> {
         let Judged { verdict, policy, fresh, .. } = judged;
         let latest = self.latest()?;
         // A verdict that is not fresh follows a round that changed nothing.
-        let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(&verdict.reasons);
+        let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(verdict);
         let may_repair = may_repair && (latest.flow.is_none() || agent_is_done(&latest));
         let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
         let goes_back =
