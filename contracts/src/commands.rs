@@ -202,6 +202,20 @@ commands! {
     } -> Team;
     "team.remove", Admin Mutation, RemoveTeam { pub name: String } -> ();
 
+    /// Reads the manifests afresh, and looks for each runtime's program.
+    "runtime.list", Read Query, ListRuntimes {} -> Runtimes;
+    /// Saves a manifest in the data folder. `file` is its name in errors.
+    "runtime.add", Admin Query, AddRuntime { pub file: String, pub text: String, pub replace: Option<bool> } -> Runtime;
+    /// Deletes its manifest, and the profile that came with it. Gives the manifest's text.
+    "runtime.remove", Admin Query, RemoveRuntime { pub name: String } -> String;
+    /// Tries a manifest on a throwaway repository, with real model calls. Each item has all the results so far.
+    "runtime.check", Admin Stream, CheckRuntime {
+        /// With no `text`, the name of a runtime that has a manifest.
+        pub file: String,
+        pub text: Option<String>,
+        pub model: Option<String>,
+    } -> Conformance;
+
     "operation.start", Control Mutation, StartOperation { pub run: RunSpec } -> Operation;
     /// As `operation.start`, with a program of the caller's as the agent, or further checks.
     "operation.start_custom", Admin Mutation, StartCustomOperation {

@@ -1,7 +1,8 @@
 use crate::{
-    Account, Child, StepOutcome, Team, Visit, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
-    DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message, MessageId,
-    Millis, Oid, Operation, OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
+    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Child, Chore, Clash,
+    Consent, DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message,
+    MessageId, Millis, Oid, Operation, OperationId, Profile, Recovered, Status, StepOutcome, Team, Usage, Verdict,
+    Visit, Wait, Workspace, WorkspaceId,
 };
 
 words! {

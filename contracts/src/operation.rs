@@ -1,6 +1,7 @@
 use crate::{
-    ApiError, Child, Flow, Purpose, Visit, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Clash, Decision, Gauge, Handoff,
-    InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Recovered, Risk, Verdict, WorkspaceId,
+    ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Child, Chore, Clash, Decision, Flow,
+    Gauge, Handoff, InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Purpose, Recovered, Risk, Verdict,
+    Visit, WorkspaceId,
 };
 
 words! {

@@ -1,5 +1,6 @@
 use crate::{
-    ApiError, DiffStat, Millis, Operation, OperationId, Profile, Review, RuntimeInfo, Team, Terminal, Workspace, WorkspaceId,
+    ApiError, DiffStat, Millis, Operation, OperationId, Profile, Review, RuntimeInfo, Team, Terminal, Workspace,
+    WorkspaceId,
 };
 
 words! {

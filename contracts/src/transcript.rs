@@ -1,4 +1,6 @@
-use crate::{Answer, ApprovalId, Attachment, Decision, FileEdit, Millis, Oid, Risk, Sender, Edge, Handoff, StepKind, Subject};
+use crate::{
+    Answer, ApprovalId, Attachment, Decision, Edge, FileEdit, Handoff, Millis, Oid, Risk, Sender, StepKind, Subject,
+};
 
 words! {
     pub enum ToolKind { Command, Edit, Read, Other }

@@ -88,7 +88,13 @@ pub fn unmeasured(supervisor: &Supervisor, caps: &[Cap], profile: &Profile, runt
         )),
     };
     match (can.reports_cost, can.reports_tokens) {
-        (true, _) => Vec::new(),
+        (true, true) => Vec::new(),
+        (true, false) => {
+            let uncounted = |limit| {
+                format!("The limit of {limit} cannot be measured: {label} reports its cost, but not all its tokens.")
+            };
+            lowest(Measure::Tokens).map(uncounted).into_iter().collect()
+        }
         (false, true) => lowest(Measure::Usd).and_then(unpriced).into_iter().collect(),
         (false, false) => [Measure::Usd, Measure::Tokens].into_iter().filter_map(lowest).map(silent).collect(),
     }

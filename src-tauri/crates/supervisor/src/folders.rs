@@ -57,6 +57,10 @@ impl Folders {
         self.root.join("config.toml")
     }
 
+    pub fn runtimes(&self) -> PathBuf {
+        self.root.join("runtimes")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }

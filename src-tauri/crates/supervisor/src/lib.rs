@@ -87,11 +87,7 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
     let supervisor = Arc::new(Supervisor::open(folders)?);
     // A malformed file is for `doctor` to report.
     let _ = supervisor.reload_settings();
-    supervisor.store.write(|tx| {
-        let missing: Vec<_> =
-            runtime::shipped_profiles().into_iter().filter(|profile| tx.profile(&profile.name).is_err()).collect();
-        missing.into_iter().try_for_each(|profile| tx.save_profile(profile).map(drop))
-    })?;
+    supervisor.reload_runtimes()?;
     recovery::reconcile(&supervisor).await?;
     tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));
     Ok(supervisor)
@@ -105,6 +101,9 @@ async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
                     .peer_cred()
                     .is_ok_and(|peer| peer.uid() == getuid().as_raw() && !sandbox::holds(peer.pid())) =>
             {
+                if let Err(error) = supervisor.reload_runtimes() {
+                    tracing::warn!("could not make the profile of a new runtime: {error}");
+                }
                 tokio::spawn(api::serve(supervisor.clone(), socket));
             }
             Ok((socket, _)) => turn_away(socket),

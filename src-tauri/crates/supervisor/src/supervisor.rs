@@ -75,6 +75,8 @@ pub struct Supervisor {
 
 impl Supervisor {
     pub fn open(folders: Folders) -> Result<Self> {
+        // The settings may name a runtime.
+        runtime::manifest::registry::reload(&folders.runtimes());
         Ok(Self {
             store: Store::open(&folders)?,
             artifacts: Artifacts(folders.artifacts()),
@@ -121,6 +123,16 @@ impl Supervisor {
         self.limits.send_if_modified(|current| std::mem::replace(current, limits.clone()) != limits);
         self.settings.send_if_modified(|current| std::mem::replace(current, loaded.clone()) != loaded);
         Ok(())
+    }
+
+    /// Takes up edits to the manifests, and gives each new runtime its profile.
+    pub fn reload_runtimes(&self) -> Result<()> {
+        runtime::manifest::registry::reload(&self.folders.runtimes());
+        let mut missing = runtime::usual_profiles();
+        self.store.read(|tx| Ok(missing.retain(|profile| tx.profile(&profile.name).is_err())))?;
+        missing.into_iter().try_for_each(|profile| {
+            self.store.write(|tx| tx.profile(&profile.name).or_else(|_| tx.save_profile(profile)).map(drop))
+        })
     }
 
     pub fn note_account(&self, agent: &Agent, label: Option<&str>, subscription: bool) -> Result<()> {

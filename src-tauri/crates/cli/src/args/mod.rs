@@ -213,6 +213,9 @@ pub enum Command {
     /// List and change the named agents
     #[command(subcommand)]
     Profile(ProfileCommand),
+    /// Add other agents with a TOML manifest, and test one
+    #[command(subcommand)]
+    Runtime(RuntimeCommand),
     /// Keep keys and tokens in the system's keyring
     #[command(subcommand)]
     Secret(SecretCommand),

@@ -47,6 +47,30 @@ pub struct Which {
 }
 
 #[derive(Subcommand)]
+pub enum RuntimeCommand {
+    /// List the ways of running an agent, what each can do, and whether it is ready
+    List,
+    /// Add an agent, and a profile of the same name
+    Add {
+        /// Its TOML manifest (`-` for stdin)
+        manifest: PathBuf,
+        /// Replace a runtime of that name
+        #[arg(long)]
+        force: bool,
+    },
+    /// Remove an added agent and its profile; its runs stay
+    Remove { name: String },
+    /// Test an agent against what its manifest claims; this makes some 20 real model calls
+    Check {
+        /// A TOML file, or the name of a runtime that has a manifest
+        manifest: PathBuf,
+        /// The model to test with
+        #[arg(long)]
+        model: Option<String>,
+    },
+}
+
+#[derive(Subcommand)]
 pub enum ProfileCommand {
     /// List the profiles
     List,

@@ -9,6 +9,7 @@ mod list;
 mod profile;
 mod receipt;
 mod run;
+mod runtime;
 mod secret;
 mod supervisor;
 mod upkeep;
@@ -69,6 +70,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Init(arguments) => init::init(&session().await?, arguments).await,
         Command::Workspace(command) => workspace::dispatch(&session().await?, command).await,
         Command::Profile(command) => profile::dispatch(&session().await?, command).await,
+        Command::Runtime(command) => runtime::dispatch(&session().await?, command).await,
         Command::Secret(command) => secret::dispatch(&session().await?, command).await,
         Command::Spend { days } => budget::spend(&session().await?, days).await,
         Command::Disk => upkeep::disk(&session().await?).await,

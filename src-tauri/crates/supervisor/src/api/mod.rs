@@ -9,6 +9,7 @@ mod evidence;
 mod operations;
 mod profiles;
 mod reviews;
+mod runtimes;
 mod secrets;
 mod start;
 mod streams;
@@ -170,6 +171,10 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         SaveProfile(params) => profiles::save(supervisor, mutation, params)?,
         RemoveProfile(params) => profiles::remove(supervisor, mutation, &params.name)?,
 
+        ListRuntimes(_) => Box::pin(runtimes::list(caller)).await,
+        AddRuntime(params) => Box::pin(runtimes::add(caller, params)).await?,
+        RemoveRuntime(params) => runtimes::remove(supervisor, &params.name)?,
+
         StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, None, Vec::new())).await?,
         StartCustomOperation(params) => {
             Box::pin(start::operation(caller, mutation, params.run, params.command, params.checks.unwrap_or_default())).await?
@@ -225,6 +230,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         FollowState(_) => streams::state(supervisor, replies),
         FollowTranscript(params) => streams::transcript(supervisor, params, replies),
         JudgeBranch(params) => evidence::judge(caller, params, replies),
+        CheckRuntime(params) => runtimes::check(caller, params, replies),
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
     }

@@ -75,6 +75,10 @@ pub fn remove(supervisor: &Supervisor, mutation: &Mutation, name: &str) -> Resul
         if profile.shipped {
             return refuse(format!("Profile {name} comes with Reeve, so it cannot be removed"), "It can be edited.");
         }
+        if runtime::manifest::registry::current().file_of(name).is_some() {
+            let hint = format!("`reeve runtime remove {name}` removes both.");
+            return refuse(format!("Profile {name} comes with the runtime of that name"), &hint);
+        }
         if let Some(user) =
             tx.unended_operations()?.iter().find(|operation| operation.profile == name && operation.command.is_none())
         {

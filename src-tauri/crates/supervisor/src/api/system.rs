@@ -1,15 +1,13 @@
 //! Commands about the supervisor itself.
 
-use futures_util::future::join_all;
 use reeve_contracts::commands::ListJournal;
 use reeve_contracts::{Diagnosis, JournalEntry, PROTOCOL, Probe, RecoveryReport, Result, Settings, StatusReport};
 
 use super::Caller;
 use crate::basics::lock;
 use crate::config::settings;
-use crate::secrets::{self, Holder};
 use crate::supervisor::Supervisor;
-use crate::{git, runtime, sandbox};
+use crate::{git, sandbox};
 
 pub fn status(supervisor: &Supervisor) -> Result<StatusReport> {
     let (active, seq) = supervisor.store.read(|tx| Ok((tx.active_count()?, tx.seq()?)))?;
@@ -27,13 +25,7 @@ pub fn status(supervisor: &Supervisor) -> Result<StatusReport> {
 pub async fn doctor(caller: &Caller) -> Diagnosis {
     let (folders, env) = (&caller.supervisor.folders, caller.env().await);
     let temp = folders.temp();
-    let discover = async |runtime: &'static dyn runtime::Runtime| {
-        let with_key =
-            secrets::environment(&caller.supervisor, &env, Holder::Agent(runtime.credentials()), &Default::default())
-                .await;
-        runtime.discover(with_key.as_ref().unwrap_or(&env)).await
-    };
-    let runtimes = join_all(runtime::all().iter().map(|runtime| discover(*runtime)).collect::<Vec<_>>());
+    let runtimes = super::runtimes::discover(caller);
     let (git, sandbox, keyring, runtimes) =
         tokio::join!(git::version(&env), sandbox::probe(&env, &temp), caller.supervisor.keyring.probe(&env), runtimes);
     let unconfined = |error: reeve_contracts::ApiError| {
@@ -50,15 +42,19 @@ pub async fn doctor(caller: &Caller) -> Diagnosis {
         problem: found.clone().err(),
         detail: found.unwrap_or_default(),
     };
+    let broken = super::runtimes::broken().into_iter().map(|problem| probe("manifest", Err(problem)));
     Diagnosis {
         home: folders.root.to_string_lossy().into(),
         log: folders.logs().to_string_lossy().into(),
-        probes: vec![
+        probes: [
             probe("git", git),
             probe("sandbox", sandbox.map(|support| support.describe().to_owned() + caveat).map_err(unconfined)),
             probe("settings", settings),
             probe("keyring", keyring.map(|()| "available".into())),
-        ],
+        ]
+        .into_iter()
+        .chain(broken)
+        .collect(),
         runtimes,
     }
 }

@@ -14,10 +14,10 @@ use serde::de::{DeserializeOwned, Error, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
 pub const MAX_BYTES: u64 = 256 << 10;
-const HINT: &str = "docs/configuration.md lists every key.";
+pub const HINT: &str = "docs/configuration.md lists every key.";
 
 /// `name` is how the user knows the file.
-fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
+pub fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
     let invalid = |at: usize, cause: &str| {
         let line = 1 + bytes.iter().take(at).filter(|byte| **byte == b'\n').count();
         ApiError::new(ErrorCode::InvalidConfig, format!("{name}, line {line}: {}", cause.trim_end()))
@@ -43,7 +43,7 @@ fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
 }
 
 /// Empty if there is no such file.
-fn read(path: &Path) -> Result<Vec<u8>> {
+pub fn read(path: &Path) -> Result<Vec<u8>> {
     use std::io::Read;
     let mut bytes = Vec::new();
     match std::fs::File::open(path) {
@@ -51,6 +51,10 @@ fn read(path: &Path) -> Result<Vec<u8>> {
         file => drop(file?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?),
     }
     Ok(bytes)
+}
+
+pub fn required_word<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    word(deserializer)?.ok_or_else(|| D::Error::custom("a word is missing"))
 }
 
 /// One of an enum's words, in any letter case.

@@ -16,16 +16,18 @@ pub const PROBE_LIMIT: Duration = Duration::from_secs(20);
 pub struct Cli {
     pub program: &'static str,
     pub label: &'static str,
+    /// On npm, if it is there.
     pub package: &'static str,
+    pub version_args: &'static [&'static str],
     /// What to do about a missing or refused login.
     pub login_hint: &'static str,
-    pub layout: &'static Layout,
+    pub layouts: &'static [Layout],
     /// The variables that hold its key.
     pub credentials: &'static [&'static str],
     /// What a repository can hold that would make it run something.
     pub repository_files: &'static [&'static str],
     /// The addresses that it must reach even when its profile is offline.
-    pub endpoints: fn(&Env) -> Vec<String>,
+    pub endpoints: &'static (dyn Fn(&Env) -> Vec<String> + Sync),
 }
 
 /// Who pays.
@@ -59,11 +61,25 @@ impl Failure {
 }
 
 impl Cli {
+    fn find(&self, env: &Env) -> Option<PathBuf> {
+        let in_home = self.program.strip_prefix("~/").zip(env.home()).map(|(rest, home)| home.join(rest));
+        env.find(in_home.unwrap_or_else(|| self.program.into()))
+    }
+
+    /// Those that exist.
+    pub fn login_files(&self, env: &Env) -> Vec<PathBuf> {
+        self.layouts.iter().flat_map(|layout| layout.login_files(env)).collect()
+    }
+
     pub fn locate(&self, env: &Env) -> Result<PathBuf> {
         let missing = |message| ApiError::new(ErrorCode::RuntimeNotInstalled, message);
-        let program = env.find(self.program).ok_or_else(|| {
-            missing(format!("{} is not installed: there is no `{}` on PATH", self.label, self.program))
-                .hint(format!("Install it with `npm install -g {}`.", self.package))
+        let program = self.find(env).ok_or_else(|| {
+            let place = if self.program.contains('/') { "" } else { " on PATH" };
+            let hint = match self.package {
+                "" => format!("Install `{}`, or correct `program` in its manifest.", self.program),
+                package => format!("Install it with `npm install -g {package}`."),
+            };
+            missing(format!("{} is not installed: there is no `{}`{place}", self.label, self.program)).hint(hint)
         })?;
         match interpreter(&program).filter(|name| env.find(name).is_none()) {
             None => Ok(program),
@@ -75,8 +91,8 @@ impl Cli {
     /// The same for all runs that one login or key pays for. It gives away neither.
     pub fn account_id(&self, env: &Env) -> String {
         let keys: Vec<_> = self.credentials.iter().map(|name| env.get(name)).collect();
-        digest(format!("{} {keys:?} {:?} {:?}", self.program, self.layout.users(env).ok(), (self.endpoints)(env)))[..12]
-            .into()
+        let folder = self.layouts.first().and_then(|layout| layout.users(env).ok());
+        digest(format!("{} {keys:?} {folder:?} {:?}", self.program, (self.endpoints)(env)))[..12].into()
     }
 
     /// For a short look at the program, away from any repository.
@@ -89,14 +105,23 @@ impl Cli {
     }
 
     pub async fn version(&self, env: &Env) -> Result<String> {
-        let (env, _stand_in) = &self.layout.stand_in(env)?;
-        let output = self.probe(&["--version"], env).await?;
+        let (mut env, mut stand_ins) = (env.clone(), Vec::new());
+        for layout in self.layouts.iter().filter(|layout| !layout.variable.is_empty()) {
+            let (standing_in, stand_in) = layout.stand_in(&env)?;
+            env = standing_in;
+            stand_ins.push(stand_in);
+        }
+        let output = self.probe(self.version_args, &env).await?;
         let printed = tail(&output.stdout, 200);
-        let number = printed.split_whitespace().find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
+        let number = printed
+            .split_whitespace()
+            .map(|word| word.trim_start_matches('v'))
+            .find(|word| word.starts_with(|first: char| first.is_ascii_digit()));
+        let (program, args) = (self.program, self.version_args.join(" "));
         number
             .filter(|_| output.code == 0)
             .map(String::from)
-            .ok_or_else(|| self.broken(format!("`{} --version` failed: {}", self.program, tail(&output.stderr, 500))))
+            .ok_or_else(|| self.broken(format!("`{program} {args}` failed: {}", tail(&output.stderr, 500))))
     }
 
     /// `payer` has no account if nobody is logged in.
@@ -108,13 +133,24 @@ impl Cli {
     ) -> RuntimeInfo {
         let (version, payer) = tokio::join!(self.version(env), payer);
         let label = format!("{}{}", self.label, if runtime.capabilities().terminal { " in a terminal" } else { "" });
-        let info = RuntimeInfo { version: version.clone().ok(), ..super::always_ready(runtime, &label) };
+        self.describe(runtime, &label, env, version.map(Some), payer)
+    }
+
+    pub fn describe(
+        &self,
+        runtime: &dyn Runtime,
+        label: &str,
+        env: &Env,
+        version: Result<Option<String>>,
+        payer: Result<Payer>,
+    ) -> RuntimeInfo {
+        let info = RuntimeInfo { version: version.clone().ok().flatten(), ..super::always_ready(runtime, label) };
         let (readiness, fix) = match version.and(payer) {
             Ok(Payer { account: account @ Some(_), subscription, model }) => {
                 return RuntimeInfo { account, subscription, model, ..info };
             }
             Ok(_) => (Readiness::NotLoggedIn, self.login_hint.into()),
-            Err(ApiError { hint, .. }) if env.find(self.program).is_none() => {
+            Err(ApiError { hint, .. }) if self.find(env).is_none() => {
                 (Readiness::NotInstalled, hint.unwrap_or_default())
             }
             Err(ApiError { message, hint, .. }) => {
@@ -141,7 +177,8 @@ impl Cli {
 
     /// It ended by itself before its turn did, perhaps on a flag that a new version has dropped.
     pub async fn exited(&self, code: Option<i32>, printed: &str, env: &Env) -> ApiError {
-        let version = self.version(env).await.unwrap_or_else(|_| "(version unknown)".into());
+        let version = if self.version_args.is_empty() { None } else { self.version(env).await.ok() };
+        let version = version.unwrap_or_else(|| "(version unknown)".into());
         let code = code.map(|code| format!(" with code {code}")).unwrap_or_default();
         let printed = if printed.is_empty() { "it gave no reason" } else { printed };
         self.broken(format!("{} {version} exited{code} before it finished: {printed}", self.label))

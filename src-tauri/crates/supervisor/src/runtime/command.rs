@@ -34,40 +34,40 @@ impl Runtime for Command {
         super::always_ready(self, "Command")
     }
 
-    async fn run(&self, mut launch: Launch, mut controls: Controls, reports: Reports) -> Result<()> {
+    async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
         launch.write_prompt_files()?;
-        let spec = Spec::shell(launch.command()?, &launch.sandbox, &launch.env);
-        let (mut child, Pipes { mut stdin, stdout, stderr }) = process::spawn(spec).await?;
-        let _ = reports.send(Report::Ready { version: None, payer: Default::default() }).await;
-        // A program need not read its input.
-        let prompt = std::mem::take(&mut launch.prompt.text);
-        tokio::spawn(async move { stdin.write_all(prompt.as_bytes()).await });
-
-        let errors = Tail::default();
-        let (texts, printed) = mpsc::channel(4);
-        tokio::spawn(decode(stdout, texts.clone(), Tail::default()));
-        tokio::spawn(decode(stderr, texts, errors.clone()));
-        let mut transcribing = tokio::spawn(transcribe(printed, reports));
-
-        let code = tokio::select! {
-            code = child.wait() => code?,
-            halt = next_halt(&mut controls) => {
-                stop(&mut child, halt, &mut controls).await;
-                0
-            }
-        };
-        if timeout(GRACE, &mut transcribing).await.is_err() {
-            transcribing.abort();
-        }
-        if code == 0 {
-            return Ok(());
-        }
-        let (printed, error) = (errors.text(), exited(code, &errors.text()));
-        Err(ApiError {
-            hint: launch.sandbox.explain(printed.as_bytes(), &launch.env, "a profile").or(error.hint),
-            ..error
-        })
+        drive(Spec::shell(launch.command()?, &launch.sandbox, &launch.env), launch, controls, reports).await
     }
+}
+
+pub async fn drive(spec: Spec, mut launch: Launch, mut controls: Controls, reports: Reports) -> Result<()> {
+    let (mut child, Pipes { mut stdin, stdout, stderr }) = process::spawn(spec).await?;
+    let _ = reports.send(Report::Ready { version: None, payer: Default::default() }).await;
+    // A program need not read its input.
+    let prompt = std::mem::take(&mut launch.prompt.text);
+    tokio::spawn(async move { stdin.write_all(prompt.as_bytes()).await });
+
+    let errors = Tail::default();
+    let (texts, printed) = mpsc::channel(4);
+    tokio::spawn(decode(stdout, texts.clone(), Tail::default()));
+    tokio::spawn(decode(stderr, texts, errors.clone()));
+    let mut transcribing = tokio::spawn(transcribe(printed, reports));
+
+    let code = tokio::select! {
+        code = child.wait() => code?,
+        halt = next_halt(&mut controls) => {
+            stop(&mut child, halt, &mut controls).await;
+            0
+        }
+    };
+    if timeout(GRACE, &mut transcribing).await.is_err() {
+        transcribing.abort();
+    }
+    if code == 0 {
+        return Ok(());
+    }
+    let (printed, error) = (errors.text(), exited(code, &errors.text()));
+    Err(ApiError { hint: launch.sandbox.explain(printed.as_bytes(), &launch.env, "a profile").or(error.hint), ..error })
 }
 
 /// Why a profile's command line failed, with the last thing that it said.

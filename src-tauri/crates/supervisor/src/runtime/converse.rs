@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use reeve_contracts::{Answer, ApiError, ErrorCode, Halt, MessageId, Result};
+use reeve_contracts::{Answer, ApiError, EntryBody, ErrorCode, Halt, Level, MessageId, Result};
 use serde_json::Value;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -10,7 +10,7 @@ use super::cli::Cli;
 use super::halt::{stop, unless_killed};
 use super::pipes::{Tail, read_messages, write_messages};
 use super::turn::Turn;
-use super::{Control, Controls, Prompt, Reports};
+use super::{Control, Controls, Prompt, Report, Reports};
 use crate::process::{self, GRACE, Pipes, Spec};
 
 const STARTING: Duration = Duration::from_secs(2 * 60);
@@ -18,6 +18,8 @@ const STARTING: Duration = Duration::from_secs(2 * 60);
 const SILENCE: Duration = Duration::from_secs(30 * 60);
 /// How long streamed text gathers before it is reported.
 const GATHER: Duration = Duration::from_millis(50);
+
+pub const UNHEEDED: &str = "The agent did not end its turn when asked, so its processes were stopped.";
 
 pub trait Protocol: Send {
     fn start(&mut self, turn: &mut Turn);
@@ -60,42 +62,44 @@ pub async fn converse(
             reported = Instant::now();
         }
         tokio::select! {
-                   message = incoming.recv() => match message {
-                       Some(message) => protocol.receive(&message, &mut turn),
-                       None => break,
-                   },
-                   control = controls.recv() => match control.unwrap_or(Control::Halt(Halt::Kill)) {
-                       Control::Halt(asked) => {
-                           if halt.replace(asked).is_none() {
-                               protocol.interrupt(&mut turn);
-                               deadline = Instant::now() + GRACE;
-                           }
-                       }
-                       _ if halt.is_some() => {}
-        Control::Thawed => turn.progressed = true,
-                       Control::Say { message, prompt } => protocol.say(message, &prompt, &mut turn),
-                       Control::Answer { request, answer } => {
-                           if turn.asked.remove(&request) {
-                               turn.progressed = true;
-                               protocol.answer(&request, answer, &mut turn);
-                           }
-                       }
-                   },
-                   () = sleep_until(reported + GATHER), if !turn.reports.is_empty() => {}
-                   () = sleep_until(deadline), if turn.asked.is_empty() || halt.is_some() => {
-        // Word of a pause may be waiting.
-                       if controls.is_empty() {
-                           turn.end(Err(silent(cli, limit)));
-                       }
-                   }
-               }
+            message = incoming.recv() => match message {
+                Some(message) => protocol.receive(&message, &mut turn),
+                None => break,
+            },
+            control = controls.recv() => match control.unwrap_or(Control::Halt(Halt::Kill)) {
+                Control::Halt(asked) => {
+                    if halt.replace(asked).is_none() {
+                        protocol.interrupt(&mut turn);
+                        deadline = Instant::now() + GRACE;
+                    }
+                }
+                _ if halt.is_some() => {}
+                Control::Thawed => turn.progressed = true,
+                Control::Say { message, prompt } => protocol.say(message, &prompt, &mut turn),
+                Control::Answer { request, answer } => {
+                    if turn.asked.remove(&request) {
+                        turn.progressed = true;
+                        protocol.answer(&request, answer, &mut turn);
+                    }
+                }
+            },
+            () = sleep_until(reported + GATHER), if !turn.reports.is_empty() => {}
+            () = sleep_until(deadline), if !turn.waits() || halt.is_some() => {
+                // Word of a pause may be waiting.
+                if controls.is_empty() {
+                    let notice = EntryBody::Notice { level: Level::Warning, text: UNHEEDED.into() };
+                    turn.reports.extend(halt.map(|_| Report::Entry(notice)));
+                    turn.end(Err(silent(cli, limit)));
+                }
+            }
+        }
     }
     flush(&mut turn, &reports).await;
 
     // A CLI that has finished its turn exits at the end of its input, having saved the conversation.
     drop(outgoing);
     tokio::spawn(async move { while incoming.recv().await.is_some() {} });
-    let leaves = halt.is_none() && !matches!(turn.outcome, Some(Err(_)));
+    let leaves = halt.is_none() && !turn.lingers && !matches!(turn.outcome, Some(Err(_)));
     let killed = leaves && !unless_killed(timeout(GRACE, child.wait()), &mut controls).await;
     stop(&mut child, if killed { Halt::Kill } else { halt.unwrap_or(Halt::Cancel) }, &mut controls).await;
     let _ = timeout(GRACE, draining).await;

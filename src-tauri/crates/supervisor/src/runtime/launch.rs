@@ -1,6 +1,7 @@
 //! What every driver derives from a launch.
 
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use reeve_contracts::{ApiError, ErrorCode, Result};
 
@@ -20,6 +21,12 @@ const IMAGE_TYPES: &[(&str, &str)] = &[
     ("png", "image/png"),
     ("webp", "image/webp"),
 ];
+
+/// A tool of Reeve's may wait this long for a person.
+pub const TOOL_TIMEOUT: Duration = Duration::from_secs(7 * 24 * 60 * 60);
+
+/// The program and the arguments of an instance's MCP server.
+pub type ReportServer = (String, [String; 3]);
 
 /// Read-only files, visible inside the sandbox.
 pub struct PromptFiles {
@@ -50,13 +57,19 @@ impl Launch {
         Ok(files)
     }
 
-    /// The program and the arguments of the instance's MCP server, once that program is visible in the sandbox.
-    pub(super) fn report_server(&mut self) -> Result<(String, [String; 3])> {
+    /// Also makes its program visible in the sandbox.
+    pub(super) fn report_server(&mut self) -> Result<ReportServer> {
         let program = std::env::current_exe()?;
         self.sandbox = self.sandbox.clone().read_only(&program);
         self.spec.instructions += &format!("\n\nBefore you end your turn, report with the {} tool.", handoff::TOOL);
         let file = self.env.get(handoff::VARIABLE).unwrap_or_default();
         Ok((program.to_string_lossy().into(), [internal::WORD, "mcp", file].map(String::from)))
+    }
+
+    /// Shell commands that drop what the agent's own commands must not get.
+    pub(super) fn unsetting(&self) -> String {
+        let names = self.withheld.iter().filter(|name| crate::secrets::check_name(name).is_ok());
+        names.map(|name| format!("unset {name}\n")).collect()
     }
 
     /// Keep it for as long as the CLI runs.

@@ -23,9 +23,12 @@ const DUE_WITHIN: Duration = Duration::from_secs(30 * 60);
 
 pub struct Login {
     pub file: &'static str,
-    /// JSON pointers to what a refresh replaces.
-    pub refreshed: &'static [&'static str],
-    pub expires: fn(&Value) -> Option<SystemTime>,
+    /// Whether each of the file's fields is a login of its own, to one provider.
+    pub each: bool,
+    /// JSON pointers to what a refresh replaces: the secrets, and the rest.
+    pub tokens: &'static [&'static str],
+    pub dates: &'static [&'static str],
+    pub expires: &'static (dyn Fn(&Value) -> Option<SystemTime> + Sync),
     /// Whose token it is, if that can be told.
     pub owner: fn(&Value) -> Option<String>,
 }
@@ -69,18 +72,28 @@ impl Login {
         Ok(Lent { pair, watching })
     }
 
-    /// The user's login with the copy's tokens, if its own were due and those are the same owner's and fresh.
     fn with_new_tokens(&self, users: &str, copy: &str) -> Option<String> {
         let (before, copy): (Value, Value) = (serde_json::from_str(users).ok()?, serde_json::from_str(copy).ok()?);
+        if !self.each {
+            return self.renewed(&before, &copy).map(|after| after.to_string());
+        }
+        let renew =
+            |(name, own): (&String, &Value)| (name.clone(), self.renewed(own, &copy[name]).unwrap_or(own.clone()));
+        let after: Value = before.as_object()?.iter().map(renew).collect();
+        (after != before).then(|| after.to_string())
+    }
+
+    /// The user's login with the copy's tokens, if its own were due and those are the same owner's and fresh.
+    fn renewed(&self, before: &Value, copy: &Value) -> Option<Value> {
         let mut after = before.clone();
-        for pointer in self.refreshed {
+        for pointer in self.tokens.iter().chain(self.dates) {
             let Some(old) = after.pointer_mut(pointer).filter(|old| !old.is_null()) else { continue };
             let alike = |new: &&Value| std::mem::discriminant(*new) == std::mem::discriminant(old) && *new != "";
             *old = copy.pointer(pointer).filter(alike)?.clone();
         }
         let due = SystemTime::now() + DUE_WITHIN;
-        let renewed = (self.expires)(&before)? <= due && (self.expires)(&after)? > due;
-        (renewed && (self.owner)(&before) == (self.owner)(&after)).then(|| after.to_string())
+        let renewed = (self.expires)(before)? <= due && (self.expires)(&after)? > due;
+        (renewed && (self.owner)(before) == (self.owner)(&after)).then_some(after)
     }
 }
 
@@ -98,10 +111,11 @@ impl Pair {
             users = refreshed;
         }
         let login: Value = serde_json::from_str(&users).unwrap_or_default();
-        let tokens = self.login.refreshed.iter().filter(|pointer| pointer.to_lowercase().ends_with("token"));
-        tokens
-            .filter_map(|pointer| login.pointer(pointer)?.as_str())
-            .for_each(|token| mask::learn("LOGIN_TOKEN", token));
+        let entries = login.as_object().filter(|_| self.login.each).into_iter().flat_map(|fields| fields.values());
+        for login in entries.chain([&login]) {
+            let tokens = self.login.tokens.iter().filter_map(|pointer| login.pointer(pointer)?.as_str());
+            tokens.for_each(|token| mask::learn("LOGIN_TOKEN", token));
+        }
         write_atomically(&self.copy, users.as_bytes())?;
         std::fs::write(&self.record, digest(&users))
     }

@@ -4,15 +4,18 @@
 //! does the process, with all that it started: nothing writes to a worktree while the gate judges it, and
 //! a run in review holds no memory. The next instance continues the conversation from [`Launch::session`].
 
+mod acp;
 mod claude;
 mod cli;
 mod codex;
 mod command;
+pub mod conformance;
 mod converse;
 pub mod edits;
 pub mod halt;
 mod launch;
 mod login;
+pub mod manifest;
 mod pipes;
 mod private;
 mod terminal;
@@ -31,6 +34,7 @@ use reeve_contracts::{
 };
 use tokio::sync::mpsc;
 
+use self::manifest::registry;
 use crate::process::Env;
 use crate::sandbox::Sandbox;
 use crate::terminal::Terminals;
@@ -62,7 +66,7 @@ pub trait Runtime: Sync {
     fn capabilities(&self) -> Capabilities;
 
     /// The vendor's program that it drives, if it drives one.
-    fn cli(&self) -> Option<&'static cli::Cli> {
+    fn cli(&self) -> Option<&cli::Cli> {
         None
     }
 
@@ -103,6 +107,7 @@ pub struct Launch {
     pub withheld: Vec<String>,
 }
 
+#[derive(Clone)]
 pub struct Prompt {
     /// It ends by naming the paths of the attachments, if there are any.
     pub text: String,
@@ -158,60 +163,69 @@ pub enum Report {
     },
 }
 
+const BUILT_IN: &[&dyn Runtime] = &[
+    &claude::Claude,
+    &codex::Codex,
+    &command::Command,
+    &claude::ClaudeInTerminal,
+    &codex::CodexInTerminal,
+    &terminal::AnyProgram,
+];
+
 /// Those that a profile can choose.
-pub fn all() -> &'static [&'static dyn Runtime] {
-    &[
-        &claude::Claude,
-        &codex::Codex,
-        &command::Command,
-        &claude::ClaudeInTerminal,
-        &codex::CodexInTerminal,
-        &terminal::AnyProgram,
-    ]
+pub fn all() -> Vec<&'static dyn Runtime> {
+    let (first, rest) = BUILT_IN.split_at(2);
+    let manifests: Vec<_> = registry::current().agents.values().map(|(agent, _)| *agent as &dyn Runtime).collect();
+    [first, &manifests, rest].concat()
+}
+
+pub fn is_built_in(name: &str) -> bool {
+    BUILT_IN.iter().any(|runtime| runtime.name() == name) || crate::demo::Scripted.name() == name
 }
 
 /// Also the demo's, which no profile can choose.
 pub fn named(name: &str) -> Result<&'static dyn Runtime> {
-    all()
-        .iter()
-        .copied()
-        .chain([&crate::demo::Scripted as &dyn Runtime])
-        .find(|runtime| runtime.name() == name)
-        .ok_or_else(|| {
-            let names: Vec<_> = all().iter().map(|runtime| runtime.name()).collect();
-            ApiError::new(ErrorCode::NotFound, format!("There is no runtime named {name:?}"))
-                .hint(format!("The runtimes are {}.", names.join(", ")))
-        })
+    if let Some((_, problem)) = registry::current().broken_as(name).filter(|_| !is_built_in(name)) {
+        return Err(problem.clone());
+    }
+    let mut known = all().into_iter().chain([&crate::demo::Scripted as &dyn Runtime]);
+    known.find(|runtime| runtime.name() == name).ok_or_else(|| {
+        let names: Vec<_> = all().iter().map(|runtime| runtime.name()).collect();
+        ApiError::new(ErrorCode::NotFound, format!("There is no runtime named {name:?}"))
+            .hint(format!("The runtimes are {}.", names.join(", ")))
+    })
 }
 
-/// Where agents' CLIs keep the user's logins, apart from the one that `own` needs.
+/// Where agents' CLIs keep the user's logins, apart from those that `own` needs.
 pub fn login_files(env: &Env, own: Option<&dyn Runtime>) -> Vec<PathBuf> {
-    let own = own.and_then(|runtime| runtime.cli()).map(|cli| cli.program);
-    let others = all().iter().filter_map(|runtime| runtime.cli()).filter(|cli| Some(cli.program) != own);
-    others.filter_map(|cli| cli.layout.users(env).ok()?.join(cli.layout.login.file).canonicalize().ok()).collect()
+    let of = |runtime: &dyn Runtime| runtime.cli().map(|cli| cli.login_files(env)).unwrap_or_default();
+    let own = own.map(of).unwrap_or_default();
+    all().into_iter().flat_map(of).filter(|file| !own.contains(file)).collect()
 }
 
 /// What a repository can hold that an agent would run once it is trusted.
 pub fn repository_files() -> std::collections::BTreeSet<&'static str> {
-    all().iter().filter_map(|runtime| runtime.cli()).flat_map(|cli| cli.repository_files).copied().collect()
+    all().into_iter().filter_map(|runtime| runtime.cli()).flat_map(|cli| cli.repository_files).copied().collect()
 }
 
-/// The profiles that exist from the start.
-pub fn shipped_profiles() -> Vec<Profile> {
-    let profile = |(name, role): (&str, &str)| Profile {
+/// The profiles that exist from the start, and the one that comes with each manifest.
+pub fn usual_profiles() -> Vec<Profile> {
+    let profile = |(name, role): (&str, &str), shipped| Profile {
         name: name.into(),
-        shipped: true,
+        shipped,
         spec: ProfileSpec { runtime: name.into(), role: role.into(), ..ProfileSpec::default() },
         ..Profile::default()
     };
-    [
+    let built_in = [
         ("claude", "Claude Code"),
         ("codex", "Codex"),
         ("claude-terminal", "Claude Code in its own interface"),
         ("codex-terminal", "Codex in its own interface"),
-    ]
-    .map(profile)
-    .into()
+    ];
+    let ships = |name: &str| registry::shipped().any(|agent| agent.name() == name);
+    let registry = registry::current();
+    let manifests = registry.agents.iter().map(|(name, it)| profile((name, it.0.manifest.label()), ships(name)));
+    built_in.into_iter().map(|it| profile(it, true)).chain(manifests).collect()
 }
 
 /// What discovery says of a runtime that needs nothing from the machine.

@@ -47,10 +47,14 @@ impl Runtime for AnyProgram {
         let files = launch.write_prompt_files()?;
         let env = launch.env.clone().with("REEVE_OBJECTIVE", objective(&launch, &files));
         let spec = Spec::shell(launch.command()?, &launch.sandbox, &env);
-        let ready = Report::Ready { version: None, payer: Default::default() };
-        let failure = host(&launch, "Agent", spec, ready, controls, &reports).await?;
-        failure.map_or(Ok(()), |ended| Err(exited(ended.code, &ended.text)))
+        drive("Agent", spec, launch, controls, reports).await
     }
+}
+
+pub async fn drive(title: &str, spec: Spec, launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+    let ready = Report::Ready { version: None, payer: Default::default() };
+    let failure = host(&launch, title, spec, ready, controls, &reports).await?;
+    failure.map_or(Ok(()), |ended| Err(exited(ended.code, &ended.text)))
 }
 
 pub fn objective(launch: &Launch, files: &PromptFiles) -> String {

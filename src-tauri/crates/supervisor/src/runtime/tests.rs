@@ -136,8 +136,8 @@ proptest! {
 
     #[test]
     fn no_message_breaks_a_protocol(messages in vec(message(), 0..12), halt in proptest::option::of(Just(Halt::Cancel))) {
-        survives(claude::stream::Stream::new(launch()), &messages, halt);
-        survives(codex::server::Server::new(launch()), &messages, halt);
+        survives(claude::stream::Stream::new(&claude::CLI, launch()), &messages, halt);
+        survives(codex::server::Server::new(&codex::CLI, launch()), &messages, halt);
     }
 
     #[test]

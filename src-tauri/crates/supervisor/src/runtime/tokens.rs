@@ -8,6 +8,16 @@ pub fn token_count(value: &Value) -> u64 {
     value.as_u64().unwrap_or(0).min(1 << 40)
 }
 
+/// The tokens alone.
+pub fn sum(one: Usage, other: Usage) -> Usage {
+    Usage {
+        input_tokens: one.input_tokens.saturating_add(other.input_tokens),
+        cached_tokens: one.cached_tokens.saturating_add(other.cached_tokens),
+        output_tokens: one.output_tokens.saturating_add(other.output_tokens),
+        ..Usage::default()
+    }
+}
+
 /// The tokens alone; the cost is left unknown.
 pub fn since(before: Usage, now: Usage) -> Usage {
     Usage {

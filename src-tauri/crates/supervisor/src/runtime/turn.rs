@@ -77,6 +77,8 @@ pub struct Turn {
     pub(super) asked: BTreeSet<String>,
     /// Whether the agent has done something, other than retry, since this was last cleared.
     pub(super) progressed: bool,
+    /// The CLI would not exit at the end of its input, so that is not waited for.
+    pub(super) lingers: bool,
     pub version: Option<String>,
     /// When the account's limit ends, as far as the provider has said.
     pub reset: Option<Millis>,
@@ -127,6 +129,14 @@ impl Turn {
     pub(super) fn only_streams(&self) -> bool {
         let is_text = |report| matches!(report, &Report::Entry(EntryBody::Message { .. } | EntryBody::Thinking { .. }));
         self.reports.iter().all(is_text)
+    }
+
+    /// Whether it may be a person's turn to speak: a tool of Reeve's can wait for one too.
+    pub(super) fn waits(&self) -> bool {
+        let is_reeves = |(id, tool): (&String, &Tool)| {
+            tool.kind == ToolKind::Other && [id, &tool.name].iter().any(|name| name.contains(crate::handoff::SERVER))
+        };
+        !self.asked.is_empty() || self.running.iter().any(is_reeves)
     }
 
     pub fn begin_tool(&mut self, id: &str, tool: Tool) {

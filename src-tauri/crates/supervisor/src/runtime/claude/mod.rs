@@ -13,24 +13,25 @@ use serde_json::{Map, Value, json};
 
 use super::cli::{Cli, host_of};
 use super::converse::converse;
-use super::launch::PromptFiles;
+use super::launch::{PromptFiles, TOOL_TIMEOUT};
 use super::login::Login;
 use super::private::{Layout, Private};
 use super::{Controls, Launch, Payer, Reports, Runtime, terminal};
 use crate::basics::tail;
 use crate::folders::write_atomically;
-use crate::handoff::{SERVER, TOOL};
+use crate::handoff::SERVER;
 use crate::process::{Env, Spec};
 
-static CLI: Cli = Cli {
+pub static CLI: Cli = Cli {
     program: "claude",
     label: "Claude Code",
     package: "@anthropic-ai/claude-code",
+    version_args: &["--version"],
     login_hint: "Log in with `claude auth login`, or set ANTHROPIC_API_KEY to a valid key.",
-    layout: &LAYOUT,
+    layouts: std::slice::from_ref(&LAYOUT),
     credentials: &["ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", OAUTH_TOKEN],
     repository_files: &[".claude/settings.json", ".mcp.json"],
-    endpoints: |env| {
+    endpoints: &|env| {
         let api = env.get("ANTHROPIC_BASE_URL").unwrap_or("https://api.anthropic.com");
         // A login is refreshed at the second.
         vec![api.into(), "https://platform.claude.com".into()]
@@ -39,6 +40,7 @@ static CLI: Cli = Cli {
 
 static LAYOUT: Layout = Layout {
     variable: "CLAUDE_CONFIG_DIR",
+    within: "",
     default: ".claude",
     shared: &[
         "agents",
@@ -53,14 +55,18 @@ static LAYOUT: Layout = Layout {
         "settings.json",
         "skills",
     ],
+    secret: &[],
+    written: &[],
     transient: &[STATE_FILE, SERVERS_FILE, "backups"],
-    login: Login {
+    login: Some(Login {
         file: ".credentials.json",
-        refreshed: &["/claudeAiOauth/accessToken", "/claudeAiOauth/refreshToken", "/claudeAiOauth/expiresAt"],
-        expires: |login| UNIX_EPOCH.checked_add(Duration::from_millis(login["claudeAiOauth"]["expiresAt"].as_u64()?)),
+        each: false,
+        tokens: &["/claudeAiOauth/accessToken", "/claudeAiOauth/refreshToken"],
+        dates: &["/claudeAiOauth/expiresAt"],
+        expires: &|login| UNIX_EPOCH.checked_add(Duration::from_millis(login["claudeAiOauth"]["expiresAt"].as_u64()?)),
         // Its tokens are opaque.
         owner: |_| None,
-    },
+    }),
 };
 
 /// The account, preferences and the user's own MCP servers. Claude Code rewrites it all the time.
@@ -69,6 +75,8 @@ const OAUTH_TOKEN: &str = "CLAUDE_CODE_OAUTH_TOKEN";
 const SERVERS_FILE: &str = "mcp.json";
 /// They would leave the worktree, or wait for a later turn of a process that ends with this one.
 const UNUSABLE_TOOLS: &str = "EnterWorktree,ExitWorktree,CronCreate,CronDelete,CronList,ScheduleWakeup,Monitor";
+
+pub const CAPABILITIES: Capabilities = Capabilities { reports_cost: true, ..super::CONVERSING };
 
 pub struct Claude;
 
@@ -79,27 +87,38 @@ impl Runtime for Claude {
     }
 
     fn capabilities(&self) -> Capabilities {
-        Capabilities { reports_cost: true, ..super::CONVERSING }
+        CAPABILITIES
     }
 
-    fn cli(&self) -> Option<&'static Cli> {
+    fn cli(&self) -> Option<&Cli> {
         Some(&CLI)
     }
 
     async fn discover(&self, env: &Env) -> RuntimeInfo {
-        CLI.discover(self, env, logged_in(env)).await
+        CLI.discover(self, env, logged_in(&CLI, env)).await
     }
 
-    async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
-        let (_private, spec, _) = prepare(&mut launch)?;
-        let mut spec = spec
-            .args(["--print", "--verbose", "--include-partial-messages", "--permission-prompt-tool=stdio"])
-            .args(["--input-format=stream-json", "--output-format=stream-json"])
-            .args(launch.session.iter().map(|session| format!("--resume={session}")));
-        // What runs in the background would be ended with the turn, before the agent saw its result.
-        spec.env = spec.env.with("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
-        converse(&CLI, spec, stream::Stream::new(launch), controls, reports).await
+    async fn run(&self, launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+        drive(&CLI, &[], launch, controls, reports).await
     }
+}
+
+/// Also for a manifest's program that speaks as Claude Code does. `leading` are its first arguments.
+pub async fn drive(
+    cli: &Cli,
+    leading: &[String],
+    mut launch: Launch,
+    controls: Controls,
+    reports: Reports,
+) -> Result<()> {
+    let (_private, spec, _) = prepare(cli, leading, &mut launch)?;
+    let mut spec = spec
+        .args(["--print", "--verbose", "--include-partial-messages", "--permission-prompt-tool=stdio"])
+        .args(["--input-format=stream-json", "--output-format=stream-json"])
+        .args(launch.session.iter().map(|session| format!("--resume={session}")));
+    // What runs in the background would be ended with the turn, before the agent saw its result.
+    spec.env = spec.env.with("CLAUDE_CODE_DISABLE_BACKGROUND_TASKS", "1");
+    converse(cli, spec, stream::Stream::new(cli, launch), controls, reports).await
 }
 
 /// Claude Code with its own interface.
@@ -115,16 +134,16 @@ impl Runtime for ClaudeInTerminal {
         terminal::OWN_INTERFACE
     }
 
-    fn cli(&self) -> Option<&'static Cli> {
+    fn cli(&self) -> Option<&Cli> {
         Some(&CLI)
     }
 
     async fn discover(&self, env: &Env) -> RuntimeInfo {
-        CLI.discover(self, env, logged_in(env)).await
+        CLI.discover(self, env, logged_in(&CLI, env)).await
     }
 
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
-        let (private, spec, files) = prepare(&mut launch)?;
+        let (private, spec, files) = prepare(&CLI, &[], &mut launch)?;
         let spec = spec
             .args([format!("--append-system-prompt-file={}", files.instructions.display())])
             .args(launch.session.as_ref().map(|_| "--continue"))
@@ -135,12 +154,14 @@ impl Runtime for ClaudeInTerminal {
 }
 
 /// The command line that both of its interfaces start from.
-fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
-    let program = CLI.locate(&launch.env)?;
+fn prepare(cli: &Cli, leading: &[String], launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
+    let program = cli.locate(&launch.env)?;
     let mut state = users_state(&launch.env)?;
     let (command, args) = launch.report_server()?;
-    let reporting = json!({"mcpServers": {SERVER: {"command": command, "args": args, "alwaysLoad": true}}});
-    let bridge = launch.reach_model(&CLI)?;
+    let server =
+        json!({"command": command, "args": args, "alwaysLoad": true, "timeout": TOOL_TIMEOUT.as_secs() * 1000});
+    let reporting = json!({"mcpServers": {SERVER: server}});
+    let bridge = launch.reach_model(cli)?;
     let private = LAYOUT.mount(launch, bridge)?;
     let instructions = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
     if !(launch.trusted && instructions[..2].iter().any(|name| launch.sandbox.work().join(name).exists())) {
@@ -154,7 +175,7 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
         [launch.sandbox.work(), &launch.checkout].map(|path| (path.to_string_lossy().into(), trusted.clone()));
     state.insert("projects".into(), Map::from_iter(folders).into());
     let mut args: Vec<OsString> =
-        vec![format!("--mcp-config={reporting}").into(), format!("--allowedTools=mcp__{SERVER}__{TOOL}").into()];
+        vec![format!("--mcp-config={reporting}").into(), format!("--allowedTools=mcp__{SERVER}").into()];
     if let Some(servers) = state.get("mcpServers").filter(|_| !launch.trusted) {
         write_atomically(&private.outside.join(SERVERS_FILE), json!({"mcpServers": servers}).to_string().as_bytes())?;
         args.push(format!("--mcp-config={}", private.inside.join(SERVERS_FILE).display()).into());
@@ -174,6 +195,7 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
     // Its own sandbox cannot start inside Reeve's.
     let settings = launch.sandbox.confines().then_some(r#"--settings={"sandbox":{"enabled":false}}"#);
     let spec = Spec::confined(program, &launch.sandbox, &env)
+        .args(leading)
         .args(sources)
         .args(settings)
         .args([format!("--disallowedTools={UNUSABLE_TOOLS}")])
@@ -187,8 +209,7 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
 fn withholding_script(launch: &Launch, files: &PromptFiles) -> Result<String> {
     let path = files.objective.with_file_name("environment.sh");
     let users = launch.env.get("CLAUDE_ENV_FILE").map(|file| format!(". {}\n", shell_words::quote(file)));
-    let names = launch.withheld.iter().filter(|name| crate::secrets::check_name(name).is_ok());
-    std::fs::write(&path, users.into_iter().chain(names.map(|name| format!("unset {name}\n"))).collect::<String>())?;
+    std::fs::write(&path, users.unwrap_or_default() + &launch.unsetting())?;
     Ok(path.to_string_lossy().into())
 }
 
@@ -198,12 +219,12 @@ fn users_state(env: &Env) -> Result<Map<String, Value>> {
     Ok(std::fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
 }
 
-async fn logged_in(env: &Env) -> Result<Payer> {
+pub async fn logged_in(cli: &Cli, env: &Env) -> Result<Payer> {
     let (standing_in, stand_in) = LAYOUT.stand_in(env)?;
     write_atomically(&stand_in.folder.join(STATE_FILE), &serde_json::to_vec(&users_state(env)?)?)?;
-    let output = CLI.probe(&["auth", "status"], &standing_in).await?;
+    let output = cli.probe(&["auth", "status"], &standing_in).await?;
     let status: Value = serde_json::from_slice(&output.stdout)
-        .map_err(|_| CLI.broken(format!("`claude auth status` failed: {}", tail(&output.stderr, 500))))?;
+        .map_err(|_| cli.broken(format!("`{} auth status` failed: {}", cli.program, tail(&output.stderr, 500))))?;
     Ok(if status["loggedIn"] == true { payer(&status, env) } else { Payer::default() })
 }
 

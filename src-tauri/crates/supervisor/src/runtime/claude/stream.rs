@@ -6,14 +6,15 @@ use reeve_contracts::{Answer, MessageId, Quota, ToolKind};
 use serde_json::{Map, Value, json};
 
 use super::usage::Meter;
-use super::{CLI, payer, tools};
+use super::{payer, tools};
 use crate::basics::{new_id, now, to_base64};
-use crate::runtime::cli::Failure;
+use crate::runtime::cli::{Cli, Failure};
 use crate::runtime::converse::Protocol;
 use crate::runtime::turn::{Turn, items, text};
 use crate::runtime::{Launch, Payer, Prompt, Report, denial};
 
-pub struct Stream {
+pub struct Stream<'a> {
+    cli: &'a Cli,
     launch: Launch,
     payer: Payer,
     phase: Phase,
@@ -39,9 +40,10 @@ enum Phase {
     Interrupted,
 }
 
-impl Stream {
-    pub fn new(launch: Launch) -> Self {
+impl<'a> Stream<'a> {
+    pub fn new(cli: &'a Cli, launch: Launch) -> Self {
         Self {
+            cli,
             held: vec![user_message(&launch.prompt).1],
             launch,
             payer: Payer::default(),
@@ -72,7 +74,7 @@ impl Stream {
         let body = &reply["response"];
         match text(&reply["request_id"]) {
             "initialize" if reply["subtype"] == "error" => {
-                turn.end(Err(CLI.error(Failure::Other, text(&reply["error"]))));
+                turn.end(Err(self.cli.error(Failure::Other, text(&reply["error"]))));
             }
             "initialize" => self.payer = payer(&body["account"], &self.launch.env),
             "before" if self.phase == Phase::Starting => {
@@ -114,7 +116,7 @@ impl Stream {
                 let (status, error) = (message["error_status"].as_u64(), text(&message["error"]).replace('_', " "));
                 let cause = status.map_or("no answer from the API".into(), |status| format!("HTTP {status}, {error}"));
                 turn.reset = message["retry_delay_ms"].as_f64().map(|delay| now().saturating_add(delay as u64));
-                turn.retrying(&CLI, Failure::of_status(status), &cause);
+                turn.retrying(self.cli, Failure::of_status(status), &cause);
             }
             _ => {}
         }
@@ -188,7 +190,7 @@ impl Stream {
                 _ => Failure::of_status(result["api_error_status"].as_u64()),
             };
             let reasons = [&result["result"], &result["errors"][0], &result["subtype"]];
-            turn.fail(&CLI, failure, reasons.into_iter().find_map(Value::as_str).unwrap_or_default());
+            turn.fail(self.cli, failure, reasons.into_iter().find_map(Value::as_str).unwrap_or_default());
         } else if self.queued.is_empty() || self.phase == Phase::Interrupted {
             // Otherwise a message came too late to join this turn, and gets one of its own.
             turn.reports.extend(self.queued.is_empty().then_some(Report::Finished));
@@ -197,7 +199,7 @@ impl Stream {
     }
 }
 
-impl Protocol for Stream {
+impl Protocol for Stream<'_> {
     fn start(&mut self, turn: &mut Turn) {
         let instructions = &self.launch.spec.instructions;
         turn.send(request("initialize", json!({"subtype": "initialize", "appendSystemPrompt": instructions})));

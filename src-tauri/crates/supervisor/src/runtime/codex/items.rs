@@ -14,6 +14,10 @@ pub fn describe(work: &Path, item: &Value) -> Option<Tool> {
     Some(match text(&item["type"]) {
         "commandExecution" => Tool::new(ToolKind::Command, "Shell", script(text(&item["command"]))),
         "fileChange" => Tool::edit("Patch", items(&item["changes"]).flat_map(|change| edits(work, change)).collect()),
+        "mcpToolCall" if item["server"] == crate::handoff::SERVER => {
+            let name = format!("{}_{}", crate::handoff::SERVER, text(&item["tool"]));
+            Tool::new(ToolKind::Other, &name, item["arguments"].to_string())
+        }
         "mcpToolCall" | "dynamicToolCall" => {
             Tool::new(ToolKind::Other, text(&item["tool"]), item["arguments"].to_string())
         }

@@ -12,7 +12,7 @@ use tokio::time::timeout;
 
 use super::cli::{Cli, PROBE_LIMIT};
 use super::converse::converse;
-use super::launch::PromptFiles;
+use super::launch::{PromptFiles, TOOL_TIMEOUT};
 use super::login::Login;
 use super::pipes::{Tail, read_messages, write_messages};
 use super::private::{Layout, Private};
@@ -22,28 +22,34 @@ use crate::folders::write_atomically;
 use crate::process::{self, Env, GRACE, Pipes, Spec};
 use crate::sandbox::Sandbox;
 
-static CLI: Cli = Cli {
+pub static CLI: Cli = Cli {
     program: "codex",
     label: "Codex",
     package: "@openai/codex",
+    version_args: &["--version"],
     login_hint: "Log in with `codex login`, or give it a valid key with `codex login --with-api-key`.",
-    layout: &LAYOUT,
+    layouts: std::slice::from_ref(&LAYOUT),
     credentials: &["OPENAI_API_KEY", "CODEX_API_KEY"],
     repository_files: &[".codex/config.toml", ".codex/hooks.json"],
-    endpoints,
+    endpoints: &endpoints,
 };
 
 static LAYOUT: Layout = Layout {
     variable: "CODEX_HOME",
+    within: "",
     default: ".codex",
     shared: &["agents", "hooks", "hooks.json", "packages", "plugins", "prompts", "rules", "skills"],
+    secret: &[],
+    written: &[],
     transient: &[],
-    login: Login {
+    login: Some(Login {
         file: "auth.json",
-        refreshed: &["/tokens/id_token", "/tokens/access_token", "/tokens/refresh_token", "/last_refresh"],
-        expires: login::expires,
+        each: false,
+        tokens: &["/tokens/id_token", "/tokens/access_token", "/tokens/refresh_token"],
+        dates: &["/last_refresh"],
+        expires: &login::expires,
         owner: login::owner,
-    },
+    }),
 };
 
 /// Nested in Reeve's sandbox, Codex's own can write nothing and still report success.
@@ -64,18 +70,29 @@ impl Runtime for Codex {
         super::CONVERSING
     }
 
-    fn cli(&self) -> Option<&'static Cli> {
+    fn cli(&self) -> Option<&Cli> {
         Some(&CLI)
     }
 
     async fn discover(&self, env: &Env) -> RuntimeInfo {
-        CLI.discover(self, env, logged_in(env)).await
+        CLI.discover(self, env, logged_in(&CLI, env)).await
     }
 
-    async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
-        let (_private, spec, _) = prepare(&mut launch)?;
-        converse(&CLI, spec.args(["app-server"]), server::Server::new(launch), controls, reports).await
+    async fn run(&self, launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+        drive(&CLI, &[], launch, controls, reports).await
     }
+}
+
+/// Also for a manifest's program that speaks as Codex does. `leading` are its first arguments.
+pub async fn drive(
+    cli: &Cli,
+    leading: &[String],
+    mut launch: Launch,
+    controls: Controls,
+    reports: Reports,
+) -> Result<()> {
+    let (_private, spec, _) = prepare(cli, leading, &mut launch)?;
+    converse(cli, spec.args(["app-server"]), server::Server::new(cli, launch), controls, reports).await
 }
 
 /// Codex with its own interface.
@@ -91,18 +108,18 @@ impl Runtime for CodexInTerminal {
         terminal::OWN_INTERFACE
     }
 
-    fn cli(&self) -> Option<&'static Cli> {
+    fn cli(&self) -> Option<&Cli> {
         Some(&CLI)
     }
 
     async fn discover(&self, env: &Env) -> RuntimeInfo {
-        CLI.discover(self, env, logged_in(env)).await
+        CLI.discover(self, env, logged_in(&CLI, env)).await
     }
 
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
         // Its interface asks before each command only in a project that it distrusts.
         launch.trusted &= launch.permissions == Permissions::Auto;
-        let (private, mut spec, files) = prepare(&mut launch)?;
+        let (private, mut spec, files) = prepare(&CLI, &[], &mut launch)?;
         if launch.permissions == Permissions::Ask {
             spec.sandbox = Some(without_approval_policy(&launch, &private)?);
         }
@@ -127,16 +144,16 @@ impl Runtime for CodexInTerminal {
 }
 
 /// The command line that both of its interfaces start from.
-fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
-    let program = CLI.locate(&launch.env)?;
+fn prepare(cli: &Cli, leading: &[String], launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
+    let program = cli.locate(&launch.env)?;
     let own = users_settings(&launch.env);
     let excluded =
         items(&own["shell_environment_policy"]["exclude"]).map(text).chain(launch.withheld.iter().map(String::as_str));
     let withholding = setting(("shell_environment_policy.exclude", excluded.collect::<Vec<_>>().into()));
     let (command, args) = launch.report_server()?;
-    let server = json!({"command": command, "args": args, "default_tools_approval_mode": "approve"});
+    let server = json!({"command": command, "args": args, "default_tools_approval_mode": "approve", "tool_timeout_sec": TOOL_TIMEOUT.as_secs()});
     let reporting = setting((&format!("mcp_servers.{}", crate::handoff::SERVER), server));
-    let bridge = launch.reach_model(&CLI)?;
+    let bridge = launch.reach_model(cli)?;
     let private = LAYOUT.mount(launch, bridge)?;
     // Codex saves the environment there, keys and all.
     launch.sandbox = launch.sandbox.clone().temporary(&private.inside.join("shell_snapshots"));
@@ -144,7 +161,11 @@ fn prepare(launch: &mut Launch) -> Result<(Private, Spec, PromptFiles)> {
         launch.add_repository_instructions(&["AGENTS.override.md", "AGENTS.md"]);
     }
     let files = launch.write_prompt_files()?;
-    Ok((private, Spec::confined(program, &launch.sandbox, &launch.env).args(withholding).args(reporting), files))
+    Ok((
+        private,
+        Spec::confined(program, &launch.sandbox, &launch.env).args(leading).args(withholding).args(reporting),
+        files,
+    ))
 }
 
 fn setting((key, value): (&str, Value)) -> Option<String> {
@@ -208,10 +229,10 @@ fn request(method: &str, params: Value) -> Value {
 }
 
 /// `codex login status` knows nothing of other providers, so the server is asked.
-async fn logged_in(env: &Env) -> Result<Payer> {
+pub async fn logged_in(cli: &Cli, env: &Env) -> Result<Payer> {
     let chosen = users_settings(env)["model"].as_str().map(String::from);
     let (env, _stand_in) = &LAYOUT.stand_in(env)?;
-    let (mut child, Pipes { stdin, stdout, stderr }) = process::spawn(CLI.probe_spec(&["app-server"], env)?).await?;
+    let (mut child, Pipes { stdin, stdout, stderr }) = process::spawn(cli.probe_spec(&["app-server"], env)?).await?;
     let (outgoing, mut incoming, errors) = (write_messages(stdin), read_messages(stdout), Tail::default());
     let draining = tokio::spawn(errors.clone().drain(stderr));
     let _ = outgoing.send(initialize());
@@ -242,7 +263,7 @@ async fn logged_in(env: &Env) -> Result<Payer> {
     let _ = timeout(GRACE, draining).await;
     if !reply["result"].is_object() {
         let cause = reply["error"]["message"].as_str().map_or_else(|| errors.text(), String::from);
-        return Err(CLI.broken(format!("`codex app-server` did not say who is logged in: {cause}")));
+        return Err(cli.broken(format!("`{} app-server` did not say who is logged in: {cause}", cli.program)));
     }
     Ok(Payer { model, ..payer(&reply["result"]) })
 }

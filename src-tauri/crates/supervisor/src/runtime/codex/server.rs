@@ -7,15 +7,16 @@ use serde_json::{Map, Value, json};
 
 use super::items::{describe, failure, output, questions, quota, script};
 use super::usage::{Meter, Session};
-use super::{CLI, NO_SANDBOX, approval_policy, initialize, payer, projects, request};
+use super::{NO_SANDBOX, approval_policy, initialize, payer, projects, request};
 use crate::basics::new_id;
-use crate::runtime::cli::Failure;
+use crate::runtime::cli::{Cli, Failure};
 use crate::runtime::converse::Protocol;
 use crate::runtime::edits::relative;
 use crate::runtime::turn::{Turn, items, text};
 use crate::runtime::{Launch, Payer, Prompt, Report, denial};
 
-pub struct Server {
+pub struct Server<'a> {
+    cli: &'a Cli,
     launch: Launch,
     payer: Payer,
     thread: Option<String>,
@@ -59,10 +60,11 @@ enum Request {
     Aside(Vec<String>),
 }
 
-impl Server {
-    pub fn new(launch: Launch) -> Self {
+impl<'a> Server<'a> {
+    pub fn new(cli: &'a Cli, launch: Launch) -> Self {
         let session = launch.session.as_deref().and_then(|session| serde_json::from_str::<Session>(session).ok());
         Self {
+            cli,
             payer: Payer::default(),
             meter: session.as_ref().map(Meter::resuming).unwrap_or_default(),
             thread: session.map(|session| session.thread),
@@ -129,7 +131,7 @@ impl Server {
             _ if reply["error"].is_object() => {
                 let version = turn.version.as_deref().unwrap_or_default();
                 let (method, error) = (text(&reply["id"]), text(&reply["error"]["message"]));
-                turn.end(Err(CLI.broken(format!("Codex {version} refused {method}: {error}"))));
+                turn.end(Err(self.cli.broken(format!("{} {version} refused {method}: {error}", self.cli.label))));
             }
             "initialize" => {
                 turn.version = text(&result["userAgent"]).split(['/', ' ']).nth(1).map(String::from);
@@ -140,7 +142,7 @@ impl Server {
                 self.payer = payer(result);
                 match self.payer.account {
                     Some(_) => turn.send(self.open_thread()),
-                    None => turn.end(Err(CLI.error(Failure::Login, "it has no account or key"))),
+                    None => turn.end(Err(self.cli.error(Failure::Login, "it has no account or key"))),
                 }
             }
             "thread/start" | "thread/resume" => {
@@ -223,7 +225,7 @@ impl Server {
             }
             "error" if params["willRetry"] == true => {
                 let (failure, cause) = failure(&params["error"]);
-                turn.retrying(&CLI, failure, cause);
+                turn.retrying(self.cli, failure, cause);
             }
             "turn/started" => {
                 self.phase = Phase::Working(text(&params["turn"]["id"]).into());
@@ -271,7 +273,7 @@ impl Server {
         }
         if ended["status"] == "failed" {
             let (failure, cause) = failure(&ended["error"]);
-            return turn.fail(&CLI, failure, cause);
+            return turn.fail(self.cli, failure, cause);
         }
         // The prompt is never said twice, even to a version that does not confirm it.
         self.unheard.retain(|said| !matches!(said.source, Source::Launch));
@@ -284,7 +286,7 @@ impl Server {
     }
 }
 
-impl Protocol for Server {
+impl Protocol for Server<'_> {
     fn start(&mut self, turn: &mut Turn) {
         turn.send(initialize());
     }

@@ -9,7 +9,7 @@ use reeve_contracts::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::runtime::tokens::{since, token_count};
+use crate::runtime::tokens::{since, sum, token_count};
 
 #[derive(Serialize, Deserialize)]
 pub struct Session {
@@ -38,12 +38,7 @@ impl Meter {
     }
 
     pub fn spent(&self) -> Usage {
-        self.0.values().map(|(before, now)| since(*before, *now)).fold(Usage::default(), |sum, spent| Usage {
-            input_tokens: sum.input_tokens + spent.input_tokens,
-            cached_tokens: sum.cached_tokens + spent.cached_tokens,
-            output_tokens: sum.output_tokens + spent.output_tokens,
-            ..Usage::default()
-        })
+        self.0.values().map(|(before, now)| since(*before, *now)).fold(Usage::default(), sum)
     }
 
     pub fn session(&self, thread: &str) -> Option<String> {
