@@ -61,6 +61,10 @@ impl Folders {
         self.root.join("factories")
     }
 
+    pub fn runtimes(&self) -> PathBuf {
+        self.root.join("runtimes")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }

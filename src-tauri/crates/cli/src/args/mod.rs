@@ -262,6 +262,9 @@ pub enum Command {
     /// Have Slack, Discord or any URL told when a run needs you, lands or fails
     #[command(subcommand)]
     Webhook(WebhookCommand),
+    /// Add other agents with a TOML manifest, and test one
+    #[command(subcommand)]
+    Runtime(RuntimeCommand),
     /// Keep keys and tokens in the system's keyring
     #[command(subcommand)]
     Secret(SecretCommand),

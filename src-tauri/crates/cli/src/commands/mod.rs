@@ -12,6 +12,7 @@ mod list;
 mod profile;
 mod receipt;
 mod run;
+mod runtime;
 mod secret;
 mod supervisor;
 mod team;
@@ -83,6 +84,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Factory(command) => factory::dispatch(&session().await?, command).await,
         Command::Profile(command) => profile::dispatch(&session().await?, command).await,
         Command::Team(command) => team::dispatch(&session().await?, command).await,
+        Command::Runtime(command) => runtime::dispatch(&session().await?, command).await,
         Command::Secret(command) => secret::dispatch(&session().await?, command).await,
         Command::Spend { days } => budget::spend(&session().await?, days).await,
         Command::Disk => upkeep::disk(&session().await?).await,

@@ -15,6 +15,7 @@ mod improvements;
 mod operations;
 mod profiles;
 mod reviews;
+mod runtimes;
 mod schedules;
 mod secrets;
 mod start;
@@ -211,6 +212,11 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         RemoveTeam(params) => teams::remove(caller, mutation, &params.name)?,
 
         StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, Custom::default())).await?,
+        ListRuntimes(_) => Box::pin(runtimes::list(caller)).await,
+        AddRuntime(params) => Box::pin(runtimes::add(caller, params)).await?,
+        RemoveRuntime(params) => runtimes::remove(supervisor, &params.name)?,
+
+
         StartCustomOperation(params) => {
             let custom = Custom { command: params.command, checks: params.checks.unwrap_or_default(), ..Custom::default() };
             Box::pin(start::operation(caller, mutation, params.run, custom)).await?
@@ -294,6 +300,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         FollowTranscript(params) => streams::transcript(supervisor, params, replies),
         FollowDraft(params) => drafts::follow(supervisor, &params.draft, replies),
         JudgeBranch(params) => evidence::judge(caller, params, replies),
+        CheckRuntime(params) => runtimes::check(caller, params, replies),
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
     }

@@ -79,6 +79,10 @@ pub fn remove(supervisor: &Supervisor, mutation: &Mutation, name: &str) -> Resul
         if profile.shipped {
             return refuse(format!("Profile {name} comes with Reeve, so it cannot be removed"), "It can be edited.");
         }
+        if runtime::manifest::registry::current().file_of(name).is_some() {
+            let hint = format!("`reeve runtime remove {name}` removes both.");
+            return refuse(format!("Profile {name} comes with the runtime of that name"), &hint);
+        }
         let plays = |members: &[Member]| members.iter().any(|member| member.profile == name);
         if let Some(team) = tx.teams()?.iter().find(|team| plays(&team.members)) {
             return refuse(format!("Profile {name} is a member of team {}", team.name), "Take it off the team first.");

@@ -14,7 +14,7 @@ use serde::de::{DeserializeOwned, Error, IntoDeserializer};
 use serde::{Deserialize, Deserializer};
 
 pub const MAX_BYTES: u64 = 256 << 10;
-const HINT: &str = "docs/configuration.md lists every key.";
+pub const HINT: &str = "docs/configuration.md lists every key.";
 
 /// Why a file cannot be understood, and where.
 pub struct Misread {
@@ -53,7 +53,7 @@ pub fn decode<T: DeserializeOwned>(text: &str) -> Result<T, Misread> {
 }
 
 /// `name` is how the user knows the file.
-fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
+pub fn parse<T: DeserializeOwned>(name: &str, bytes: &[u8]) -> Result<T> {
     if bytes.len() as u64 > MAX_BYTES {
         return Err(ApiError::new(ErrorCode::TooLarge, format!("{name} is larger than 256 KiB")).hint(HINT));
     }
@@ -71,6 +71,10 @@ pub fn read(path: &Path) -> Result<Vec<u8>> {
         file => drop(file?.take(MAX_BYTES + 1).read_to_end(&mut bytes)?),
     }
     Ok(bytes)
+}
+
+pub fn required_word<'de, D: Deserializer<'de>, T: DeserializeOwned>(deserializer: D) -> Result<T, D::Error> {
+    word(deserializer)?.ok_or_else(|| D::Error::custom("a word is missing"))
 }
 
 /// One of an enum's words, in any letter case.

@@ -16,8 +16,8 @@ use std::time::Instant;
 
 pub use reading::judge_patch;
 use reeve_contracts::{
-    Action, ApiError, CheckKind, CheckRun, CheckStatus, CrossChecks, Decision, ErrorCode, Oid, Operation, Purpose, Result,
-    Verdict,
+    Action, ApiError, CheckKind, CheckRun, CheckStatus, CrossChecks, Decision, ErrorCode, Oid, Operation, Purpose,
+    Result, Verdict,
 };
 use reeve_core::gate::agent_can_repair;
 use reeve_core::gate::results::Tries;
