@@ -131,8 +131,8 @@ impl Supervisor {
     /// Takes up edits to the manifests, and gives each new runtime its profile.
     pub fn reload_runtimes(&self) -> Result<()> {
         runtime::manifest::registry::reload(&self.folders.runtimes());
-        let mut missing = runtime::usual_profiles();
-        self.store.read(|tx| Ok(missing.retain(|profile| tx.profile(&profile.name).is_err())))?;
+        let known = self.store.read(|tx| tx.profiles())?;
+        let missing = runtime::usual_profiles().into_iter().filter(|it| known.iter().all(|other| other.name != it.name));
         missing.into_iter().try_for_each(|profile| {
             self.store.write(|tx| tx.profile(&profile.name).or_else(|_| tx.save_profile(profile)).map(drop))
         })

@@ -189,7 +189,7 @@ async fn rest(session: &Session, improvement: &Improvement) -> Result<Improvemen
 /// Takes a run's id or an improvement's.
 pub async fn promote(session: &Session, id: &str, override_reason: Option<String>) -> Result<Exit> {
     let improvement = match session.operation(id).await {
-        Ok(run) => return promote_change(session, run).await,
+        Ok(run) => return promote_change(session, run, override_reason).await,
         Err(error) if error.code != ErrorCode::NotFound => return Err(error),
         Err(error) => {
             session.client.call(GetImprovement { improvement: id.into() }).await.map_err(|other| match other.code {
@@ -204,7 +204,7 @@ pub async fn promote(session: &Session, id: &str, override_reason: Option<String
 }
 
 /// Shows the replay of each file that governs agents. Whether that refuses the change is for the supervisor to say.
-async fn promote_change(session: &Session, run: Operation) -> Result<Exit> {
+async fn promote_change(session: &Session, run: Operation, override_reason: Option<String>) -> Result<Exit> {
     let (mut replays, mut prompt) = (Vec::new(), Prompt::default());
     for improvement in session.client.call(ReplayChange { operation: run.id.clone() }).await? {
         let (replayed, false) = follow(session, improvement, &mut prompt).await? else { return Ok(Exit::Detached) };

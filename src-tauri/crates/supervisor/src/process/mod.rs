@@ -16,7 +16,7 @@ use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 pub use env::Env;
-pub use logged::run_logged;
+pub use logged::{Logged, run_logged};
 use reeve_contracts::{ApiError, ErrorCode, Result};
 use rustix::process::Signal;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};

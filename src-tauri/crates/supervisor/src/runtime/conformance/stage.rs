@@ -198,7 +198,8 @@ fn too_long(take: &Take) -> ApiError {
 pub async fn outlives(argument: &str) -> bool {
     let began = Instant::now();
     loop {
-        let (mut system, lines) = (System::new(), ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always));
+        let Ok(mut system) = System::new() else { return false };
+        let lines = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always);
         system.refresh_processes_specifics(ProcessesToUpdate::All, true, lines);
         let is_there = system.processes().values().any(|process| process.cmd().iter().any(|word| word == argument));
         if !is_there || began.elapsed() > GRACE * 3 {

@@ -19,12 +19,14 @@ use crate::runtime::login::Login;
 use crate::runtime::private::Layout;
 use crate::runtime::{Controls, Launch, Payer, Reports, Runtime, acp, claude, codex, command, terminal};
 
+type Stamp = (PathBuf, Option<SystemTime>);
+
 pub struct Agent {
     pub manifest: &'static Manifest,
     pub(super) cli: Cli,
     quirks: &'static Quirks,
     /// Of this program, as it was when it was asked.
-    version: Mutex<Option<((PathBuf, Option<SystemTime>), String)>>,
+    version: Mutex<Option<(Stamp, String)>>,
 }
 
 fn keep<T>(value: T) -> &'static T {
