@@ -62,6 +62,29 @@ stat: DiffStat | null,
 memory_bytes: number | null, processes: number | null, };
 
 /**
+ * Labels a run's change, or else what `head` changes from `base`, and keeps its commits.
+ */
+export type AddCase = { workspace: WorkspaceId, operation?: OperationId | null, base?: string | null, head?: string | null, label: Label, note?: string | null, };
+
+/**
+ * Saves a manifest in the data folder. `file` is its name in errors.
+ */
+export type AddRuntime = { file: string, text: string, replace?: boolean | null, };
+
+/**
+ * With no key, so that not even a digest of the URL is in the database.
+ */
+export type AddWebhook = { name: string, url: string, 
+/**
+ * Told from the URL's host unless given.
+ */
+format?: WebhookFormat | null, 
+/**
+ * All unless given.
+ */
+on?: Array<Occasion> | null, workspace?: WorkspaceId | null, };
+
+/**
  * Any folder inside the repository will do. Adding a known repository returns it.
  */
 export type AddWorkspace = { path: string, };
@@ -83,7 +106,7 @@ export type ApiError = { code: ErrorCode, message: string, hint: string | null, 
  */
 export type Approval = { id: ApprovalId, operation: OperationId, 
 /**
- * The instance that waits, unless this is about a landing or a budget.
+ * The instance that waits, if one does.
  */
 instance: InstanceId | null, subject: Subject, 
 /**
@@ -222,6 +245,11 @@ needs_command: boolean,
 terminal: boolean, };
 
 /**
+ * In a request, a unique prefix will do.
+ */
+export type CaseId = string;
+
+/**
  * A worktree with its branch, checkpoints and verdict.
  */
 export type Change = { id: ChangeId, branch: string, worktree: string, 
@@ -303,6 +331,15 @@ hint: string | null,
  */
 tests: TestSummary | null, };
 
+/**
+ * Tries a manifest on a throwaway repository, with real model calls. Each item has all the results so far.
+ */
+export type CheckRuntime = { 
+/**
+ * With no `text`, the name of a runtime that has a manifest.
+ */
+file: string, text?: string | null, model?: string | null, };
+
 export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run" | "flaky";
 
 export type Checkpoint = { 
@@ -318,6 +355,15 @@ left_out: Array<string>,
  * It came of a rewind to the checkpoint with this number.
  */
 rewound_to: number | null, };
+
+/**
+ * A run that works for another: a branch or a sub-task.
+ */
+export type Child = { operation: OperationId, purpose: Purpose, title: string, profile: string, status: Status, 
+/**
+ * The step that it is at, or ended at.
+ */
+step: string | null, usage: Usage, worked_ms: number, status_at: number, };
 
 /**
  * Ends a best-of-N run's wait, and takes this entrant's change.
@@ -371,10 +417,29 @@ quote: string, text: string, };
 
 export type CommentId = string;
 
+export type Comparison = { case: ReplayCase, old: Replayed | null, new: Replayed | null, 
+/**
+ * Null until both sides are there.
+ */
+shift: Shift | null, };
+
 /**
  * Replaces the user's private settings for the workspace with this TOML.
  */
 export type ConfigureWorkspace = { workspace: WorkspaceId, text: string, };
+
+/**
+ * How an agent did against what its manifest claims.
+ */
+export type Conformance = { runtime: string, 
+/**
+ * Null until every check has its result.
+ */
+passed: boolean | null, checks: Array<Proof>, 
+/**
+ * What the checks spent, as the agent reported it.
+ */
+usage: Usage, };
 
 /**
  * It lapses when the change differs, or when a later verdict has an objection that this one had not.
@@ -424,7 +489,32 @@ export type Damage = "edited" | "removed" | "reordered" | "cut_tail" | "no_head"
  */
 export type Decision = "reject" | "needs_more_info" | "sandbox_only" | "needs_approval" | "commit";
 
+export type Delivery = { 
+/**
+ * Null for a test.
+ */
+occasion: Occasion | null, operation: OperationId | null, status: DeliveryStatus, attempts: number, 
+/**
+ * Such as "HTTP 204".
+ */
+detail: string, at: number, };
+
+export type DeliveryStatus = "sending" | "delivered" | "failed" | "unknown";
+
 export type Demo = { workspace: Workspace, operations: Array<Operation>, };
+
+/**
+ * Starts an agent that proposes a factory, and replies at once.
+ */
+export type DescribeFactory = { workspace: WorkspaceId, description: string, profile?: string | null, 
+/**
+ * A program to use as the agent.
+ */
+command?: string | null, 
+/**
+ * `edit`, `network` and `ask` unless given.
+ */
+allowed?: Array<Tool> | null, };
 
 export type Diagnosis = { home: string, log: string, 
 /**
@@ -444,6 +534,11 @@ checkpoint: Oid | null, stat: DiffStat,
  * The riskiest first, then by path. At most 10,000; `stat` counts them all.
  */
 files: Array<ChangedFile>, };
+
+/**
+ * Compares the texts of two versions: by default the newest and its parent.
+ */
+export type DiffFactory = { name: string, from?: number | null, to?: number | null, };
 
 /**
  * Compares two blobs of a `ChangedFile`, of up to 4 MiB each.
@@ -469,6 +564,16 @@ text: string,
 no_newline: boolean, };
 
 export type DiffStat = { files: number, added: number, removed: number, };
+
+/**
+ * Drops a draft, and stops its agent.
+ */
+export type DiscardDraft = { draft: OperationId, };
+
+/**
+ * Stops its agent and its reruns too.
+ */
+export type DiscardImprovement = { improvement: ImprovementId, };
 
 /**
  * In bytes on disk.
@@ -509,6 +614,18 @@ export type DoubtPart = { source: DoubtSource, weight: number, detail: string, }
 
 export type DoubtSource = "missing_result" | "unsupported_claim" | "contradiction" | "unmatched_policy" | "stale_source" | "flaky_tool";
 
+export type DraftStatus = "writing" | "ready" | "invalid" | "failed";
+
+/**
+ * How Reeve speaks with an agent's program.
+ */
+export type Driver = "claude" | "codex" | "acp" | "terminal" | "command";
+
+/**
+ * How a run came to a step.
+ */
+export type Edge = "start" | "success" | "failure" | "loop" | "reopened";
+
 /**
  * Something done to the world outside the database.
  */
@@ -516,7 +633,7 @@ export type Effect = { "kind": "worktree" } | { "kind": "setup" } | { "kind": "s
 /**
  * Where the target moves to, if other changes land after this one in the same move.
  */
-head: Oid | null, } | { "kind": "merge" } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" };
+head: Oid | null, } | { "kind": "merge" } | { "kind": "command" } | { "kind": "join" } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" };
 
 export type EffectId = string;
 
@@ -529,7 +646,7 @@ export type Entry = { at: number, } & ({ "kind": "message", id: string, from: Se
 /**
  * The command, the path or a short form of the input.
  */
-summary: string, status: ToolStatus, edits: Array<FileEdit>, output: string | null, exit_code: number | null, } | { "kind": "answered", approval: ApprovalId, subject: Subject, answer: Answer, } | { "kind": "checkpoint", number: number, commit: Oid, } | { "kind": "verdict", decision: Decision, risk: Risk, summary: string, } | { "kind": "notice", level: Level, text: string, });
+summary: string, status: ToolStatus, edits: Array<FileEdit>, output: string | null, exit_code: number | null, } | { "kind": "answered", approval: ApprovalId, subject: Subject, answer: Answer, } | { "kind": "checkpoint", number: number, commit: Oid, } | { "kind": "verdict", decision: Decision, risk: Risk, summary: string, } | { "kind": "step", step: string, step_kind: StepKind, edge: Edge, role: string | null, profile: string | null, } | { "kind": "handoff", handoff: Handoff, } | { "kind": "notice", level: Level, text: string, });
 
 /**
  * A DSSE envelope around an in-toto statement, whose predicate is an [`Attested`].
@@ -543,9 +660,26 @@ payload: string, signatures: Array<Signature>, };
 export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
 /**
+ * Going by what the recorded runs used.
+ */
+export type Estimate = { 
+/**
+ * Two for each case.
+ */
+runs: number, 
+/**
+ * Of the runs whose cost is known.
+ */
+usd: number, 
+/**
+ * Runs whose cost is unknown, and so is not in `usd`.
+ */
+unpriced: number, tokens: number, time_ms: number, };
+
+/**
  * A state change.
  */
-export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, };
+export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
 
 export type EvidencePolicy = { 
 /**
@@ -582,6 +716,136 @@ outcome: string,
  * The score after it.
  */
 doubt: number, duration_ms: number, };
+
+export type ExportFactory = { name: string, workspace?: WorkspaceId | null, version?: number | null, };
+
+export type ExportedFactory = { file_name: string, 
+/**
+ * The file's content: a DSSE envelope, as JSON.
+ */
+data: string, keyid: string, };
+
+/**
+ * A graph of steps. A run begins at the first.
+ */
+export type Factory = { name: string, description: string, roles: Array<Role>, steps: Array<FactoryStep>, };
+
+/**
+ * A factory that an agent proposes. It cannot be run until a person has saved it.
+ */
+export type FactoryDraft = { 
+/**
+ * The run that writes it, which is also its id.
+ */
+operation: OperationId, workspace: WorkspaceId, description: string, allowed: Array<Tool>, status: DraftStatus, 
+/**
+ * How many proposals have been validated; at most 3.
+ */
+attempts: number, 
+/**
+ * The last proposal.
+ */
+text: string, factory: Factory | null, problems: Array<Problem>, failure: ApiError | null, at: number, };
+
+export type FactoryFile = { summary: FactorySummary, 
+/**
+ * Null if the text cannot be read as a factory.
+ */
+factory: Factory | null, text: string, };
+
+/**
+ * Where a factory is kept. Of two with one name, the earlier here is run.
+ */
+export type FactorySource = "library" | "repository" | "shipped";
+
+export type FactoryStep = { id: string, 
+/**
+ * Any but `land`.
+ */
+kind: StepKind, 
+/**
+ * Of an agent step.
+ */
+role: string | null, 
+/**
+ * What an agent is told, or a person is asked.
+ */
+prompt: string, 
+/**
+ * Of an agent step: those of its role's that it uses. Null for all of them.
+ */
+tools: Array<Tool> | null, 
+/**
+ * Of an agent step: a person approves its handoff.
+ */
+approve: boolean, 
+/**
+ * Of an agent step: the `criteria` of its handoff become acceptance criteria of the run.
+ */
+sets_criteria: boolean, 
+/**
+ * Of an agent step, each time that it is taken: money, tokens and time. Of a command step: time.
+ */
+budget: Budget, 
+/**
+ * Of a command step: a shell command line, run in the worktree. Exit code 0 is success.
+ */
+run: string | null, 
+/**
+ * Of a command or gate step: it succeeds if the command fails, or a check newly does.
+ */
+expect_failure: boolean, 
+/**
+ * Of a parallel step: the first step of each branch. A branch ends where no edge leads on.
+ */
+branches: Array<string>, 
+/**
+ * Of a parallel step: its one branch is taken once for each of the `tasks` in the last handoff.
+ */
+for_each_task: boolean, join: Join, quorum: number | null, 
+/**
+ * Null ends the factory, or the branch, with success.
+ */
+on_success: string | null, 
+/**
+ * Taken when it fails, for as long as it may be.
+ */
+on_loop: Loop | null, 
+/**
+ * Taken when it fails and cannot loop. Null ends the factory, or the branch, with failure.
+ */
+on_failure: string | null, };
+
+export type FactorySummary = { name: string, description: string, source: FactorySource, 
+/**
+ * In the library, from 1; 0 for any other source. It is the revision that a change expects.
+ */
+version: number, 
+/**
+ * SHA-256 of the text.
+ */
+digest: string, 
+/**
+ * Of its file: absolute in the library, relative in a repository.
+ */
+path: string | null, roles: Array<string>, steps: number, problems: Array<Problem>, 
+/**
+ * Another of this name is run in its place.
+ */
+shadowed: boolean, };
+
+/**
+ * One content that a factory in the library has had. It never changes.
+ */
+export type FactoryVersion = { name: string, version: number, 
+/**
+ * The version that it was made from; for a rollback, the one that it restores.
+ */
+parent: number | null, at: number, origin: VersionOrigin, note: string | null, digest: string, 
+/**
+ * The key that signed an imported one.
+ */
+signer: string | null, };
 
 export type FailureKind = "new" | "old" | "flaky" | "quarantined";
 
@@ -623,6 +887,68 @@ risk: Risk | null,
  */
 rejects: boolean, };
 
+/**
+ * Starts its run now, even if it is paused or another is under way.
+ */
+export type FireSchedule = { name: string, };
+
+/**
+ * One time that a schedule was due.
+ */
+export type Firing = { 
+/**
+ * Null if a person asked for it.
+ */
+due: number | null, at: number, outcome: FiringOutcome, 
+/**
+ * The run that started, or the one that was in the way.
+ */
+operation: OperationId | null, 
+/**
+ * Why it was late, skipped or refused. May be empty.
+ */
+detail: string, };
+
+export type FiringOutcome = "started" | "missed" | "overlapped" | "failed";
+
+/**
+ * An operation's way through its factory.
+ */
+export type Flow = { factory: string, 
+/**
+ * Names the factory as it was when the run started, which `operation.factory` gives.
+ */
+digest: string, 
+/**
+ * Who plays each role.
+ */
+cast: Array<Member>, 
+/**
+ * Oldest first. A step that is taken again has another visit.
+ */
+visits: Array<Visit>, 
+/**
+ * Set while no step is under way.
+ */
+outcome: StepOutcome | null, 
+/**
+ * Acceptance criteria that an agent has set, beyond the operation's.
+ */
+criteria: Array<string>, 
+/**
+ * Of the objective.
+ */
+attachments: Array<Attachment>, 
+/**
+ * Of a branch: the part of the work that is its own.
+ */
+task: string | null, };
+
+/**
+ * The draft now and after each attempt. Ends when it is no longer `writing`.
+ */
+export type FollowDraft = { draft: OperationId, };
+
 export type FollowState = Record<symbol, never>;
 
 /**
@@ -649,6 +975,18 @@ export type GetBudget = { operation: OperationId, };
 
 export type GetDisk = Record<symbol, never>;
 
+/**
+ * The one that a run would use, unless a source or a version of the library's is given.
+ */
+export type GetFactory = { name: string, workspace?: WorkspaceId | null, source?: FactorySource | null, version?: number | null, };
+
+/**
+ * Newest first; at most 1,000.
+ */
+export type GetFactoryHistory = { name: string, };
+
+export type GetImprovement = { improvement: ImprovementId, };
+
 export type GetLimits = Record<symbol, never>;
 
 export type GetOperation = { operation: OperationId, };
@@ -666,6 +1004,11 @@ export type GetReceipt = { operation: OperationId, };
 export type GetRecovery = Record<symbol, never>;
 
 export type GetReview = { operation: OperationId, };
+
+/**
+ * The factory that it runs, as that was when it started.
+ */
+export type GetRunFactory = { operation: OperationId, };
 
 /**
  * The last 30 days unless given; at most 366.
@@ -690,17 +1033,46 @@ export type Halt = "interrupt" | "cancel" | "kill";
 export type HaltOperation = { operation: OperationId, halt: Halt, };
 
 /**
- * What an instance says of its own work. None of it is evidence.
+ * Stops its agent, and has another profile go on from a handoff and the worktree. In a factory, for the role.
+ */
+export type HandOver = { operation: OperationId, profile: string, note?: string | null, };
+
+/**
+ * What an instance says of its own work. None of it is evidence. Once it has a status, it never changes.
  */
 export type Handoff = { id: HandoffId, 
 /**
- * `rejected` if it could not be read.
+ * `rejected` if it was missing or invalid, or a person refused it.
  */
 status: HandoffStatus, instance: InstanceId, report: HandoffReport | null, 
 /**
- * Why it could not be read.
+ * Why it was rejected.
  */
-problem: string | null, at: number, };
+problem: string | null, at: number, 
+/**
+ * The sender's profile.
+ */
+from: string, 
+/**
+ * In a factory: the sender's step and role.
+ */
+step: string | null, role: string | null, 
+/**
+ * The receiver's profile, if an agent is next.
+ */
+to: string | null, 
+/**
+ * The client with which a person approved or refused it.
+ */
+decided_by: string | null, 
+/**
+ * The files among its artifacts as they were then, each named by its path.
+ */
+files: Array<Attachment>, 
+/**
+ * Reeve wrote it, for an agent that was stopped before it could.
+ */
+by_reeve: boolean, };
 
 export type HandoffId = string;
 
@@ -718,11 +1090,131 @@ artifacts: Array<string>,
 /**
  * Paths that it says it changed.
  */
-changed: Array<string>, verifications: Array<Verification>, next_action: string | null, };
+changed: Array<string>, verifications: Array<Verification>, next_action: string | null, 
+/**
+ * Criteria, each with the check or test that it says proves it.
+ */
+ties: Array<Tie>, 
+/**
+ * Independent parts of the work, for a parallel step to share out.
+ */
+tasks: Array<string>, };
 
 export type HandoffStatus = "accepted" | "rejected" | "blocked";
 
 export type Hunk = { header: string, lines: Array<DiffLine>, };
+
+/**
+ * `digest` is that of the preview which the person confirmed.
+ */
+export type ImportFactory = { data: string, name?: string | null, digest: string, };
+
+/**
+ * What a person should see before trusting a signed factory. All of its text is a stranger's.
+ */
+export type ImportPreview = { 
+/**
+ * Names the text, the signer, the name and what it replaces. `factory.import` needs it.
+ */
+digest: string, 
+/**
+ * What it would be saved as.
+ */
+name: string, 
+/**
+ * The signer's Ed25519 public key, in hex.
+ */
+keyid: string, signer: SignerTrust, factory: Factory, text: string, 
+/**
+ * Every command line that it would run.
+ */
+commands: Array<StepCommand>, 
+/**
+ * What it would replace or shadow.
+ */
+replaces: FactorySummary | null, 
+/**
+ * On this machine. It can be imported with an unknown profile, and with no other problem.
+ */
+problems: Array<Problem>, };
+
+/**
+ * What an improvement changes.
+ */
+export type Improved = "policy" | "factory";
+
+/**
+ * A new text for a workspace's policy or for a factory, with the evidence for and against it.
+ */
+export type Improvement = { id: ImprovementId, revision: number, workspace: WorkspaceId, of: Improved, factory: string | null, 
+/**
+ * The branch whose policy and factories it is compared with.
+ */
+target: string, status: ImprovementStatus, proposer: Proposer, 
+/**
+ * The run that it learns from, or whose change it is.
+ */
+operation: OperationId | null, 
+/**
+ * The run in which an agent writes it.
+ */
+errand: OperationId | null, 
+/**
+ * The proposer's reasons, as plain text.
+ */
+rationale: string, 
+/**
+ * The TOML before and after. For policy that is the private settings, unless the proposer is a change.
+ */
+old: string, new: string, 
+/**
+ * From `old` to `new`, as a unified diff.
+ */
+diff: string, 
+/**
+ * What the replay cannot show, such as that there are no cases.
+ */
+notes: Array<string>, 
+/**
+ * Of a factory: what its reruns are likely to cost.
+ */
+estimate: Estimate | null, 
+/**
+ * Of each rerun.
+ */
+budget: Budget, 
+/**
+ * One for each case. Their sides are filled in as the replay goes.
+ */
+comparisons: Array<Comparison>, old_score: Score, new_score: Score, refusals: Array<string>, failure: ApiError | null, 
+/**
+ * The promoted improvement whose text it replaces, if one does.
+ */
+parent: ImprovementId | null, 
+/**
+ * Of a factory: the library's version that its promotion made.
+ */
+version: number | null, 
+/**
+ * Names all that the replay depended on.
+ */
+basis: string, created_at: number, promoted_at: number | null, 
+/**
+ * The client that a person promoted it with.
+ */
+promoted_by: string | null, rolled_back_at: number | null, };
+
+/**
+ * In a request, a unique prefix will do.
+ */
+export type ImprovementId = string;
+
+export type ImprovementStatus = "proposing" | "needs_consent" | "replaying" | "ready" | "refused" | "promoted" | "rolled_back" | "lapsed" | "discarded" | "failed";
+
+/**
+ * `data` is an exported file's text. Refuses one that was altered, and saves nothing.
+ */
+export type InspectImport = { data: string, name?: string | null, };
 
 export type InspectWorkspace = { workspace: WorkspaceId, };
 
@@ -753,11 +1245,20 @@ worked_ms: number, counted_at: number | null,
 /**
  * The provider's rate or usage limit ended it.
  */
-parked: boolean, };
+parked: boolean, 
+/**
+ * The factory's step that it works at, and its role there.
+ */
+step: string | null, role: string | null, };
 
 export type InstanceId = string;
 
 export type InstanceStatus = "starting" | "running" | "blocked" | "completed" | "failed" | "cancelled" | "lost" | "paused";
+
+/**
+ * When a parallel step has succeeded.
+ */
+export type Join = "all" | "quorum" | "first";
 
 export type JournalEntry = { 
 /**
@@ -803,6 +1304,8 @@ rules_only?: boolean | null, };
  */
 export type Judging = { checks: Array<CheckRun>, verdict: Verdict | null, };
 
+export type Label = "good" | "bad" | "ignored";
+
 /**
  * Asks for the landing and replies at once. An operation that is still moving lands when its verdict allows.
  */
@@ -826,6 +1329,11 @@ prices: { [key in string]: Price }, };
 export type LineKind = "context" | "added" | "removed";
 
 /**
+ * Those that a person has labelled, and the latest recorded runs. Newest first.
+ */
+export type ListCases = { workspace: WorkspaceId, };
+
+/**
  * What would land; or, before there is a verdict, what the worktree has changed.
  */
 export type ListDiff = { operation: OperationId, 
@@ -833,6 +1341,21 @@ export type ListDiff = { operation: OperationId,
  * Only what differs from this earlier checkpoint, leaving out what the target did meanwhile.
  */
 since?: Oid | null, };
+
+/**
+ * Newest first; at most 50 are kept.
+ */
+export type ListDrafts = Record<symbol, never>;
+
+/**
+ * By name, and shadowed ones too. With a workspace, also those on its checked-out branch.
+ */
+export type ListFactories = { workspace?: WorkspaceId | null, };
+
+/**
+ * The latest 200, newest first. Those with a `promoted_at` are the lineage.
+ */
+export type ListImprovements = { workspace?: WorkspaceId | null, factory?: string | null, };
 
 /**
  * Oldest first; at most 1,000.
@@ -860,22 +1383,39 @@ limit?: number | null,
  */
 archived?: boolean | null, 
 /**
- * The entrants of best-of-N runs too.
+ * The entrants of best-of-N runs too, and branches and sub-tasks.
  */
 entrants?: boolean | null, };
 
 export type ListProfiles = Record<symbol, never>;
 
+/**
+ * Reads the manifests afresh, and looks for each runtime's program.
+ */
+export type ListRuntimes = Record<symbol, never>;
+
+export type ListSchedules = Record<symbol, never>;
+
 export type ListSecrets = Record<symbol, never>;
+
+export type ListTeams = Record<symbol, never>;
 
 /**
  * Only its own, on a connection that is confined to one.
  */
 export type ListTerminals = Record<symbol, never>;
 
+export type ListWebhooks = Record<symbol, never>;
+
 export type ListWorkspaces = Record<symbol, never>;
 
 export type Look = { checkpoint: Oid, at: number, };
+
+export type Loop = { to: string, 
+/**
+ * How often it can be taken before a person has to step in.
+ */
+max: number, };
 
 /**
  * With no fingerprint, takes the mark off.
@@ -884,6 +1424,12 @@ export type MarkViewed = { operation: OperationId, path: string, fingerprint?: s
 
 export type Measure = "usd" | "tokens" | "time" | "memory" | "processes";
 
+export type Member = { role: string, profile: string, 
+/**
+ * A person approves its handoffs.
+ */
+approve: boolean, };
+
 export type Message = { id: MessageId, from: Sender, text: string, attachments: Array<Attachment>, 
 /**
  * End the running turn rather than join it.
@@ -891,6 +1437,16 @@ export type Message = { id: MessageId, from: Sender, text: string, attachments: 
 interrupt: boolean, };
 
 export type MessageId = string;
+
+/**
+ * What becomes of times that passed while the supervisor was down or the machine asleep.
+ */
+export type Missed = "run_once" | "skip";
+
+/**
+ * What a webhook is told of.
+ */
+export type Occasion = "needs_you" | "landed" | "failed";
 
 /**
  * A git object id, of whatever length the repository uses.
@@ -947,7 +1503,7 @@ land: boolean, steps: Array<Step>,
  */
 instances: Array<Instance>, 
 /**
- * What its instances reported, oldest first; the last 20.
+ * What its instances reported, oldest first: the last 20, or in a factory the last 200.
  */
 handoffs: Array<Handoff>, 
 /**
@@ -1065,7 +1621,23 @@ entrant_of: OperationId | null,
 /**
  * As an entrant, it waits to be chosen and cannot land by itself.
  */
-competing: boolean, };
+competing: boolean, 
+/**
+ * Null unless it runs a factory.
+ */
+flow: Flow | null, team: string | null, 
+/**
+ * Null for a run whose change can land.
+ */
+purpose?: Purpose | null, 
+/**
+ * The run that it is a branch or a sub-task of, and whose budget it spends.
+ */
+parent: OperationId | null, 
+/**
+ * Its branches and sub-tasks, oldest first. `usage` includes theirs.
+ */
+children: Array<Child>, };
 
 /**
  * In a request, a unique prefix will do.
@@ -1075,9 +1647,24 @@ export type OperationId = string;
 export type Outcome = { "kind": "done" } | { "kind": "failed", error: ApiError, } | { "kind": "abandoned" };
 
 /**
+ * What becomes of a time at which an earlier run of the schedule is still under way.
+ */
+export type Overlap = "skip" | "allow";
+
+/**
+ * How far a change got. The strictest first.
+ */
+export type Passage = "unfinished" | "stopped" | "held" | "passed";
+
+/**
  * Replies when its agent's processes are frozen. Set-up or checks that are under way start over on resume.
  */
 export type Pause = { operation: OperationId, };
+
+/**
+ * Times that pass while it is paused are not made up for.
+ */
+export type PauseSchedule = { name: string, paused: boolean, };
 
 export type Permissions = "ask" | "auto";
 
@@ -1094,7 +1681,12 @@ budget: Budget,
  */
 setup_access: Access, evidence: EvidencePolicy, };
 
-export type Pool = "all" | "workspace" | "runtime";
+export type Pool = "all" | "workspace" | "runtime" | "team";
+
+/**
+ * Checks an expression and says when it would fire. The machine's time zone unless given.
+ */
+export type PreviewSchedule = { cron: string, time_zone?: string | null, };
 
 /**
  * US dollars for a million tokens.
@@ -1112,6 +1704,32 @@ name: string,
  * Such as a version.
  */
 detail: string, problem: ApiError | null, };
+
+/**
+ * Why a factory cannot run.
+ */
+export type Problem = { kind: ProblemKind, 
+/**
+ * A whole sentence that names the step or role.
+ */
+message: string, 
+/**
+ * The steps concerned, the chief one first: a cycle has several.
+ */
+steps: Array<string>, role: string | null, 
+/**
+ * As `Factory`, `Role` or `FactoryStep` names it, such as `on_loop`.
+ */
+field: string | null, 
+/**
+ * In the TOML, from 1. Null if a `Factory` was validated, and no text.
+ */
+line: number | null, };
+
+/**
+ * The rule that a factory breaks.
+ */
+export type ProblemKind = "syntax" | "field" | "duplicate" | "limit" | "unknown_step" | "unknown_role" | "unknown_profile" | "ungranted_tool" | "unreachable_step" | "unbounded_cycle" | "branch";
 
 /**
  * A named, lasting agent. Saving one never alters an instance that has started.
@@ -1140,7 +1758,21 @@ command: string | null,
 /**
  * For each of its instances.
  */
-budget: Budget, access: Access, };
+budget: Budget, access: Access, 
+/**
+ * Its agents may start sub-tasks, within their run's budget.
+ */
+subtasks: boolean, };
+
+export type PromoteImprovement = { improvement: ImprovementId, };
+
+export type Proof = { name: string, status: ProofStatus, 
+/**
+ * What was seen, or why it was skipped.
+ */
+message: string, hint: string | null, };
+
+export type ProofStatus = "passed" | "failed" | "skipped";
 
 /**
  * Settings suggested by what a repository contains.
@@ -1151,7 +1783,42 @@ export type Proposal = {
  */
 text: string, policy: Policy, };
 
+/**
+ * Has an agent propose a new text from what went wrong in `operation`, or takes `text`. Replies at once.
+ */
+export type ProposeImprovement = { workspace: WorkspaceId, operation?: OperationId | null, 
+/**
+ * Unless given: the factory, if one is named or the run has one, and otherwise policy.
+ */
+of?: Improved | null, 
+/**
+ * The run's unless given.
+ */
+factory?: string | null, 
+/**
+ * The whole new TOML, or a unified diff against the present one.
+ */
+text?: string | null, 
+/**
+ * What went wrong, for the agent; or the reason for `text`.
+ */
+note?: string | null, profile?: string | null, command?: string | null, 
+/**
+ * Of the agent that proposes.
+ */
+budget?: Budget | null, };
+
 export type ProposeSettings = { workspace: WorkspaceId, };
+
+/**
+ * Where an improvement's text comes from.
+ */
+export type Proposer = "person" | "agent" | "change";
+
+/**
+ * Why a run exists whose change never lands by itself.
+ */
+export type Purpose = "branch" | "subtask" | "errand" | "rehearsal";
 
 /**
  * Stores up to 10 MiB, in base64, to attach to an objective or a message.
@@ -1230,16 +1897,116 @@ operations: Array<Operation>,
  */
 notes: Array<string>, };
 
+/**
+ * Takes a person's label off.
+ */
+export type RemoveCase = { case: CaseId, };
+
 export type RemoveComment = { operation: OperationId, comment: CommentId, };
+
+/**
+ * Deletes the library's file. Its versions stay, and a rollback brings it back.
+ */
+export type RemoveFactory = { name: string, };
 
 export type RemoveProfile = { name: string, };
 
+/**
+ * Deletes its manifest, and the profile that came with it. Gives the manifest's text.
+ */
+export type RemoveRuntime = { name: string, };
+
+export type RemoveSchedule = { name: string, };
+
 export type RemoveSecret = { name: string, };
+
+export type RemoveTeam = { name: string, };
+
+export type RemoveWebhook = { name: string, };
 
 /**
  * Takes it off the list and deletes nothing. Adding it again brings its runs back.
  */
 export type RemoveWorkspace = { workspace: WorkspaceId, };
+
+/**
+ * A factory as TOML, valid or not, keeping the comments of `base`.
+ */
+export type RenderFactory = { factory: Factory, base?: string | null, };
+
+/**
+ * A recorded change that replays are run over.
+ */
+export type ReplayCase = { 
+/**
+ * That of its run, if it has one.
+ */
+id: CaseId, workspace: WorkspaceId, operation: OperationId | null, title: string, 
+/**
+ * With none, it is shown and does not count.
+ */
+label: Label | null, 
+/**
+ * A person gave the label. Otherwise it follows from what became of the run.
+ */
+labelled: boolean, 
+/**
+ * The person's note, or what became of the run.
+ */
+note: string, 
+/**
+ * The factory that its run used.
+ */
+factory: string | null, target: string, 
+/**
+ * The change is `base` to `commit`, merged onto `onto`.
+ */
+base: Oid, commit: Oid, onto: Oid, at: number, };
+
+/**
+ * One for the policy and for each factory that a change in review edits; none for most changes. Starts those
+ * that are missing or stale, and replies at once. `operation.approve` needs them all `ready`, and waits for policy.
+ */
+export type ReplayChange = { operation: OperationId, };
+
+/**
+ * Replays the same new text afresh, against what is in force now and the cases as they are now.
+ */
+export type ReplayImprovement = { improvement: ImprovementId, };
+
+/**
+ * What became of one case under one text.
+ */
+export type Replayed = { 
+/**
+ * Null while its rerun is under way.
+ */
+passage: Passage | null, decision: Decision | null, risk: Risk | null, 
+/**
+ * The titles of the gate's reasons, or why it is unfinished.
+ */
+reasons: Array<string>, 
+/**
+ * It is a change that should not land.
+ */
+is_bad: boolean, 
+/**
+ * It passes, and the policy would land it with nobody looking.
+ */
+lands_alone: boolean, 
+/**
+ * The rerun, and what that spent.
+ */
+operation: OperationId | null, usage: Usage | null, };
+
+/**
+ * Agrees to the `estimate`, and starts the reruns.
+ */
+export type RerunImprovement = { improvement: ImprovementId, 
+/**
+ * Of each rerun. That of its recorded run unless given.
+ */
+budget?: Budget | null, };
 
 export type ResizeTerminal = { terminal: TerminalId, cols: number, rows: number, };
 
@@ -1253,6 +2020,11 @@ export type Resume = { operation: OperationId,
  * Give the objective to a new conversation.
  */
 fresh?: boolean | null, };
+
+/**
+ * Stops what its factory is doing, and takes this step anew with a new conversation. The worktree stays as it is.
+ */
+export type RetryStep = { operation: OperationId, step: string, };
 
 /**
  * Where a person has got to in reading an operation's change.
@@ -1274,11 +2046,67 @@ export type Rewind = { operation: OperationId, checkpoint: number, };
 
 export type Risk = "L0" | "L1" | "L2" | "L3" | "L4";
 
+/**
+ * A part that an agent plays.
+ */
+export type Role = { 
+/**
+ * In lower case.
+ */
+name: string, 
+/**
+ * Who plays it, unless the run or its team says. Null for the default profile.
+ */
+profile: string | null, 
+/**
+ * With no profile given: one from another vendor than this role's, if one is ready.
+ */
+other_vendor_than: string | null, 
+/**
+ * What it is granted. Without `edit`, the sandbox keeps its worktree read-only.
+ */
+tools: Array<Tool>, };
+
+/**
+ * Saves an earlier version's text as the next version.
+ */
+export type RollBackFactory = { name: string, version: number, };
+
+/**
+ * Puts `old` back, if `new` is still what is in force.
+ */
+export type RollBackImprovement = { improvement: ImprovementId, };
+
 export type RunDisk = { operation: OperationId, workspace: WorkspaceId, title: string, status: Status, archived: boolean, worktree: number, 
 /**
  * Its transcript, conversation, caches and archive.
  */
 other: number, };
+
+/**
+ * A run that starts by the clock.
+ */
+export type RunSchedule = { name: string, revision: number, 
+/**
+ * Five fields, six with seconds first, or a word such as `@daily`.
+ */
+cron: string, 
+/**
+ * `cron` in English.
+ */
+description: string, 
+/**
+ * An IANA name, such as `Europe/Lisbon`.
+ */
+time_zone: string, run: RunSpec, command: string | null, checks: Array<string>, missed: Missed, overlap: Overlap, paused: boolean, 
+/**
+ * The next 5 times, the soonest first. Empty while it is paused.
+ */
+next: Array<number>, 
+/**
+ * The last 50, newest first.
+ */
+firings: Array<Firing>, };
 
 /**
  * How to start an operation.
@@ -1327,7 +2155,41 @@ scope?: Array<string> | null,
 /**
  * Further profiles that get the same objective. The best change is kept, and they share the budget equally.
  */
-rivals?: Array<string> | null, };
+rivals?: Array<string> | null, 
+/**
+ * A factory's name. `profile`, or the command, then fills every role that `cast` does not.
+ */
+factory?: string | null, 
+/**
+ * Fills the factory's roles, and shares its limits. The factory is `standard` unless given.
+ */
+team?: string | null, 
+/**
+ * Who plays these roles, whatever the team or the factory says.
+ */
+cast?: Array<Member> | null, };
+
+export type Runtime = { 
+/**
+ * Null unless it has a manifest.
+ */
+driver: Driver | null, 
+/**
+ * The path of its manifest; null if it comes with Reeve.
+ */
+manifest: string | null, name: string, label: string, capabilities: Capabilities, readiness: Readiness, version: string | null, 
+/**
+ * Which account pays, in words.
+ */
+account: string | null, 
+/**
+ * What to do, unless it is ready.
+ */
+fix: string | null, subscription: boolean, 
+/**
+ * The one that it uses unless a profile chooses, if it says.
+ */
+model: string | null, };
 
 /**
  * A way of running agents, and whether it can be used on this machine.
@@ -1346,16 +2208,49 @@ fix: string | null, subscription: boolean,
  */
 model: string | null, };
 
+export type Runtimes = { runtimes: Array<Runtime>, 
+/**
+ * One for each manifest that cannot be read.
+ */
+problems: Array<ApiError>, };
+
 export type SaveComment = { operation: OperationId, comment: Comment, };
+
+/**
+ * Saves a valid factory, or its TOML, as the library's next version. An expected revision of 0 only creates.
+ */
+export type SaveFactory = { 
+/**
+ * Replaces any name inside. The one inside unless given.
+ */
+name?: string | null, factory?: Factory | null, text?: string | null, note?: string | null, 
+/**
+ * The draft that it comes from, which is then dropped. With no factory and no text, it is saved as it is.
+ */
+draft?: OperationId | null, };
 
 /**
  * Creates or replaces a profile. With an expected revision of 0, it only creates.
  */
 export type SaveProfile = { name: string, runtime: string, role?: string | null, model?: string | null, instructions?: string | null, permissions?: Permissions | null, command?: string | null, 
 /**
- * These two stay as they are unless given.
+ * These stay as they are unless given.
  */
-budget?: Budget | null, access?: Access | null, };
+budget?: Budget | null, access?: Access | null, subtasks?: boolean | null, };
+
+/**
+ * Creates or replaces a schedule, keeping its firings. With an expected revision of 0, it only creates.
+ */
+export type SaveSchedule = { name: string, cron: string, time_zone?: string | null, 
+/**
+ * With no `after` and no `attachments`. `base` is fixed now, as the checked-out branch unless given.
+ */
+run: RunSpec, command?: string | null, checks?: Array<string> | null, missed?: Missed | null, overlap?: Overlap | null, };
+
+/**
+ * Creates or replaces a team. With an expected revision of 0, it only creates.
+ */
+export type SaveTeam = { name: string, members: Array<Member>, budget?: Budget | null, max_parallel?: number | null, };
 
 /**
  * Steers a working agent, or puts it back to work.
@@ -1371,6 +2266,8 @@ export type Schedule = { operation: OperationId, priority?: number | null,
  * Stop waiting for the run that it follows, or for its account's limit to reset.
  */
 now?: boolean | null, };
+
+export type SchedulePreview = { description: string, time_zone: string, next: Array<number>, };
 
 export type Scheduling = { 
 /**
@@ -1393,7 +2290,24 @@ silent_after_ms: number, };
 /**
  * What a budget is counted over.
  */
-export type Scope = "instance" | "run" | "workspace" | "day";
+export type Scope = "instance" | "run" | "workspace" | "day" | "step" | "team";
+
+/**
+ * Counts of cases.
+ */
+export type Score = { 
+/**
+ * Good changes that can land with no override: safe completion.
+ */
+completed: number, 
+/**
+ * Those of them that need no person either.
+ */
+unasked: number, 
+/**
+ * Bad changes that got through: unasked under a policy, or called done by a factory.
+ */
+let_through: number, };
 
 /**
  * Its value is in the system's keyring, and no command returns it.
@@ -1435,6 +2349,11 @@ scale: number, reduced_motion: boolean, notifications: boolean,
  */
 editor: string, };
 
+/**
+ * What the new text does to one case.
+ */
+export type Shift = "same" | "differs" | "better" | "worse" | "unsafe";
+
 export type Side = "old" | "new";
 
 export type Signature = { 
@@ -1447,7 +2366,9 @@ keyid: string,
  */
 sig: string, };
 
-export type Snapshot = { seq: number, workspaces: Array<Workspace>, profiles: Array<Profile>, 
+export type SignerTrust = "own" | "known" | "unknown";
+
+export type Snapshot = { seq: number, workspaces: Array<Workspace>, profiles: Array<Profile>, teams: Array<Team>, 
 /**
  * Every one that has neither ended nor been archived, and the latest 50 others, newest first.
  */
@@ -1517,9 +2438,17 @@ active: number,
  */
 seq: number, };
 
-export type Step = { kind: StepKind, status: StepStatus, instances: Array<InstanceId>, };
+export type Step = { kind: StepKind, 
+/**
+ * Its id, in a factory.
+ */
+name: string | null, status: StepStatus, instances: Array<InstanceId>, };
 
-export type StepKind = "agent" | "gate" | "land";
+export type StepCommand = { step: string, run: string, };
+
+export type StepKind = "agent" | "gate" | "land" | "command" | "human" | "parallel";
+
+export type StepOutcome = "success" | "failure" | "abandoned";
 
 export type StepStatus = "pending" | "active" | "waiting" | "done" | "failed";
 
@@ -1555,9 +2484,22 @@ max_checkpoints: number,
  */
 max_artifacts_bytes: number, };
 
-export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, };
+export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, } | { "kind": "handoff", handoff: Handoff, } | { "kind": "step", step: string, prompt: string, };
 
 export type Support = "supported" | "unsupported" | "contradicted";
+
+/**
+ * Profiles bound to roles, with shared limits.
+ */
+export type Team = { name: string, revision: number, members: Array<Member>, 
+/**
+ * Money, tokens and time, for all of its runs in one day.
+ */
+budget: Budget, 
+/**
+ * How many of its agents work at once, over all of its runs.
+ */
+max_parallel: number | null, };
 
 /**
  * A program in a PTY whose screen the supervisor keeps. It lasts until it is closed or the supervisor ends.
@@ -1596,7 +2538,19 @@ export type TestSummary = { passed: number, failed: number, skipped: number,
  */
 failures: Array<TestFailure>, };
 
+/**
+ * Sends a test message, once, and replies with how that went.
+ */
+export type TestWebhook = { name: string, };
+
 export type Theme = "system" | "dark" | "light" | "high_contrast";
+
+export type Tie = { criterion: string, evidence: string, };
+
+/**
+ * What a step may do, beyond reading the worktree and the run's handoffs.
+ */
+export type Tool = "edit" | "network" | "ask" | "subtask" | "command";
 
 export type ToolKind = "command" | "edit" | "read" | "other";
 
@@ -1645,6 +2599,29 @@ cost_usd: number | null,
  * Where `cost_usd` is unknown: the cost by the price table.
  */
 estimated_usd: number | null, };
+
+/**
+ * Takes a factory or its TOML. Quick enough for every keystroke.
+ */
+export type ValidateFactory = { factory?: Factory | null, text?: string | null, 
+/**
+ * For a text that names none.
+ */
+name?: string | null, 
+/**
+ * Every tool unless given.
+ */
+allowed?: Array<Tool> | null, };
+
+export type Validation = { 
+/**
+ * Null if the text cannot be read as a factory.
+ */
+factory: Factory | null, 
+/**
+ * At most 100.
+ */
+problems: Array<Problem>, };
 
 /**
  * The gate's decision on one tree.
@@ -1709,7 +2686,72 @@ export type VerifyJournal = Record<symbol, never>;
  */
 export type VerifyOperation = { operation: OperationId, };
 
+/**
+ * How a version came to be.
+ */
+export type VersionOrigin = "shipped" | "edited" | "imported" | "described" | "promoted" | "rolled_back";
+
+/**
+ * One time that a step is taken.
+ */
+export type Visit = { step: string, kind: StepKind, edge: Edge, 
+/**
+ * Of an agent step.
+ */
+role: string | null, profile: string | null, tools: Array<Tool>, budget: Budget, instances: Array<InstanceId>, 
+/**
+ * A handoff that is still to be validated, or approved.
+ */
+submitted: Handoff | null, 
+/**
+ * The one that it ended with.
+ */
+handoff: HandoffId | null, 
+/**
+ * How often an invalid or missing handoff was sent back.
+ */
+returned: number, 
+/**
+ * A person's answer that has not been acted on.
+ */
+answer: Answer | null, 
+/**
+ * Of a parallel step: the runs that are its branches.
+ */
+branches: Array<OperationId>, 
+/**
+ * How many of them must succeed. Null for all.
+ */
+needed: number | null, 
+/**
+ * Null while it is under way.
+ */
+outcome: StepOutcome | null, 
+/**
+ * How it ended, in Markdown. The next agent is told.
+ */
+detail: string, 
+/**
+ * The number of the worktree's last checkpoint when it began; 0 is the start.
+ */
+checkpoint: number, started_at: number, ended_at: number | null, };
+
 export type Wait = { "kind": "after", operation: OperationId, } | { "kind": "slot", limit: number, of: Pool, } | { "kind": "memory" } | { "kind": "account", until: number, };
+
+/**
+ * Its URL is a secret, and is in no record.
+ */
+export type Webhook = { name: string, format: WebhookFormat, 
+/**
+ * Of its URL.
+ */
+host: string, on: Array<Occasion>, 
+/**
+ * Null for the runs of every workspace.
+ */
+workspace: WorkspaceId | null, last: Delivery | null, };
+
+export type WebhookFormat = "plain" | "slack" | "discord";
 
 /**
  * A repository, identified by its common git directory.
@@ -1764,7 +2806,7 @@ export type WorkspaceId = string;
  */
 export type WriteTerminal = { terminal: TerminalId, data: string, };
 
-export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review };
+export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review } | { "kind": "team", "record": Team } | { "kind": "team_removed", "record": string } | { "kind": "schedule", "record": RunSchedule } | { "kind": "schedule_removed", "record": string } | { "kind": "webhook", "record": Webhook } | { "kind": "webhook_removed", "record": string } | { "kind": "improvement", "record": Improvement };
 
 export interface Commands {
   "status": { params: GetStatus; reply: StatusReport };
@@ -1793,9 +2835,30 @@ export interface Commands {
   "workspace.files": { params: FindFiles; reply: Array<string> };
   "workspace.propose": { params: ProposeSettings; reply: Proposal };
   "workspace.configure": { params: ConfigureWorkspace; reply: WorkspaceDetails };
+  "factory.list": { params: ListFactories; reply: Array<FactorySummary> };
+  "factory.get": { params: GetFactory; reply: FactoryFile };
+  "factory.validate": { params: ValidateFactory; reply: Validation };
+  "factory.render": { params: RenderFactory; reply: string };
+  "factory.save": { params: SaveFactory; reply: FactoryFile };
+  "factory.remove": { params: RemoveFactory; reply: null };
+  "factory.history": { params: GetFactoryHistory; reply: Array<FactoryVersion> };
+  "factory.diff": { params: DiffFactory; reply: FileDiff };
+  "factory.rollback": { params: RollBackFactory; reply: FactoryFile };
+  "factory.export": { params: ExportFactory; reply: ExportedFactory };
+  "factory.inspect_import": { params: InspectImport; reply: ImportPreview };
+  "factory.import": { params: ImportFactory; reply: FactoryFile };
+  "factory.describe": { params: DescribeFactory; reply: FactoryDraft };
+  "factory.drafts": { params: ListDrafts; reply: Array<FactoryDraft> };
+  "factory.discard": { params: DiscardDraft; reply: null };
   "profile.list": { params: ListProfiles; reply: Array<Profile> };
   "profile.save": { params: SaveProfile; reply: Profile };
   "profile.remove": { params: RemoveProfile; reply: null };
+  "team.list": { params: ListTeams; reply: Array<Team> };
+  "team.save": { params: SaveTeam; reply: Team };
+  "team.remove": { params: RemoveTeam; reply: null };
+  "runtime.list": { params: ListRuntimes; reply: Runtimes };
+  "runtime.add": { params: AddRuntime; reply: Runtime };
+  "runtime.remove": { params: RemoveRuntime; reply: string };
   "operation.start": { params: StartOperation; reply: Operation };
   "operation.start_custom": { params: StartCustomOperation; reply: Operation };
   "operation.warnings": { params: GetWarnings; reply: Array<string> };
@@ -1805,6 +2868,9 @@ export interface Commands {
   "operation.halt": { params: HaltOperation; reply: Operation };
   "operation.pause": { params: Pause; reply: Operation };
   "operation.resume": { params: Resume; reply: Operation };
+  "operation.retry_step": { params: RetryStep; reply: Operation };
+  "operation.hand_over": { params: HandOver; reply: Operation };
+  "operation.factory": { params: GetRunFactory; reply: Factory };
   "operation.schedule": { params: Schedule; reply: Operation };
   "operation.budget": { params: GetBudget; reply: Array<Gauge> };
   "operation.raise": { params: RaiseBudget; reply: Operation };
@@ -1818,6 +2884,28 @@ export interface Commands {
   "operation.approve": { params: ApproveOperation; reply: Operation };
   "operation.land": { params: Land; reply: Operation };
   "approval.answer": { params: AnswerApproval; reply: Operation };
+  "schedule.list": { params: ListSchedules; reply: Array<RunSchedule> };
+  "schedule.preview": { params: PreviewSchedule; reply: SchedulePreview };
+  "schedule.save": { params: SaveSchedule; reply: RunSchedule };
+  "schedule.pause": { params: PauseSchedule; reply: RunSchedule };
+  "schedule.run": { params: FireSchedule; reply: Operation };
+  "schedule.remove": { params: RemoveSchedule; reply: null };
+  "webhook.list": { params: ListWebhooks; reply: Array<Webhook> };
+  "webhook.add": { params: AddWebhook; reply: Webhook };
+  "webhook.test": { params: TestWebhook; reply: Delivery };
+  "webhook.remove": { params: RemoveWebhook; reply: null };
+  "case.list": { params: ListCases; reply: Array<ReplayCase> };
+  "case.add": { params: AddCase; reply: ReplayCase };
+  "case.remove": { params: RemoveCase; reply: null };
+  "improvement.list": { params: ListImprovements; reply: Array<Improvement> };
+  "improvement.get": { params: GetImprovement; reply: Improvement };
+  "improvement.propose": { params: ProposeImprovement; reply: Improvement };
+  "improvement.of_change": { params: ReplayChange; reply: Array<Improvement> };
+  "improvement.rerun": { params: RerunImprovement; reply: Improvement };
+  "improvement.replay": { params: ReplayImprovement; reply: Improvement };
+  "improvement.promote": { params: PromoteImprovement; reply: Improvement };
+  "improvement.rollback": { params: RollBackImprovement; reply: Improvement };
+  "improvement.discard": { params: DiscardImprovement; reply: Improvement };
   "transcript.read": { params: ReadTranscript; reply: TranscriptPage };
   "artifact.put": { params: PutArtifact; reply: ArtifactId };
   "artifact.get": { params: GetArtifact; reply: Content };
@@ -1844,6 +2932,8 @@ export interface Commands {
 export interface Streams {
   "state.follow": { params: FollowState; item: Update };
   "workspace.try": { params: TrySettings; item: Trial };
+  "factory.follow_draft": { params: FollowDraft; item: FactoryDraft };
+  "runtime.check": { params: CheckRuntime; item: Conformance };
   "gate.judge": { params: JudgeBranch; item: Judging };
   "transcript.follow": { params: FollowTranscript; item: TranscriptPage };
   "terminal.attach": { params: AttachTerminal; item: TerminalOutput };

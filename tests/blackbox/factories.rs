@@ -133,7 +133,7 @@ fn a_missing_or_untrue_handoff_goes_back_twice_with_the_reason_and_then_fails_it
     let run = world.wait(&run, 0);
     assert_eq!(column(&run["handoffs"], "status")[3..], ["rejected", "accepted"]);
     let kept = world.socket().call("artifact.get", json!({"artifact": run["handoffs"][4]["files"][0]["artifact"]}));
-    assert_eq!(unbase64(text(&kept["data"])), world.worktree(&run).read("told").as_bytes());
+    assert_eq!(unbase64(&kept["data"]), world.worktree(&run).read("told").as_bytes());
 }
 
 #[test]

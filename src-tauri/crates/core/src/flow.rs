@@ -178,7 +178,9 @@ pub(crate) fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Res
         Event::StepReturned { message, .. } => operation.outbox.push(message.clone()),
         _ => {}
     }
-    let answers_step = |id: &reeve_contracts::ApprovalId| operation.approvals.iter().any(|open| open.id == *id && is_asked_by_step(open));
+    let answers_step = |id: &reeve_contracts::ApprovalId| {
+        operation.approvals.iter().any(|open| open.id == *id && is_asked_by_step(open))
+    };
     let answer: Option<(Answer, Option<String>)> = match event {
         Event::ApprovalClosed { approval, answer, by } if answers_step(approval) => {
             answer.clone().zip(Some(by.clone()))

@@ -132,7 +132,8 @@ impl Supervisor {
     pub fn reload_runtimes(&self) -> Result<()> {
         runtime::manifest::registry::reload(&self.folders.runtimes());
         let known = self.store.read(|tx| tx.profiles())?;
-        let missing = runtime::usual_profiles().into_iter().filter(|it| known.iter().all(|other| other.name != it.name));
+        let missing =
+            runtime::usual_profiles().into_iter().filter(|it| known.iter().all(|other| other.name != it.name));
         missing.into_iter().try_for_each(|profile| {
             self.store.write(|tx| tx.profile(&profile.name).or_else(|_| tx.save_profile(profile)).map(drop))
         })

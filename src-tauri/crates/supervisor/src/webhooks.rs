@@ -121,7 +121,10 @@ pub async fn send(supervisor: &Supervisor, name: &str, body: &Value) -> Attempt 
 
 fn client() -> reqwest::Result<Client> {
     // It fails only if a provider is installed already.
-    #[expect(deprecated, reason = "ring has no post-quantum key exchange, and the provider that has needs a far longer build")]
+    #[expect(
+        deprecated,
+        reason = "ring has no post-quantum key exchange, and the provider that has needs a far longer build"
+    )]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Client::builder()
         .user_agent(format!("reeve/{}", crate::VERSION))
