@@ -286,7 +286,7 @@ pub fn through_crashes(world: &World, start: impl FnOnce() -> Value) -> Value {
 fn no_finished_step_of_any_kind_is_repeated_after_a_crash_at_its_end() {
     let world = World::new();
     let (repo, agent) = every_kind(&world);
-    ["agent", "command", "parallel", "gate"].map(|gate| world.open(gate));
+    ["agent", "command", "parallel", "gate"].iter().for_each(|gate| world.open(gate));
     let run = through_crashes(&world, || repo.start(&agent, OWN));
     assert_eq!((text(&run["status"]), steps(&run)), ("review", vec!["agent", "command", "parallel", "human", "gate"]));
     assert_eq!((items(&run["instances"]).len(), items(&run["children"]).len()), (1, 2));

@@ -64,7 +64,7 @@ fn a_teams_runs_share_its_seats_and_its_budget() {
     assert_eq!(world.show(&second)["instances"], json!([]));
     world.open("go");
     world.reeve(&["budget", id(&second), "--max-time", "1h"]).json(0);
-    [&first, &second].map(|run| world.wait(run, 0));
+    [&first, &second].iter().for_each(|run| drop(world.wait(run, 0)));
 }
 
 #[test]
@@ -109,7 +109,8 @@ fn any_run_can_be_handed_to_another_agent_with_its_worktree_and_no_transcript() 
         assert_eq!((text(&run["handoffs"][0]["from"]), text(&run["handoffs"][0]["to"])), ("command", "relief"));
         let told = world.worktree(&run).read("told");
         ["Do the work", "Mind the gap", "added \"begun\"", "hands this over from command"]
-            .map(|it| assert_contains(&told, it));
+            .iter()
+            .for_each(|it| assert_contains(&told, it));
         assert!(!told.contains("private-thought"));
         world.reeve(&["hand", id(&run), "relief"]).refused("invalid_request");
     }
