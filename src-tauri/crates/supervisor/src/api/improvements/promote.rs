@@ -120,7 +120,7 @@ fn bring_into_force(
             tx.save_improvement(next)
         });
     }
-    let saved = store.write(|tx| {
+    let saved = store.mutate(mutation, |tx| {
         unchanged(tx, seen)?;
         tx.journal(None, &Event::WorkspaceConfigured { workspace: next.workspace.clone(), digest: digest(&text) })?;
         tx.mark_unwritten(&next.id, true)?;
@@ -132,7 +132,7 @@ fn bring_into_force(
         return Err(error.into());
     }
     crash::point("promotion", "done");
-    store.mutate(mutation, |tx| tx.mark_unwritten(&saved.id, false).map(|()| saved))
+    store.write(|tx| tx.mark_unwritten(&saved.id, false)).map(|()| saved)
 }
 
 /// After a crash. Settings that a person has edited since are left as they are.
