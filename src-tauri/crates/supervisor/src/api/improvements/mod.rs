@@ -6,8 +6,8 @@ pub mod work;
 
 use reeve_contracts::commands::{ProposeImprovement, RunSpec};
 use reeve_contracts::{
-    ApiError, ErrorCode, Event, Halt, Improved, Improvement, ImprovementId, ImprovementStatus, OperationId, Proposer,
-    Purpose, Result, Status,
+    ApiError, Chore, ErrorCode, Event, Halt, Improved, Improvement, ImprovementId, ImprovementStatus, OperationId,
+    Proposer, Purpose, Result, Status,
 };
 use reeve_core::operation::can_become;
 
@@ -124,11 +124,10 @@ fn runs(improvement: &Improvement) -> impl Iterator<Item = &OperationId> {
 fn stop_runs(tx: &mut Tx, improvement: &Improvement) -> Result<()> {
     for id in runs(improvement) {
         let run = tx.operation(id)?;
+        let is_left = !run.status.is_ended() && run.archived.is_none() && run.chore.is_none_or(|it| it == Chore::Save);
         let stop = match run.status {
             now if now.is_active() => Event::HaltRequested { halt: Halt::Cancel },
-            now if !run.is_settled() && run.chore.is_none() && can_become(now, Status::Cancelled) => {
-                engine::status(Status::Cancelled)
-            }
+            now if is_left && can_become(now, Status::Cancelled) => engine::status(Status::Cancelled),
             _ => continue,
         };
         tx.apply(run, vec![stop])?;
