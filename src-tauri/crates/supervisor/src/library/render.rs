@@ -58,6 +58,8 @@ fn rewrite<T>(earlier: Option<(&Item, &T)>, new: &T, keys: fn(&T) -> Keys) -> Ta
     let earlier = earlier.and_then(|(item, old)| Some((item.as_table()?.clone(), keys(old))));
     let (mut table, old) = earlier.unwrap_or_default();
     update(&mut table, old, keys(new));
+    // Written as dotted keys, one with none left would vanish.
+    table.set_dotted(false);
     // Tables are otherwise printed in the order that they were read in.
     table.set_position(None);
     table.iter_mut().filter_map(|(_, item)| item.as_table_mut()).for_each(|inner| inner.set_position(None));
