@@ -155,6 +155,11 @@ fn saving_from_the_editor_keeps_comments_and_spellings() {
     let mut socket = world.socket();
     assert_eq!(socket.call("factory.render", json!({"factory": edited, "base": REVIEW})), REVIEW);
 
+    for other in ["role.builder.profile = \"codex\"\nstep = [{ id = \"docs\", run = \"true\" }]", "no TOML"] {
+        let toml = socket.call("factory.render", json!({"factory": edited, "base": other}));
+        assert_eq!(socket.call("factory.validate", json!({"text": toml, "name": "review"}))["factory"], edited);
+    }
+
     edited["steps"].as_array_mut().unwrap().swap(1, 2);
     edited["steps"][0]["on_success"] = json!("docs");
     edited["steps"][1]["on_success"] = json!("review");

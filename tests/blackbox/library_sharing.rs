@@ -112,6 +112,19 @@ fn a_described_factory_goes_back_until_it_keeps_to_the_allowed_tools_and_runs_on
 }
 
 #[test]
+fn a_person_follows_a_description_through_its_corrections_and_is_asked_to_save_it() {
+    let world = World::new();
+    let agent = format!("if grep -q 'There is no file'; then {}; fi", proposing(&world, "toml", REVIEW));
+    let options = ["factory", "describe", "Review", "--command", &agent, "--allow", "edit,network,ask,command"];
+    let mut console = world.repo("app").reeve(&options).console();
+    console.expect("run = \"make docs\"");
+    console.expect("[y/N]");
+    console.send("y\n");
+    assert_eq!(console.exit_code(), 0);
+    assert_eq!(lineage(&world, "proposed"), ["1<null described"]);
+}
+
+#[test]
 fn the_example_that_an_agent_is_taught_keeps_to_the_allowed_tools() {
     let world = World::new();
     let agent = "sed -n '/^```toml/,/^```$/p' | grep -v '^```' > proposed-factory.toml";

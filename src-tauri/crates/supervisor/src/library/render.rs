@@ -60,6 +60,7 @@ fn rewrite<T>(earlier: Option<(&Item, &T)>, new: &T, keys: fn(&T) -> Keys) -> Ta
     update(&mut table, old, keys(new));
     // Written as dotted keys, one with none left would vanish.
     table.set_dotted(false);
+    table.set_implicit(false);
     // Tables are otherwise printed in the order that they were read in.
     table.set_position(None);
     table.iter_mut().filter_map(|(_, item)| item.as_table_mut()).for_each(|inner| inner.set_position(None));

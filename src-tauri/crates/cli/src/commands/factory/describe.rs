@@ -1,7 +1,7 @@
 //! Has an agent propose a factory, and follows it until there is a draft to read.
 
 use reeve_contracts::commands::{DescribeFactory, FollowDraft, SaveFactory};
-use reeve_contracts::{DraftStatus, OperationId, Result};
+use reeve_contracts::{DraftStatus, FactoryDraft, OperationId, Result};
 
 use crate::args::Describe;
 use crate::commands::wait;
@@ -24,25 +24,40 @@ pub async fn describe(session: &Session, Describe { text, agent, command, allow,
     follow(session, draft.operation).await
 }
 
-pub async fn follow(session: &Session, id: OperationId) -> Result<Exit> {
+/// The draft once it is written, or as it is when its run waits for a person.
+async fn settled(session: &Session, id: OperationId) -> Result<(FactoryDraft, Exit)> {
     let mut drafts = session.stream(FollowDraft { draft: id }).await?;
-    let (draft, exit) = loop {
+    loop {
         let draft = drafts.next().await?.ok_or_else(ended_early)?;
         match draft.status {
-            DraftStatus::Ready => break (draft, Exit::Done),
-            DraftStatus::Invalid | DraftStatus::Failed => break (draft, Exit::Failed),
+            DraftStatus::Ready => return Ok((draft, Exit::Done)),
+            DraftStatus::Invalid | DraftStatus::Failed => return Ok((draft, Exit::Failed)),
             DraftStatus::Writing => {}
         }
         let from = Transcript::end(session, &draft.operation).await?;
         let run = wait::follow(session, session.operation(draft.operation.as_str()).await?, from).await?;
-        // Once the run has ended, the draft changes by itself.
-        if let exit @ (Exit::Detached | Exit::NeedsYou) = Exit::of(&run) {
+        // Otherwise the run has ended, or has been sent back already, and the draft changes with it.
+        if Exit::of(&run) == Exit::NeedsYou {
             session.note(&view::operation::outcome(&run));
-            break (draft, exit);
+            return Ok((draft, Exit::NeedsYou));
         }
+    }
+}
+
+pub async fn follow(session: &Session, id: OperationId) -> Result<Exit> {
+    let mut interrupted = std::pin::pin!(tokio::signal::ctrl_c());
+    let (draft, exit) = tokio::select! {
+        biased;
+        Ok(()) = &mut interrupted => {
+            let again = (format!("factory draft {}", view::short(id.as_str())), "come back to it");
+            session.note(&format!("\n{}", view::next(&[again])));
+            return Ok(Exit::Detached);
+        }
+        settled = settled(session, id.clone()) => settled?,
     };
     session.print(&draft, library::draft)?;
-    if exit == Exit::Done && Prompt::possible(session) && Prompt::default().confirm("\nSave it now?", false).await {
+    let wanted = async { Prompt::possible(session) && Prompt::default().confirm("\nSave it now?", false).await };
+    if exit == Exit::Done && tokio::select! { wanted = wanted => wanted, Ok(()) = interrupted => false } {
         let save = SaveFactory { draft: Some(draft.operation), ..SaveFactory::default() };
         return session.print(&session.client.call_at(save, 0).await?, library::saved);
     }
