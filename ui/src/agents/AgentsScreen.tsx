@@ -1,28 +1,25 @@
 import type { Profile } from "@contracts";
-import { useState } from "react";
-import { Button, costOf, ErrorPanel, Glyph, INSTANCE, moment, Page, Part, Scroll, useKeys } from "../kit";
+import { Button, costOf, ErrorPanel, Glyph, INSTANCE, moment, Page, Part, Scroll } from "../kit";
 import { go, useQuery, useRuns, useRuntime, useStore } from "../state";
 import { READINESS } from "../workspace/Health";
+import { Pages } from "./Pages";
 import { ProfileEditor } from "./ProfileEditor";
+import { useRoster } from "./roster";
 import "./agents.css";
 
 export function AgentsScreen() {
   const profiles = useStore((state) => state.profiles);
-  /** A profile's name; null for a new one. */
-  const [chosen, choose] = useState<string | null | undefined>();
-  const profile = chosen === null ? undefined : (profiles.find(({ name }) => name === chosen) ?? profiles[0]);
-  const move = (by: number) => {
-    const next = profiles[(profile ? profiles.indexOf(profile) : -1) + by];
-    if (next) choose(next.name);
-  };
-  useKeys({ j: () => move(1), k: () => move(-1) });
+  const { current: profile, choose } = useRoster(profiles);
   return (
     <Page
       title="Agents"
       header={
-        <Button className="end" icon="plus" keys="c" needs="admin" onClick={() => choose(null)}>
-          New profile
-        </Button>
+        <>
+          <Pages page="profiles" />
+          <Button className="end" icon="plus" keys="c" needs="admin" onClick={() => choose(null)}>
+            New profile
+          </Button>
+        </>
       }
       inspector={{
         title: "Instances",
@@ -87,6 +84,7 @@ function Instances({ profile }: { profile: string }) {
   const instances = (data ?? [])
     .map((run) => operations.get(run.id) ?? run)
     .flatMap((run) => run.instances.map((instance) => ({ run, instance })))
+    .filter(({ run, instance }) => instance.profile === profile || !run.flow)
     .sort((a, b) => b.instance.started_at - a.instance.started_at);
   return (
     <Part title={profile} note={data?.length === RUNS_READ && `latest ${RUNS_READ} runs`}>

@@ -1,21 +1,20 @@
 import type { Capabilities, Profile } from "@contracts";
-import { useState } from "react";
-import { create } from "zustand";
 import { call } from "../host";
 import {
-  Button,
-  Confirm,
+  createEdits,
   ErrorPanel,
   Field,
   hasUnread,
   PERMISSIONS,
+  Saving,
   Select,
   State,
   takeFocus,
+  useEditing,
   Warning,
   Words,
 } from "../kit";
-import { announce, useAction, useDiagnosis } from "../state";
+import { announce, useDiagnosis } from "../state";
 import { READINESS } from "../workspace/Health";
 import { Confinement, tidied } from "./Confinement";
 
@@ -30,64 +29,54 @@ const BLANK: Profile = {
   permissions: "ask",
   command: null,
   budget: {},
+  subtasks: false,
   access: { read: [], write: [], offline: false, secrets: [] },
 };
 
-/** Unsaved edits by profile ("" for a new one), each with the revision that it began from. They outlast the screen. */
-const useEdits = create(() => new Map<string, Profile | undefined>());
-
-const keep = (key: string, edited?: Profile) => useEdits.setState((edits) => new Map(edits).set(key, edited), true);
+const useEdits = createEdits<Profile>();
 
 type Props = { profile: Profile | undefined; onSaved: (name: string) => void };
 
 export function ProfileEditor({ profile, onSaved }: Props) {
-  const key = profile?.name ?? "";
-  const edited = useEdits((edits) => edits.get(key));
+  const editing = useEditing(useEdits, profile);
   const { diagnosis, error: undiagnosed } = useDiagnosis();
   const runtimes = diagnosis?.runtimes ?? [];
-  const begun = edited ?? profile ?? BLANK;
+  const begun = editing.edited ?? profile ?? BLANK;
   const form = { ...begun, runtime: begun.runtime || (runtimes[0]?.name ?? "") };
   const runtime = runtimes.find(({ name }) => name === form.runtime);
   const can = runtime?.capabilities;
-  const edit = (change: Partial<Profile>) => keep(key, { ...form, ...change });
+  const edit = (change: Partial<Profile>) => editing.keep({ ...form, ...change });
   const text = (name: "name" | "role" | "model" | "command" | "instructions") => ({
     value: form[name] ?? "",
     spellCheck: false,
     onChange: ({ target }: { target: { value: string } }) => edit({ [name]: target.value }),
   });
-  const { run, busy, error, clear } = useAction();
-  const [removing, setRemoving] = useState(false);
-  const stale = !!profile && !busy && form.revision < profile.revision;
 
-  const save = (revision: number) =>
-    run(async () => {
-      const { role, instructions, permissions, budget } = form;
-      const access = tidied(form.access);
-      const model = (can?.model !== false && form.model?.trim()) || null;
-      const command = (can?.needs_command !== false && form.command) || null;
-      const saved = await call(
-        "profile.save",
-        {
-          name: form.name.trim(),
-          runtime: form.runtime,
-          role,
-          instructions,
-          permissions,
-          model,
-          command,
-          budget,
-          access,
-        },
-        { revision },
-      );
-      keep(key);
-      announce(`Saved ${saved.name}. Instances that have started keep their revision.`);
-      onSaved(saved.name);
-    });
-  const discard = () => {
-    keep(key);
-    clear();
+  const save = async (revision: number) => {
+    const { role, instructions, permissions, budget, subtasks } = form;
+    const access = tidied(form.access);
+    const model = (can?.model !== false && form.model?.trim()) || null;
+    const command = (can?.needs_command !== false && form.command) || null;
+    const saved = await call(
+      "profile.save",
+      {
+        name: form.name.trim(),
+        runtime: form.runtime,
+        role,
+        instructions,
+        permissions,
+        model,
+        command,
+        budget,
+        access,
+        subtasks,
+      },
+      { revision },
+    );
+    announce(`Saved ${saved.name}. Instances that have started keep their revision.`);
+    onSaved(saved.name);
   };
+  const remove = { keeps: "Its past runs are kept.", act: () => call("profile.remove", { name: form.name }) };
 
   return (
     <section className="sheet v editor" aria-label="Profile">
@@ -155,56 +144,31 @@ export function ProfileEditor({ profile, onSaved }: Props) {
             )}
           </Field>
         )}
+        <Field label="Sub-tasks">
+          {(id) => (
+            <span className="h t2">
+              <input
+                id={id}
+                type="checkbox"
+                checked={form.subtasks}
+                onChange={({ target }) => edit({ subtasks: target.checked })}
+              />
+              <span className="prose">It may start other agents, within its run’s budget</span>
+            </span>
+          )}
+        </Field>
         <Field label="Instructions" help="Given to the agent with every objective.">
           {(id) => <textarea id={id} rows={6} className="field" {...text("instructions")} />}
         </Field>
       </div>
       <Confinement profile={form} edit={edit} />
-      {stale ? (
-        <Warning>
-          <p>
-            <b>This profile was changed elsewhere while you were editing.</b> Your edits are still here, unsaved.
-          </p>
-          <div className="h right wrap">
-            <Button onClick={discard}>Take theirs</Button>
-            <Button needs="admin" onClick={() => save(profile.revision)}>
-              Overwrite with mine
-            </Button>
-          </div>
-        </Warning>
-      ) : (
-        <ErrorPanel error={error} safe="Your edits are kept." />
-      )}
-      {removing && (
-        <Confirm
-          boxed
-          says={`Remove ${key}? Its past runs are kept.`}
-          yes="Remove profile"
-          no="Keep it"
-          act={() => call("profile.remove", { name: key }).then(discard)}
-          onClose={() => setRemoving(false)}
-        />
-      )}
-      <div className="h wrap saving">
-        {profile && !profile.shipped && (
-          <Button variant="danger" needs="admin" disabled={removing} onClick={() => setRemoving(true)}>
-            Remove
-          </Button>
-        )}
-        <span className="end sm t3">{edited && "Unsaved"}</span>
-        <Button disabled={!edited} onClick={discard}>
-          Discard
-        </Button>
-        <Button
-          variant="primary"
-          keys="mod+enter"
-          needs="admin"
-          disabled={!edited || !form.name.trim() || stale || busy || hasUnread(form.budget)}
-          onClick={() => save(form.revision)}
-        >
-          Save profile
-        </Button>
-      </div>
+      <Saving
+        noun="profile"
+        editing={editing}
+        ready={!hasUnread(form.budget)}
+        save={save}
+        remove={profile?.shipped ? undefined : remove}
+      />
     </section>
   );
 }

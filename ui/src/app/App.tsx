@@ -1,4 +1,5 @@
 import { lazy, Suspense, useEffect } from "react";
+import { ArtifactDialog } from "../handoff/Artifact";
 import { newRun } from "../home/Composer";
 import { onNavigate, quit } from "../host";
 import { DOCK_CHORD, ErrorBoundary, useKeys } from "../kit";
@@ -33,6 +34,7 @@ export function App() {
         <Frame main={view.kind === "main"} />
       )}
       <Overlay />
+      <ArtifactDialog />
       <LinkDialog />
       <Banners />
     </ErrorBoundary>

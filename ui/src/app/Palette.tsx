@@ -1,14 +1,18 @@
 import { Command } from "cmdk";
 import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
 import { flushSync } from "react-dom";
+import { useFactories } from "../crew/CrewSelect";
+import { openInRun } from "../flow/view";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
 import { DOCK_CHORD, Hint, Icon, type IconName, lookOf, onKeys, shortId, type Tone } from "../kit";
 import {
   archive,
   canArchive,
+  canHandOver,
   canPause,
   canResume,
+  canRetryStep,
   canStartNow,
   pause,
   restore,
@@ -53,6 +57,8 @@ const SOUGHT: Entry[] = [
   settings("Scheduler: agents at once", "scheduler"),
   settings("Disk use, storage and clean up", "disk"),
   settings("Secrets and keys", "secrets"),
+  settings("Webhooks: Slack, Discord and others", "webhooks"),
+  { label: "Teams", icon: "agent", note: "Agents", act: () => go({ screen: "agents", page: "teams" }) },
   settings("Trust the workspace"),
   { label: "Verify the journal", icon: "buoy", note: "Recovery", act: () => go({ screen: "recovery" }) },
   { label: "Accounts and quota", icon: "chart", note: "Spend", act: () => go({ screen: "spend" }) },
@@ -65,7 +71,7 @@ export function Palette() {
   // The latest runs are mirrored already, so opening it waits for nothing and is drawn once.
   const [recent] = useState(() =>
     [...useStore.getState().operations.values()]
-      .filter((run) => !hasWon(run))
+      .filter((run) => !hasWon(run) && !run.parent)
       .sort((a, b) => b.created_at - a.created_at)
       .slice(0, RECENT_SHOWN),
   );
@@ -100,6 +106,17 @@ export function Palette() {
       },
     );
   }
+  const factories = useFactories(wanted ? workspace?.id : undefined) ?? [];
+  const teams = useStore((state) => state.teams);
+  const crews = Object.entries({ factory: factories, team: teams }).flatMap(([kind, all]) =>
+    all.map(
+      ({ name }): Entry => ({
+        label: `New run with the ${name} ${kind}`,
+        icon: "plus",
+        act: () => newRun(`${kind}:${name}`),
+      }),
+    ),
+  );
   const themes = THEMES.map(
     ([theme, words]): Entry => ({ label: `Theme: ${words}`, icon: "settings", act: () => changeSettings({ theme }) }),
   );
@@ -117,7 +134,7 @@ export function Palette() {
         heading="This run"
         entries={matching("operation" in route ? aboutRun(route.screen, route.operation) : [], search)}
       />
-      <Group heading="Commands" entries={matching(wanted ? [...commands, ...SOUGHT] : commands, search)} />
+      <Group heading="Commands" entries={matching(wanted ? [...commands, ...SOUGHT, ...crews] : commands, search)} />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
       <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />
@@ -134,6 +151,22 @@ function aboutRun(screen: "run" | "review", operation: string): Entry[] {
     [run && canStartNow(run), "Start now", "running", startNow],
     [run && canArchive(run), "Archive", "archive", archive],
     [run?.archived, "Restore", "archive", restore],
+    [run && canHandOver(run), "Hand to another agent", "handoff", (id) => openInRun(id, { asking: "hand" })],
+    [run?.flow, "Show the steps", "runs", (id) => openInRun(id, { steps: true })],
+    [
+      run && canRetryStep(run),
+      "Retry the last step",
+      "loop",
+      (id) => openInRun(id, { steps: true, pick: { visit: (run?.flow?.visits.length ?? 1) - 1 }, asking: "retry" }),
+    ],
+    [
+      run?.flow?.outcome === "success",
+      "Show the report",
+      "diff",
+      (id) => openInRun(id, { steps: true, pick: "report" }),
+    ],
+    [run?.verdict, "Show the receipt", "diff", (id) => openInRun(id, { asking: "receipt" })],
+    [run?.parent, "Back to its run", "branch", () => run?.parent && go({ screen: "run", operation: run.parent })],
   ];
   const inWorktree: Entry[] = [
     {

@@ -18,13 +18,14 @@ import { DESTINATIONS } from "./destinations";
 export function Rail() {
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
-  const live = useRuns(useScope(), (run) => !isSettled(run) && !run.competing);
+  const live = useRuns(useScope(), (run) => !isSettled(run) && !run.competing && !run.parent);
   const needs = useNeeds();
   const counts = {
     home: needs.length,
     runs: live.length,
     reviews: needs.filter(({ kind }) => kind === "review").length,
     agents: 0,
+    schedules: 0,
     spend: 0,
     recovery: useCutOff().length,
     settings: 0,

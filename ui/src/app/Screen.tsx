@@ -17,6 +17,8 @@ const PLAIN = {
 
 // These are opened seldom, so they take no memory until then.
 const SpendScreen = later(async () => (await import("../spend/SpendScreen")).SpendScreen);
+const TeamsScreen = later(async () => (await import("../agents/TeamsScreen")).TeamsScreen);
+const SchedulesScreen = later(async () => (await import("../schedules/SchedulesScreen")).SchedulesScreen);
 const RecoveryScreen = later(async () => (await import("../recovery/RecoveryScreen")).RecoveryScreen);
 
 const SETTLED_MS = 1500;
@@ -52,6 +54,8 @@ function screenOf(route: Route) {
   if (route.screen === "run") return <RunScreen id={route.operation} />;
   if (route.screen === "review") return <ReviewScreen operation={route.operation} />;
   if (route.screen === "home") return <Home />;
+  if (route.screen === "agents" && route.page === "teams") return <TeamsScreen />;
+  if (route.screen === "schedules") return <SchedulesScreen />;
   if (route.screen === "spend") return <SpendScreen />;
   if (route.screen === "recovery") return <RecoveryScreen />;
   const Plain = PLAIN[route.screen];

@@ -1,6 +1,6 @@
 import { Button, clock, Icon, Keys, plural } from "../kit";
 import { Today } from "../spend/Today";
-import { isMoving, isSettled, isUndecided, showOverlay, useDiagnosis, useRuns, useStore } from "../state";
+import { isMoving, isSettled, isUndecided, showOverlay, useDiagnosis, useRuns, useStore, visitOf } from "../state";
 import { useNotices } from "../state/notices";
 import { connect } from "../state/store";
 
@@ -64,7 +64,10 @@ function Sandbox() {
 }
 
 function Totals() {
-  const moving = useRuns(null, (run) => isMoving(run.status) && !run.waiting && !isUndecided(run)).length;
+  const moving = useRuns(
+    null,
+    (run) => isMoving(run.status) && !run.waiting && !isUndecided(run) && visitOf(run)?.kind !== "parallel",
+  ).length;
   const unknown = useRuns(
     null,
     (run) => run.instances.length > 0 && !isSettled(run) && (run.usage.cost_usd ?? run.usage.estimated_usd) === null,

@@ -1,7 +1,7 @@
 import type { IconName } from "../kit";
 
 type Destination = {
-  screen: "home" | "runs" | "reviews" | "agents" | "spend" | "recovery" | "settings";
+  screen: "home" | "runs" | "reviews" | "agents" | "schedules" | "spend" | "recovery" | "settings";
   label: string;
   icon: IconName;
   chord: string;
@@ -12,6 +12,7 @@ export const DESTINATIONS: Destination[] = [
   { screen: "runs", label: "Runs", icon: "runs", chord: "mod+2" },
   { screen: "reviews", label: "Review", icon: "diff", chord: "mod+3" },
   { screen: "agents", label: "Agents", icon: "agent", chord: "mod+4" },
+  { screen: "schedules", label: "Schedules", icon: "clock", chord: "mod+9" },
   { screen: "spend", label: "Spend", icon: "chart", chord: "mod+6" },
   { screen: "recovery", label: "Recovery", icon: "buoy", chord: "mod+7" },
   { screen: "settings", label: "Settings", icon: "settings", chord: "mod+5" },

@@ -2,13 +2,20 @@ import { useState } from "react";
 import { Button, ErrorPanel, onKeys, takeFocus } from "../kit";
 import { useAction } from "../state";
 
-type Props = { label: string; verb: string; send: (note: string | null) => Promise<unknown>; onClose: () => void };
+type Props = {
+  label: string;
+  verb: string;
+  required?: boolean;
+  send: (note: string | null) => Promise<unknown>;
+  onClose: () => void;
+};
 
 /** A few words that go to the agent with a refusal. */
-export function Note({ label, verb, send, onClose }: Props) {
+export function Note({ label, verb, required, send, onClose }: Props) {
   const [note, setNote] = useState("");
   const { run, busy, error } = useAction();
-  const submit = async () => (await run(() => send(note.trim() || null))) && onClose();
+  const ready = !required || !!note.trim();
+  const submit = async () => ready && (await run(() => send(note.trim() || null))) && onClose();
   return (
     <div className="v">
       <div className="h">
@@ -24,7 +31,7 @@ export function Note({ label, verb, send, onClose }: Props) {
         <Button variant="quiet" hint="escape" onClick={onClose}>
           Back
         </Button>
-        <Button hint="enter" needs="control" disabled={busy} onClick={submit}>
+        <Button hint="enter" needs="control" disabled={busy || !ready} onClick={submit}>
           {verb}
         </Button>
       </div>

@@ -1,5 +1,5 @@
 import type { Approval, Question } from "@contracts";
-import { useId, useState } from "react";
+import { useId, useRef, useState } from "react";
 import { Button, ErrorPanel, Hint, onKeys, useKeys, Visible } from "../kit";
 import { useAction } from "../state";
 import { answer } from "./answer";
@@ -38,8 +38,10 @@ export function Questions({ approval, questions, keyed, onAnswer }: Props) {
   // The options are numbered straight through, so that a digit means one thing.
   const numbered = questions.flatMap(({ options }, at) => options.map((option) => ({ at, option }))).slice(0, 9);
   useKeys(Object.fromEntries(numbered.map(({ at, option }, index) => [index + 1, () => pick(at, option)])), keyed);
+  const form = useRef<HTMLDivElement>(null);
+  const write = () => form.current?.querySelectorAll<HTMLElement>(".field")[Math.max(0, answers.indexOf(""))]?.focus();
   return (
-    <div className="v">
+    <div ref={form} className="v">
       {questions.map(({ text, options, multiple }, at) => (
         <fieldset key={at} className="question">
           <legend className="prose">
@@ -74,6 +76,11 @@ export function Questions({ approval, questions, keyed, onAnswer }: Props) {
       ))}
       <ErrorPanel error={error} />
       <div className="h right">
+        {keyed && (
+          <Button variant="quiet" keys="w" needs="decide" onClick={write}>
+            Write
+          </Button>
+        )}
         <Button
           keys={keyed ? "n" : undefined}
           needs="decide"

@@ -1,4 +1,5 @@
 import type { Subject } from "@contracts";
+import { HandoffCard, Said } from "../handoff/HandoffCard";
 import { Visible } from "../kit";
 import { splitHidden } from "../kit/text";
 import { Edits } from "./Edits";
@@ -45,6 +46,10 @@ export function Request({ subject, worktree }: { subject: Subject; worktree: str
           <Visible text={subject.input} />
         </pre>
       );
+    case "handoff":
+      return <HandoffCard handoff={subject.handoff} pending />;
+    case "step":
+      return <Said text={subject.prompt} />;
     default:
       return null;
   }

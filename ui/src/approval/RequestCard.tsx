@@ -2,10 +2,10 @@ import type { Answer, Approval, Operation } from "@contracts";
 import { useState } from "react";
 import { BudgetCard } from "../budget/BudgetStop";
 import { Button, ErrorPanel, Icon, Scroll, Since } from "../kit";
-import { useAction } from "../state";
+import { agentOf, kindOf, useAction } from "../state";
 import { answer, grantOf, wish } from "./answer";
-import { Note } from "./Note";
 import { Questions } from "./Questions";
+import { Refusal } from "./Refusal";
 import { Request } from "./Request";
 import { useSeen } from "./seen";
 
@@ -23,20 +23,29 @@ export function RequestCard(props: Props) {
   return subject.kind === "budget" ? <BudgetCard {...props} subject={subject} /> : <AgentRequest {...props} />;
 }
 
+const LABELS: Record<string, string> = {
+  permission: "Permission request",
+  question: "Question",
+  handoff: "Handoff to approve",
+  step: "Decision",
+};
+
 function AgentRequest({ approval, operation, others, keyed }: Props) {
   const { subject, reason } = approval;
-  const [noting, setNoting] = useState(false);
+  const kind = kindOf(approval);
+  const [refusing, refuse] = useState<"note" | "outright" | null>(null);
   const { run, busy, error } = useAction();
   const give = (given: Answer) => () => run(() => answer(approval, given));
   const unready = !useSeen(approval.id) || busy;
   const key = (chord: string) => (keyed ? chord : undefined);
   return (
-    <section className="asking v" aria-label={subject.kind === "question" ? "Question" : "Permission request"}>
+    <section className="asking v" aria-label={LABELS[kind]}>
       <div className="h">
         <Icon name="blocked" tone="attention" />
         <b className="cut">
-          {operation.profile} {wish(subject)}
+          {agentOf(operation)} {wish(subject)}
         </b>
+        {operation.parent && <span className="cut sm t2">{operation.title}</span>}
         <span className="end sm t2">
           {others > 0 && `${others} more after this. `}Waiting{" "}
           <code>
@@ -54,17 +63,25 @@ function AgentRequest({ approval, operation, others, keyed }: Props) {
         {subject.kind === "question" && <Questions approval={approval} questions={subject.questions} keyed={keyed} />}
       </Scroll>
       <ErrorPanel error={error} />
-      {noting && (
-        <Note
-          label="Reason for the agent"
-          verb="Deny"
-          send={(note) => answer(approval, { kind: "deny", reason: note })}
-          onClose={() => setNoting(false)}
-        />
-      )}
-      {subject.kind !== "question" && !noting && (
+      {refusing && <Refusal approval={approval} outright={refusing === "outright"} onClose={() => refuse(null)} />}
+      {(kind === "handoff" || kind === "step") && !refusing && (
         <div className="h wrap right">
-          <Button variant="quiet" keys={key("shift+n")} needs="decide" onClick={() => setNoting(true)}>
+          {kind === "handoff" && (
+            <Button variant="quiet" keys={key("shift+n")} needs="decide" onClick={() => refuse("outright")}>
+              Fail the step
+            </Button>
+          )}
+          <Button keys={key("n")} needs="decide" onClick={() => refuse("note")}>
+            {kind === "handoff" ? "Send back" : "Reject"}
+          </Button>
+          <Button variant="primary" keys={key("y")} needs="decide" disabled={unready} onClick={give({ kind: "allow" })}>
+            Approve
+          </Button>
+        </div>
+      )}
+      {kind === "permission" && !refusing && (
+        <div className="h wrap right">
+          <Button variant="quiet" keys={key("shift+n")} needs="decide" onClick={() => refuse("note")}>
             Deny with a note
           </Button>
           <Button keys={key("n")} needs="decide" disabled={busy} onClick={give({ kind: "deny", reason: null })}>

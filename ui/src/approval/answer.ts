@@ -25,6 +25,10 @@ export function wish(subject: Subject): string {
       return subject.questions.length === 1 ? "has a question" : `has ${subject.questions.length} questions`;
     case "budget":
       return "was stopped at a limit";
+    case "handoff":
+      return "has a handoff for you to approve";
+    case "step":
+      return `needs your decision at ${subject.step}`;
     default:
       return "wants to use a tool";
   }
@@ -43,6 +47,10 @@ export function gist(subject: Subject): string {
       return subject.questions.map(({ text }) => text).join(" ");
     case "budget":
       return usedOf(subject.gauge);
+    case "handoff":
+      return subject.handoff.report?.summary ?? "";
+    case "step":
+      return subject.prompt || subject.step;
     default:
       return "";
   }

@@ -6,7 +6,7 @@ import { answer } from "../approval/answer";
 import { useSeen } from "../approval/seen";
 import { call } from "../host";
 import { Button, Confirm, ErrorPanel, Icon, Since } from "../kit";
-import { useAction } from "../state";
+import { agentOf, useAction } from "../state";
 import { spendChanged } from "../state/spend";
 import { GaugeView } from "./GaugeView";
 import { Raise } from "./Raise";
@@ -82,7 +82,7 @@ export function BudgetCard({ operation, ...props }: Props & { operation: Operati
     <section className="asking v" aria-label="Budget spent">
       <div className="h">
         <Icon name="blocked" tone="attention" />
-        <b className="cut">{operation.profile} was stopped at a limit</b>
+        <b className="cut">{agentOf(operation)} was stopped at a limit</b>
         <span className="cut sm t2">{savedAt(operation)}</span>
         <span className="end sm t2">
           Waiting{" "}

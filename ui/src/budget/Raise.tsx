@@ -26,7 +26,7 @@ export function Raise({ gauge: { scope, measure, limit: now }, first = now * 2, 
   return (
     <div className="v">
       <div className="h wrap right">
-        <span className="sm t2">New limit{scope === "day" || scope === "workspace" ? ", until midnight" : ""}</span>
+        <span className="sm t2">New limit{["day", "workspace", "team"].includes(scope) ? ", until midnight" : ""}</span>
         <AmountInput
           ref={selectAll}
           required

@@ -21,7 +21,7 @@ export function RunBudget({ operation }: { operation: Operation }) {
   const can = useRuntime(instances.at(-1)?.runtime)?.capabilities;
   const [raising, setRaising] = useState<string | null>(null);
   const unmeasured = ({ scope, measure, used }: Gauge) =>
-    (scope === "run" || scope === "instance") &&
+    (scope === "run" || scope === "instance" || scope === "step") &&
     used === 0 &&
     instances.length > 0 &&
     (measure === "usd"
@@ -33,7 +33,7 @@ export function RunBudget({ operation }: { operation: Operation }) {
     if (gauge.measure !== "usd") return undefined;
     if (gauge.scope === "run") return instances.length > 0 ? costOf(usage) : undefined;
     const rows = today?.filter(({ workspace }) => gauge.scope === "day" || workspace === operation.workspace);
-    return gauge.scope === "instance" ? undefined : rows && figure("usd", sum(rows));
+    return gauge.scope === "day" || gauge.scope === "workspace" ? rows && figure("usd", sum(rows)) : undefined;
   };
   // The count of processes is under Usage, and its limit is a safety net that few runs come near.
   const gauges = (data ?? []).filter(({ measure, used, limit }) => measure !== "processes" || used > limit / 2);

@@ -3,14 +3,18 @@ import { amount } from "../kit";
 
 const SCOPES: Record<Scope, string> = {
   instance: "This instance",
+  step: "This step",
   run: "This run",
+  team: "Team today",
   workspace: "Workspace today",
   day: "All runs today",
 };
 
 const WHOSE: Record<Scope, string> = {
   instance: "its instance’s",
+  step: "the step’s",
   run: "the run’s",
+  team: "the team’s daily",
   workspace: "the workspace’s daily",
   day: "today’s",
 };

@@ -3,6 +3,9 @@ import { useEffect, useRef, useState } from "react";
 import { create } from "zustand";
 import { clearSent, useDraft } from "../compose/draft";
 import { Prompt } from "../compose/Prompt";
+import { Cast } from "../crew/Cast";
+import { CrewSelect, useFactories } from "../crew/CrewSelect";
+import { type Crew, choiceOf, chosen, crewOf } from "../crew/crew";
 import { call } from "../host";
 import { Button, ErrorPanel, hasUnread, Icon, onKeys, PERMISSIONS, Select, Warning, Words } from "../kit";
 import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
@@ -10,15 +13,23 @@ import { Forewarnings, RunOptions, specOf, summaryOf, USUAL } from "./RunOptions
 
 const useFocus = create(() => ({ wanted: false }));
 
-/** Goes to the composer, from anywhere. */
-export function newRun() {
+const useCrew = create<Crew>(() => chosen(localStorage.getItem("profile") ?? ""));
+
+function chooseCrew(crew: Crew) {
+  localStorage.setItem("profile", choiceOf(crew));
+  useCrew.setState(crew);
+}
+
+/** Goes to the composer, from anywhere. A choice is a profile's name, `factory:NAME` or `team:NAME`. */
+export function newRun(choice?: string) {
+  if (choice) chooseCrew(chosen(choice));
   go({ screen: "home" });
   useFocus.setState({ wanted: true });
 }
 
 const RUN_BRANCHES = "reeve/";
 
-const LANDING = [
+export const LANDING = [
   ["review", "Review first"],
   ["land", "Land if it passes"],
 ] as const;
@@ -37,26 +48,34 @@ export function Composer({ workspace, details }: Props) {
   const profiles = useStore((state) => state.profiles);
   const { diagnosis, looking } = useDiagnosis();
   const runtimeOf = (name: string | undefined) => diagnosis?.runtimes.find((runtime) => runtime.name === name);
-  const [chosen, setChosen] = useState(() => localStorage.getItem("profile"));
+  const picked = useCrew();
+  const factories = useFactories(workspace.id);
+  // What was chosen may since have been removed, or belong to another workspace.
+  const teamGone = useStore(({ teams }) => !!picked.team && !teams.some(({ name }) => name === picked.team));
+  const staffed = !!picked.factory && !teamGone && (factories?.some(({ name }) => name === picked.factory) ?? true);
   const [base, setBase] = useState<string | null>(null);
   const [permissions, setPermissions] = useState<Permissions | null>(null);
   const [landing, setLanding] = useState<"review" | "land">("review");
   const [asked, setOptions] = useState(USUAL);
   const [optionsShown, showOptions] = useState(false);
   const unconfined = !!diagnosis?.probes.find(({ name }) => name === "sandbox")?.problem;
-  const profile =
-    profiles.find(({ name }) => name === chosen) ??
+  const alone =
+    profiles.find(({ name }) => name === picked.profile) ??
     profiles.find(({ runtime }) => runtimeOf(runtime)?.readiness === "ready") ??
     profiles[0];
+  const profile = staffed ? undefined : alone;
+  const crew = staffed ? picked : crewOf({ profile: profile?.name });
   // A rival may since have become the agent, or been removed.
-  const rivals = asked.rivals.filter((rival) => rival !== profile?.name && profiles.some(({ name }) => name === rival));
+  const rivals = asked.rivals.filter(
+    (rival) => profile && rival !== profile.name && profiles.some(({ name }) => name === rival),
+  );
   const options = { ...asked, rivals };
   const runtime = runtimeOf(profile?.runtime);
   const branch = base ?? details?.branch ?? details?.branches[0];
 
   const draft = useDraft(workspace.id);
   const { run, busy, error, clear } = useAction();
-  const ready = useLive() && !!profile && !!draft.text.trim() && !details?.problem && !busy && !hasUnread(options);
+  const ready = useLive() && !!alone && !!draft.text.trim() && !details?.problem && !busy && !hasUnread(options);
   const start = () =>
     run(async () => {
       const { title } = await call("operation.start", {
@@ -64,7 +83,7 @@ export function Composer({ workspace, details }: Props) {
           workspace: workspace.id,
           objective: draft.text,
           attachments: draft.attachments,
-          profile: profile?.name,
+          ...crew,
           // The one that is shown, even if the checkout has since been switched to another.
           base: branch,
           permissions,
@@ -77,9 +96,8 @@ export function Composer({ workspace, details }: Props) {
       showOptions(false);
       announce(`Started “${title}”`);
     });
-  const choose = (name: string) => {
-    localStorage.setItem("profile", name);
-    setChosen(name);
+  const choose = (next: Crew) => {
+    chooseCrew(next);
     setPermissions(null);
   };
 
@@ -96,12 +114,7 @@ export function Composer({ workspace, details }: Props) {
       >
         {(attaching) => (
           <>
-            <Select
-              label="Agent"
-              value={profile?.name ?? ""}
-              options={profiles.map(({ name }) => [name, name])}
-              onChange={choose}
-            />
+            <CrewSelect crew={crew} factories={factories} onChange={choose} />
             {details && branch && (
               <>
                 <span className="sep" />
@@ -117,14 +130,14 @@ export function Composer({ workspace, details }: Props) {
               </>
             )}
             <span className="h more">
-              {profile && runtime?.capabilities.permissions && (
+              {(staffed || runtime?.capabilities.permissions) && (
                 <>
                   <span className="sep" />
                   <Select
                     label="Permissions"
-                    value={permissions ?? (unconfined ? "ask" : profile.permissions)}
-                    options={PERMISSIONS}
-                    onChange={setPermissions}
+                    value={permissions ?? (unconfined ? "ask" : (profile?.permissions ?? ""))}
+                    options={staffed && !unconfined ? [["", "Usual permissions"], ...PERMISSIONS] : PERMISSIONS}
+                    onChange={(mode) => setPermissions(mode || null)}
                   />
                 </>
               )}
@@ -153,6 +166,11 @@ export function Composer({ workspace, details }: Props) {
           </>
         )}
       </Prompt>
+      {staffed && draft.text && (
+        <div className="run-options card">
+          <Cast workspace={workspace.id} crew={crew} factories={factories} onChange={chooseCrew} />
+        </div>
+      )}
       {optionsShown && draft.text && (
         <RunOptions workspace={workspace.id} profile={profile?.name} options={options} onChange={setOptions} />
       )}

@@ -99,9 +99,13 @@ function Fleet({ keyed }: { keyed: boolean }) {
   // Runs that rest until a person acts are in the queue above. An entrant rests here, until its rivals finish.
   const live = useRuns(
     scope,
-    ({ status, competing, archived }) => isActive(status) || (competing && status === "review" && !archived),
+    ({ status, competing, archived, parent }) =>
+      (isActive(status) && !parent) || (competing && status === "review" && !archived),
   );
-  const finished = useRuns(scope, ({ status, entrant_of }) => status === "landed" || (hasEnded(status) && !entrant_of))
+  const finished = useRuns(
+    scope,
+    ({ status, entrant_of, purpose }) => status === "landed" || (hasEnded(status) && !entrant_of && !purpose),
+  )
     .toSorted((a, b) => b.status_at - a.status_at)
     .slice(0, FINISHED_SHOWN);
   return (
@@ -113,7 +117,7 @@ function Fleet({ keyed }: { keyed: boolean }) {
           <ScopeSwitch />
         </div>
         {live.length > 0 ? (
-          <RunTable label="Fleet" runs={live} keyed={keyed} />
+          <RunTable label="Fleet" runs={live} keyed={keyed} beneath="current" />
         ) : (
           <p className="t3">No agent is at work. Describe a change above to start one.</p>
         )}

@@ -6,10 +6,12 @@ import { GaugeView } from "../budget/GaugeView";
 import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId, Words } from "../kit";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Spend } from "../runs/facts";
-import { go, type Need, report } from "../state";
+import { RunLink } from "../runs/RunLink";
+import { agentOf, go, type Need, report, visitOf } from "../state";
 
 export function NeedDetails({ need: { kind, operation, approval, gauge, since } }: { need: Need }) {
-  const { verdict, profile, failure } = operation;
+  const { verdict, failure } = operation;
+  const profile = agentOf(operation);
   return (
     <>
       {approval?.subject.kind === "budget" && (
@@ -83,7 +85,10 @@ export function NeedDetails({ need: { kind, operation, approval, gauge, since } 
         <Facts
           facts={{
             Objective: operation.title,
-            Agent: profile,
+            "Part of": operation.parent && <RunLink id={operation.parent} />,
+            Factory: operation.flow?.factory,
+            Step: visitOf(operation)?.step,
+            Agent: operation.flow ? visitOf(operation)?.profile : profile,
             Target: <code>{operation.target}</code>,
             Changes: <Changes operation={operation} />,
             Spend: <Spend operation={operation} />,

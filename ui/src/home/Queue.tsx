@@ -1,8 +1,9 @@
 import type { Answer } from "@contracts";
-import { useRef } from "react";
+import { useRef, useState } from "react";
 import { answer, gist } from "../approval/answer";
 import { Note } from "../approval/Note";
 import { Questions } from "../approval/Questions";
+import { Refusal } from "../approval/Refusal";
 import { Request } from "../approval/Request";
 import { useSeen } from "../approval/seen";
 import { OtherAnswers, raiseAsProposed, STOP_FOR_GOOD } from "../budget/BudgetStop";
@@ -24,7 +25,7 @@ import {
 } from "../kit";
 import { interrupt, pause } from "../runs/actions";
 import { Outcome } from "../runs/Outcome";
-import { dismiss, type Need, openRun, useAction, useLive, useWorkspaceName } from "../state";
+import { agentOf, dismiss, type Need, openRun, PURPOSES, useAction, useLive, useWorkspaceName } from "../state";
 import { LandAll } from "./LandAll";
 import type { Selection } from "./selection";
 
@@ -33,6 +34,8 @@ export const KINDS: Record<Need["kind"], Look> = {
   permission: { ...STATUS.blocked, word: "Permission" },
   question: { ...STATUS.blocked, word: "Question" },
   budget: { ...STATUS.blocked, word: "Budget spent" },
+  handoff: { ...STATUS.blocked, word: "Handoff" },
+  step: { ...STATUS.blocked, word: "Decision" },
   silent: { icon: "flag", tone: "attention", word: "Silent" },
   nearing: { icon: "flag", tone: "attention", word: "Near a limit" },
 };
@@ -98,21 +101,26 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   };
   const act = (work: () => Promise<unknown>) => () => run(() => settling(work));
   const give = (given: Answer) => act(async () => approval && answer(approval, given));
-  const more = () => {
+  const more = (outright = false) => {
     select();
+    setFailing(outright);
     followup.open(need.key);
   };
+  const [failing, setFailing] = useState(false);
   const close = () => followup.open(null);
   const resume = act(() => call("operation.resume", { operation: operation.id }));
   const following = on && followup.key === need.key;
   const keyed = on && !following;
-  const unseen = !useSeen(on ? need.key : null) && on && (kind === "permission" || kind === "budget");
+  const unseen = !useSeen(on ? need.key : null) && on && !!approval && kind !== "question";
+  const approve: [string, () => void] = on ? ["Approve", give({ kind: "allow" })] : ["Show", select];
   const choices: Record<Need["kind"], [string, () => void][]> = {
     // Only the selected request is shown in full, so only it can be allowed.
     permission: [
       ["Deny", give({ kind: "deny", reason: null })],
       on ? ["Allow once", give({ kind: "allow" })] : ["Show", select],
     ],
+    handoff: [["Send back", more], approve],
+    step: [["Reject", more], approve],
     question: on ? [] : [["Answer", select]],
     budget: [
       ["Stop", more],
@@ -162,8 +170,9 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
           <span className="h">
             <b className="cut">{operation.title}</b>
             {operation.competing && <span className="tag">Entrant</span>}
+            {operation.purpose && <span className="tag">{PURPOSES[operation.purpose]}</span>}
             {operation.clashes.length > 0 && <span className="tag attention">Would conflict</span>}
-            <span className="cut sm t3">{[operation.profile, workspace].filter(Boolean).join(" in ")}</span>
+            <span className="cut sm t3">{[agentOf(operation), workspace].filter(Boolean).join(" in ")}</span>
           </span>
           <span className="cut about">
             {on && kind === "question" ? "Waits for your answer" : <About need={need} />}
@@ -211,6 +220,13 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             </Button>
           </div>
         )}
+        {keyed && kind === "handoff" && (
+          <div className="h right">
+            <Button variant="quiet" keys="shift+n" needs="decide" onClick={() => more(true)}>
+              Fail the step
+            </Button>
+          </div>
+        )}
         {keyed && approval?.subject.kind === "budget" && (
           <OtherAnswers approval={approval} subject={approval.subject} keyed onAnswer={expectAnswer} />
         )}
@@ -230,12 +246,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
           />
         )}
         {following && approval && kind !== "budget" && (
-          <Note
-            label="Reason for the agent"
-            verb="Deny"
-            send={(reason) => settling(() => answer(approval, { kind: "deny", reason }))}
-            onClose={close}
-          />
+          <Refusal approval={approval} outright={failing} onAnswer={expectAnswer} onClose={close} />
         )}
         {following && kind === "review" && (
           <Note

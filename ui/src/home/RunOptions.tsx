@@ -47,7 +47,7 @@ type Props = { workspace: string; profile: string | undefined; options: Options;
 
 export function RunOptions({ workspace, profile, options, onChange }: Props) {
   const id = useId();
-  const earlier = useRuns(workspace, (run) => !isSettled(run) || run.id === options.after);
+  const earlier = useRuns(workspace, (run) => (!isSettled(run) && !run.purpose) || run.id === options.after);
   const others = useStore(({ profiles }) => profiles).filter(({ name }) => name !== profile);
   const { rivals } = options;
   const lines = (key: "criteria" | "scope", label: string, placeholder: string) => (
@@ -99,7 +99,7 @@ export function RunOptions({ workspace, profile, options, onChange }: Props) {
         {lines("criteria", "Acceptance criteria", "One a line, such as: Rejects negative fares")}
         {lines("scope", "Scope", "Paths to stay within, one a line, such as: src/fares")}
       </div>
-      {others.length > 0 && (
+      {profile && others.length > 0 && (
         <fieldset className="rivals h wrap sm" aria-label="Also give it to">
           <span className="xs t3">Also give it to</span>
           {others.map(({ name }) => (

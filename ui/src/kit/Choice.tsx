@@ -3,8 +3,8 @@ import { Icon } from "./Icon";
 type Props<T extends string> = {
   label: string;
   value: T;
-  /** Each value with its words. */
-  options: readonly (readonly [T, string])[];
+  /** Each value with its words, and in a `Select` perhaps the heading that it goes under. */
+  options: readonly (readonly [T, string, string?])[];
   onChange: (value: T) => void;
   className?: string;
 };
@@ -36,6 +36,16 @@ export function Select<T extends string>({
   onChange,
   className,
 }: Props<T> & { id?: string }) {
+  const under = (heading: string | undefined) =>
+    options.flatMap(([option, words, group]) =>
+      group === heading ? (
+        <option key={option} value={option}>
+          {words}
+        </option>
+      ) : (
+        []
+      ),
+    );
   return (
     <span className={`select ${className ?? ""}`} data-chosen={options.find(([option]) => option === value)?.[1]}>
       <select
@@ -45,10 +55,11 @@ export function Select<T extends string>({
         value={value}
         onChange={(event) => onChange(event.target.value as T)}
       >
-        {options.map(([option, words]) => (
-          <option key={option} value={option}>
-            {words}
-          </option>
+        {under(undefined)}
+        {[...new Set(options.flatMap(([, , group]) => group ?? []))].map((heading) => (
+          <optgroup key={heading} label={heading}>
+            {under(heading)}
+          </optgroup>
         ))}
       </select>
       <Icon name="down" tone="t3" small />

@@ -68,6 +68,14 @@ const SHAPES = {
       <path d="M6.5 6v4M9.5 6v4" />
     </>
   ),
+  handoff: <path d="M9.5 2.8h2.2a1.8 1.8 0 0 1 1.8 1.8v6.8a1.8 1.8 0 0 1-1.8 1.8H9.5M2 8h7.5M7 5.2 9.8 8 7 10.8" />,
+  beneath: <path d="M4 2v5.5a2 2 0 0 0 2 2h7" />,
+  clock: (
+    <>
+      <circle cx="8" cy="8" r="5.6" />
+      <path d="M8 4.8V8l2.2 1.4" />
+    </>
+  ),
   archive: <path d="M2 3h12v3H2ZM3 6v5.5A1.5 1.5 0 0 0 4.5 13h7a1.5 1.5 0 0 0 1.5-1.5V6M6.5 8.7h3" />,
   chart: <path d="M2.5 13.5h11M4.5 11V8M8 11V3M11.5 11V6" />,
   buoy: (

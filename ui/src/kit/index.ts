@@ -5,6 +5,7 @@ export { Segments, Select } from "./Choice";
 export { Confirm } from "./Confirm";
 export { chordLabel, chordOf, DOCK_CHORD, type KeyHint, MAC } from "./chords";
 export { Dialog } from "./Dialog";
+export { createEdits, Saving, useEditing } from "./Editing";
 export { Field, takeFocus } from "./Field";
 export * from "./format";
 export { highlight, type Token, useHighlight } from "./highlight";

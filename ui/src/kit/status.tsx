@@ -23,15 +23,15 @@ export const STATUS: Record<Status, Look> = {
   paused: look("paused", "t3", "Paused"),
 };
 
-/** An entrant waits for its rivals, not for a person. */
+/** An entrant waits for its rivals and a branch for its run, not for a person. */
 export const FINISHED = look("passed", "t2", "Finished");
 
 const ARCHIVED = look("archive", "t3", "Archived");
 
 /** An archived run needs nobody, so it does not look as if it did. One that has landed still says so. */
-export function lookOf({ status, archived, competing }: Operation) {
+export function lookOf({ status, archived, competing, purpose }: Operation) {
   if (archived && STATUS[status].tone !== "pass") return ARCHIVED;
-  return competing && status === "review" ? FINISHED : STATUS[status];
+  return (competing || purpose) && status === "review" ? FINISHED : STATUS[status];
 }
 
 export const INSTANCE: Record<InstanceStatus, Look> = {

@@ -3,7 +3,7 @@ import { create } from "zustand";
 import { call } from "../host";
 import { useDismissed, useRuns, useStore } from "../state";
 
-const isCutOff = ({ recovered, archived }: Operation) => !!recovered && !archived;
+const isCutOff = ({ recovered, archived, parent }: Operation) => !!recovered && !archived && !parent;
 
 /** The runs that a crash cut off and that nobody has dealt with. None has ended, so all are mirrored. */
 export const useCutOff = () => useRuns(null, isCutOff);

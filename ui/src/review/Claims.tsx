@@ -1,6 +1,7 @@
 // What was asked and what the agent says, each beside what Reeve saw.
 
-import type { HandoffOutcome, Operation, Support } from "@contracts";
+import type { Operation, Support } from "@contracts";
+import { OUTCOMES } from "../handoff/HandoffCard";
 import { Glyph, Icon, type Look, Part, Visible, visible, Words } from "../kit";
 
 const SUPPORT: Record<Support, Look> = {
@@ -9,16 +10,11 @@ const SUPPORT: Record<Support, Look> = {
   contradicted: { icon: "failed", tone: "fail", word: "Contradicted" },
 };
 
-const OUTCOMES: Record<HandoffOutcome, string> = {
-  done: "Says it is done",
-  changes_requested: "Asks for changes",
-  blocked: "Says it is blocked",
-};
-
 const MET: Look = { icon: "passed", tone: "pass", word: "Has evidence" };
 const OPEN: Look = { icon: "unknown", tone: "attention", word: "Open" };
 
-export function Criteria({ operation: { verdict, criteria: asked } }: { operation: Operation }) {
+export function Criteria({ operation: { verdict, criteria: given, flow } }: { operation: Operation }) {
+  const asked = [...given, ...(flow?.criteria ?? [])];
   const criteria = verdict?.criteria ?? asked.map((text) => ({ text, evidence: [] }));
   if (criteria.length === 0) return null;
   const met = criteria.filter(({ evidence }) => evidence.length > 0).length;
@@ -63,7 +59,7 @@ export function Claims({ operation: { verdict, handoffs, instances } }: { operat
         // biome-ignore lint/a11y/noNoninteractiveTabindex: a long report scrolls
         <div className="quote prose sm t2 review-report" tabIndex={0}>
           <p>
-            <b>{OUTCOMES[report.outcome]}.</b> <Visible text={report.summary} />
+            <b>{OUTCOMES[report.outcome].word}.</b> <Visible text={report.summary} />
           </p>
           {Object.entries(remarks ?? {}).flatMap(([kind, texts]) =>
             texts.map((text, at) => (

@@ -137,6 +137,8 @@ function explain(offer: Offer, target: string): string {
         : "Approval covers this change as shown and lapses if it differs. ";
     case "final":
       return "This repository’s policy lets nobody override a rejection. ";
+    case "unlandable":
+      return "This run works for another, so its change never lands by itself. ";
     case "choose":
       return "Choosing takes this change for the best-of-N run, and archives its rivals. ";
     case "land":

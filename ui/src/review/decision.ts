@@ -3,7 +3,7 @@
 import type { CheckRun, Look, Oid, Operation, Verdict } from "@contracts";
 
 export type Offer =
-  | { kind: "none" | "verify" | "final" }
+  | { kind: "none" | "verify" | "final" | "unlandable" }
   | { kind: "choose"; contest: string }
   | { kind: "land"; checkpoint: Oid | null }
   | { kind: "approve"; checkpoint: Oid | null; override: boolean; promote: boolean };
@@ -14,6 +14,7 @@ export const conflicts = ({ reasons }: Verdict) => reasons.some(({ key }) => key
 /** An offer's `checkpoint` is null until the diff on screen is the one that the verdict is about. */
 export function offerOf(operation: Operation, onScreen: Oid | null, inTerminal: boolean): Offer {
   const { status, verdict, changes, competing, entrant_of } = operation;
+  if (operation.purpose) return { kind: "unlandable" };
   if (status === "running" && inTerminal) return { kind: "verify" };
   if (["interrupted", "failed", "cancelled"].includes(status)) return { kind: "verify" };
   if (status !== "review") return { kind: "none" };

@@ -34,6 +34,7 @@ export function Controls({ operation: run, action, onStop }: Props) {
   const inTerminal = useStore(({ terminals }) =>
     terminals.some((each) => each.operation === operation && each.kind === "agent" && each.exit_code === null),
   );
+  const decidable = status === "review" && !run.purpose;
   const active = isActive(status);
   const stopped = STOPPED.includes(status);
   const verifiable = stopped || status === "completed" || status === "review" || (inTerminal && status === "running");
@@ -70,15 +71,16 @@ export function Controls({ operation: run, action, onStop }: Props) {
       )}
       {verifiable &&
         !isUndecided(run) &&
+        !run.purpose &&
         button(verdict ? "Verify again" : "Verify", "v", () => call("operation.verify", { operation }))}
       {canResume(run) && button("Resume", "p", () => resume(operation), "primary")}
       {(status === "review" || status === "landed") && (
         <Button
-          variant={status === "review" ? "primary" : undefined}
+          variant={decidable ? "primary" : undefined}
           hint="d"
           onClick={() => go({ screen: "review", operation })}
         >
-          {status === "review" ? "Review change" : "View change"}
+          {decidable ? "Review change" : "View change"}
         </Button>
       )}
       {main && (

@@ -1,27 +1,53 @@
-import type { Operation } from "@contracts";
+import type { Operation, Purpose } from "@contracts";
 import { type ReactNode, useState } from "react";
 import { Raise, raiseAhead } from "../budget/Raise";
 import { keyOf, usedOf } from "../budget/words";
+import { wayOf } from "../flow/Report";
+import { showInRun, useRunView } from "../flow/view";
 import { call } from "../host";
 import { Button, bytes, ErrorPanel, Icon, type IconName, moment, plural, Select, Since, Visible, Words } from "../kit";
-import { canStartNow, prioritiesWith, startNow } from "../runs/actions";
+import { canHandOver, canStartNow, prioritiesWith, startNow } from "../runs/actions";
 import { Waiting } from "../runs/Waiting";
 import { type Action, go, isActive, nearingOf, useStore } from "../state";
 import { rewind, undoOf } from "./Checkpoints";
 
 type Props = { operation: Operation; action: Action };
 
+const WHY: Record<Purpose, string> = {
+  branch: "A branch of another run. Its work goes into that run’s worktree, and lands only with it.",
+  subtask: "A sub-task of another run. Its work goes into that run’s worktree, and lands only with it.",
+  errand: "An errand: Reeve reads what it writes. Nothing of it is checked or lands.",
+  rehearsal: "A rehearsal: it is checked only to compare two ways of working, and never lands.",
+};
+
 /** What holds for a run right now, each with what can be done about it. */
 export function Notices({ operation, action }: Props) {
   const { id, status, waiting, priority, silent_since, archived, recovered, warnings } = operation;
   const [raising, setRaising] = useState<string | null>(null);
   const last = operation.changes[0]?.checkpoints.at(-1);
-  const { entrant_of, competing } = operation;
+  const { entrant_of, competing, purpose, parent, flow } = operation;
+  const { steps } = useRunView(id);
   const main = useStore(({ view }) => view.kind === "main");
   const undo = undoOf(operation);
   return (
     <>
       {isActive(status) && warnings.map((warning) => <Notice key={warning} says={<Words text={warning} />} />)}
+      {purpose && (
+        <Notice icon="branch" says={WHY[purpose]}>
+          {main && parent && (
+            <Button keys="b" onClick={() => go({ screen: "run", operation: parent })}>
+              Back to its run
+            </Button>
+          )}
+        </Notice>
+      )}
+      {flow?.outcome === "success" && !purpose && !steps && (
+        <Notice icon="passed" says={`The factory has finished: ${wayOf(flow)}.`}>
+          <Button keys="o" onClick={() => showInRun(id, { steps: true, pick: "report" })}>
+            Report
+          </Button>
+        </Notice>
+      )}
       {entrant_of && (
         <Notice
           icon="agent"
@@ -52,6 +78,17 @@ export function Notices({ operation, action }: Props) {
           {canStartNow(operation) && (
             <Button keys="s" needs="control" disabled={action.busy} onClick={() => action.run(() => startNow(id))}>
               Start now
+            </Button>
+          )}
+          {waiting.kind === "account" && canHandOver(operation) && (
+            <Button
+              variant="primary"
+              icon="handoff"
+              hint="h"
+              needs="control"
+              onClick={() => showInRun(id, { asking: "hand" })}
+            >
+              Hand to another agent
             </Button>
           )}
         </Notice>

@@ -1,5 +1,7 @@
 import type { Operation } from "@contracts";
 import { Footprint, RunBudget } from "../budget/RunBudget";
+import { Children } from "../flow/VisitDetails";
+import { showInRun } from "../flow/view";
 import { call, copyText, openInEditor, openWindow } from "../host";
 import {
   Button,
@@ -19,6 +21,7 @@ import {
   visible,
   Words,
 } from "../kit";
+import { canHandOver } from "../runs/actions";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
 import { announce, go, isUndecided, report, useAction, useAuthority, useRuntime, useStore } from "../state";
@@ -35,6 +38,7 @@ export function RunDetails({ operation }: { operation: Operation }) {
   const { id, usage, instances, command } = operation;
   const change = operation.changes[0];
   const last = instances.at(-1);
+  const subtasks = operation.children.filter(({ purpose }) => purpose === "subtask");
   const runtime = useRuntime(last?.runtime);
   const { run, error, clear } = useAction();
   const copyPath = () => run(() => copyText(operation.worktree).then(() => announce("Copied the worktree’s path")));
@@ -138,13 +142,28 @@ export function RunDetails({ operation }: { operation: Operation }) {
               runtime?.capabilities.permissions && PERMISSIONS.find(([mode]) => mode === operation.permissions)?.[1],
           }}
         />
+        <Button
+          icon="handoff"
+          hint="h"
+          needs="control"
+          disabled={!canHandOver(operation)}
+          onClick={() => showInRun(id, { asking: "hand" })}
+        >
+          Hand to another agent
+        </Button>
       </Part>
+      {subtasks.length > 0 && (
+        <Part title="Sub-tasks" note={subtasks.length}>
+          <Children label="Sub-tasks" runs={subtasks} brief />
+        </Part>
+      )}
       {instances.length > 0 && (
         <Part title="Instances" note={instances.length}>
           <ul className="sm">
             {instances.slice(-INSTANCES_SHOWN).map((instance) => (
               <li key={instance.id} className="h instance">
                 <State look={INSTANCE[instance.status]} />
+                <span className="cut t3">{instance.step ?? instance.profile}</span>
                 <code className="end xs t3">
                   {clock(instance.started_at)}
                   {instance.ended_at !== null && `–${clock(instance.ended_at)}`}
@@ -158,8 +177,8 @@ export function RunDetails({ operation }: { operation: Operation }) {
   );
 }
 
-function Asked({ operation: { criteria, scope } }: { operation: Operation }) {
-  return Object.entries({ "Acceptance criteria": criteria, Scope: scope }).map(
+function Asked({ operation: { criteria, scope, flow } }: { operation: Operation }) {
+  return Object.entries({ "Acceptance criteria": [...criteria, ...(flow?.criteria ?? [])], Scope: scope }).map(
     ([title, lines]) =>
       lines.length > 0 && (
         <Part key={title} title={title}>

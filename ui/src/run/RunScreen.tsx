@@ -1,9 +1,15 @@
 import type { Operation } from "@contracts";
-import { lazy, Suspense, useState } from "react";
+import { lazy, Suspense, useEffect, useState } from "react";
+import { useShallow } from "zustand/react/shallow";
 import { RequestCard } from "../approval/RequestCard";
 import { Comparison } from "../contest/Comparison";
+import { FlowView } from "../flow/FlowView";
+import { dropQuestion, showInRun, useRunView } from "../flow/view";
+import { HandOver } from "../handoff/HandOver";
 import { openInEditor, openWindow } from "../host";
 import { Button, Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
+import { ReceiptDialog } from "../review/Receipt";
+import { canHandOver } from "../runs/actions";
 import { go, hasWon, isUndecided, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
 import { Transcript } from "../transcript/Transcript";
 import { chooseCheckpoint } from "./Checkpoints";
@@ -34,7 +40,11 @@ export function RunScreen({ id }: { id: string }) {
 }
 
 function Run({ operation }: { operation: Operation }) {
-  const { id, status } = operation;
+  const { id, status, flow, parent, children } = operation;
+  const { asking } = useRunView(id);
+  const done = () => showInRun(id, { asking: null });
+  // A question that was left open is not asked again on coming back.
+  useEffect(() => () => dropQuestion(id), [id]);
   const [stopping, setStopping] = useState<Stop | null>(null);
   const action = useAction();
   const mayUseTerminals = useAuthority("terminal");
@@ -44,22 +54,52 @@ function Run({ operation }: { operation: Operation }) {
       terminals.find((each) => working && each.operation === id && each.kind === "agent" && each.exit_code === null)
         ?.id,
   );
-  const [request, ...others] = requestsOf(operation);
+  // What its branches and sub-tasks ask is answered here too.
+  const helpers = useStore(
+    useShallow(({ operations }) => children.flatMap((child) => operations.get(child.operation) ?? [])),
+  );
+  const [request, ...others] = [operation, ...helpers]
+    .flatMap((asker) => requestsOf(asker).map((approval) => ({ asker, approval })))
+    .sort((a, b) => a.approval.opened_at - b.approval.opened_at);
   const undecided = isUndecided(operation);
   // Bound here, so that they work while the inspector that shows them is closed.
   useKeys(
     {
       d: () => go({ screen: "review", operation: id }),
       e: () => openInEditor(id).catch(report),
+      h: canHandOver(operation) && (() => showInRun(id, { asking: "hand" })),
       r: chooseCheckpoint,
       t: mayUseTerminals && (() => openShellIn(operation)),
     },
     !undecided,
   );
+  const work = (
+    <>
+      {terminal && mayUseTerminals && (
+        <div className="agent-terminal">
+          <Suspense>
+            <TerminalPane terminal={terminal} />
+          </Suspense>
+        </div>
+      )}
+      {terminal && !mayUseTerminals && (
+        <Empty says="This agent works in a terminal, which opens in a window of its own.">
+          <Button
+            icon="window"
+            variant="primary"
+            onClick={() => action.run(() => openWindow({ kind: "terminal", terminal }))}
+          >
+            Show its terminal
+          </Button>
+        </Empty>
+      )}
+      {!terminal && !undecided && <Transcript operation={operation} />}
+    </>
+  );
   return (
     <Page
       title={operation.title}
-      parent={PARENT}
+      parent={parent ? { label: "Its run", route: { screen: "run", operation: parent } } : PARENT}
       header={
         <>
           <code className="t3 roomy">{shortId(id)}</code>
@@ -81,43 +121,33 @@ function Run({ operation }: { operation: Operation }) {
           onClose={() => setStopping(null)}
         />
       )}
-      {!undecided && <Steps operation={operation} />}
+      {!undecided && !flow && <Steps operation={operation} />}
       {operation.entrants.length > 0 && <Comparison operation={operation} action={action} />}
-      {terminal && mayUseTerminals && (
-        <div className="agent-terminal">
-          <Suspense>
-            <TerminalPane terminal={terminal} />
-          </Suspense>
-        </div>
+      {flow ? (
+        <FlowView operation={operation} flow={flow}>
+          {work}
+        </FlowView>
+      ) : (
+        work
       )}
-      {terminal && !mayUseTerminals && (
-        <Empty says="This agent works in a terminal, which opens in a window of its own.">
-          <Button
-            icon="window"
-            variant="primary"
-            onClick={() => action.run(() => openWindow({ kind: "terminal", terminal }))}
-          >
-            Show its terminal
-          </Button>
-        </Empty>
-      )}
-      {!terminal && !undecided && <Transcript operation={id} agent={operation.profile} />}
       <div className="run-foot v">
         <ErrorPanel error={action.error} onDismiss={action.clear} />
         <ErrorPanel error={operation.archived ? null : operation.failure} />
         <Notices operation={operation} action={action} />
         {request && (
           <RequestCard
-            key={request.id}
-            approval={request}
-            operation={operation}
+            key={request.approval.id}
+            approval={request.approval}
+            operation={request.asker}
             others={others.length}
-            keyed={!stopping}
+            keyed={!stopping && !asking}
           />
         )}
         {status === "landed" && <p className="h sm t2">This run has landed, so its conversation is closed.</p>}
         {status !== "landed" && !terminal && !undecided && <Steer operation={operation} />}
       </div>
+      {asking === "hand" && <HandOver operation={operation} onClose={done} />}
+      {asking === "receipt" && <ReceiptDialog operation={id} onClose={done} />}
     </Page>
   );
 }

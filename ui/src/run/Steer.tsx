@@ -4,10 +4,10 @@ import { clearSent, useDraft } from "../compose/draft";
 import { Prompt } from "../compose/Prompt";
 import { call } from "../host";
 import { Button, ErrorPanel, Icon, useKeys } from "../kit";
-import { useAction, useLive, useRuntime } from "../state";
+import { agentOf, useAction, useLive, useRuntime } from "../state";
 
 export function Steer({ operation }: { operation: Operation }) {
-  const { id, status, profile } = operation;
+  const { id, status } = operation;
   // The reply to a message comes before the announcement of it.
   const [replied, setReplied] = useState(operation);
   const { outbox } = replied.revision > operation.revision ? replied : operation;
@@ -47,7 +47,7 @@ export function Steer({ operation }: { operation: Operation }) {
         draft={id}
         className="steer"
         label="Message"
-        placeholder={`${working ? "Steer" : "Write to"} ${profile}. Type @ to mention a file`}
+        placeholder={`${working ? "Steer" : "Write to"} ${agentOf(operation)}. Type @ to mention a file`}
         files={{ workspace: operation.workspace, operation: id }}
         keys={{ "mod+enter": ready && send(false), "mod+shift+enter": ready && send(working) }}
       >

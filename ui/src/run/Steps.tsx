@@ -1,4 +1,5 @@
 import type { Operation, Step, StepStatus } from "@contracts";
+import { KINDS } from "../flow/words";
 import { DECISION, Glyph, Icon, type Look, plural, STATUS } from "../kit";
 import { Outcome } from "../runs/Outcome";
 
@@ -13,30 +14,30 @@ const LOOKS: Record<StepStatus, Look> = {
 export function Steps({ operation }: { operation: Operation }) {
   return (
     <ol className="steps h" aria-label="Steps">
-      {operation.steps.map((step, at) => {
-        const current = step.status === "active" || step.status === "waiting";
-        const resting = ["interrupted", "cancelled", "paused"].includes(operation.status) || !!operation.waiting;
-        const look =
-          resting && step.status !== "done" && step.status !== "pending"
-            ? STATUS[operation.status]
-            : LOOKS[step.status];
-        return (
-          <li key={at} className="h" aria-current={current ? "step" : undefined}>
-            {at > 0 && <Icon name="arrow" tone="t3" />}
-            <div className="step">
-              <span className="h">
-                <Glyph look={look} />
-                <b className="cut">{{ agent: operation.profile, gate: "Gate", land: "Land" }[step.kind]}</b>
-                {step.kind === "agent" && operation.round > 0 && (
-                  <span className="sm t3">repair {operation.round}</span>
-                )}
-              </span>
-              <p className={`cut ${step.status === "waiting" ? "attention" : "t3"}`}>{about(step, operation)}</p>
-            </div>
-          </li>
-        );
-      })}
+      {operation.steps.map((step, at) => (
+        <StepItem key={at} operation={operation} step={step} first={at === 0} />
+      ))}
     </ol>
+  );
+}
+
+export function StepItem({ operation, step, first }: { operation: Operation; step: Step; first?: boolean }) {
+  const current = step.status === "active" || step.status === "waiting";
+  const resting = ["interrupted", "cancelled", "paused"].includes(operation.status) || !!operation.waiting;
+  const look =
+    resting && step.status !== "done" && step.status !== "pending" ? STATUS[operation.status] : LOOKS[step.status];
+  return (
+    <li className="h" aria-current={current ? "step" : undefined}>
+      {!first && <Icon name="arrow" tone="t3" />}
+      <div className="step">
+        <span className="h">
+          <Glyph look={look} />
+          <b className="cut">{step.kind === "agent" ? operation.profile : KINDS[step.kind]}</b>
+          {step.kind === "agent" && operation.round > 0 && <span className="sm t3">repair {operation.round}</span>}
+        </span>
+        <p className={`about cut ${step.status === "waiting" ? "attention" : "t3"}`}>{about(step, operation)}</p>
+      </div>
+    </li>
   );
 }
 

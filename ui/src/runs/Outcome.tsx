@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { DECISION, Icon, Lines, moment, plural, Since, shortId, Visible } from "../kit";
-import { hasEnded, isMoving, isUndecided, nearingOf, requestsOf, useStore } from "../state";
+import { hasEnded, isMoving, isUndecided, nearingOf, requestsOf, useStore, visitOf } from "../state";
 import { Waiting } from "./Waiting";
 
 const CHORES = {
@@ -9,10 +9,28 @@ const CHORES = {
   archive: "Archiving",
   restore: "Restoring its worktree",
 };
-const WAITS: Record<string, string> = { question: "Waiting for your answer", budget: "Stopped at a limit" };
+const WAITS: Record<string, string> = {
+  question: "Waiting for your answer",
+  budget: "Stopped at a limit",
+  handoff: "Waiting for your approval",
+  step: "Waiting for your decision",
+};
+
+type Props = { operation: Operation; sized?: boolean };
 
 /** In a line, what a run is doing now or how it came to rest. With `sized`, a review says how large it is. */
-export function Outcome({ operation, sized }: { operation: Operation; sized?: boolean }) {
+export function Outcome(props: Props) {
+  const step = visitOf(props.operation)?.step;
+  return (
+    <>
+      {step && <span className="at-step">{step}: </span>}
+      <Doing {...props} />
+    </>
+  );
+}
+
+/** The same, where a factory's step is named already. */
+export function Doing({ operation, sized }: Props) {
   const { status, verdict, failure, target, halting, chore, waiting, silent_since } = operation;
   const activity = useStore((state) => (isMoving(status) ? state.activity.get(operation.id) : undefined));
   const change = operation.changes[0];
@@ -22,6 +40,14 @@ export function Outcome({ operation, sized }: { operation: Operation; sized?: bo
     const { entrants } = operation;
     const finished = entrants.filter((entrant) => entrant.status === "review" || hasEnded(entrant.status)).length;
     return status === "blocked" ? "An entrant waits for you" : `${finished} of ${entrants.length} have finished`;
+  }
+  const visit = visitOf(operation);
+  if (status === "blocked" && requestsOf(operation).length === 0 && operation.children.length > 0)
+    return `A ${visit?.kind === "parallel" ? "branch" : "sub-task"} waits for you`;
+  if (status === "running" && visit?.kind === "parallel") {
+    const branches = operation.children.filter((child) => visit.branches.includes(child.operation));
+    const ended = branches.filter((child) => child.status === "review" || hasEnded(child.status));
+    return `${ended.length} of ${branches.length} branches have ended`;
   }
   if (status === "queued" && waiting) return <Waiting wait={waiting} />;
   if (status === "running" && silent_since !== null)
@@ -66,7 +92,7 @@ export function Outcome({ operation, sized }: { operation: Operation; sized?: bo
         </>
       );
     case "completed":
-      return "Finished with nothing to land";
+      return operation.purpose ? "Finished" : "Finished with nothing to land";
     case "review": {
       const why =
         failure?.message ??

@@ -1,10 +1,10 @@
 import { newRun } from "../home/Composer";
 import { Button, Empty, Page, Scroll } from "../kit";
-import { useRuns } from "../state";
+import { awaitsReview, useRuns } from "../state";
 import { RunTable } from "./RunTable";
 
 export function ReviewsScreen() {
-  const waiting = useRuns(null, ({ status, archived, competing }) => status === "review" && !archived && !competing);
+  const waiting = useRuns(null, awaitsReview);
   return (
     <Page
       title="Review"

@@ -1,17 +1,44 @@
-import type { Operation } from "@contracts";
+import type { Child, Operation } from "@contracts";
 import { memo, useRef } from "react";
 import { Lines, lookOf, Segments, State, useKeys } from "../kit";
-import { isUndecided, openRun, showEverywhere, useScope, useStore, useWorkspace, useWorkspaceName } from "../state";
+import {
+  agentOf,
+  isActive,
+  isUndecided,
+  openRun,
+  PURPOSES,
+  showEverywhere,
+  useScope,
+  useStore,
+  useWorkspace,
+  useWorkspaceName,
+  visitOf,
+} from "../state";
+import { ChildRow } from "./ChildRow";
 import { Elapsed, Spend, useStat } from "./facts";
 import { ROW_PX, useRowsInView } from "./inView";
 import { Outcome } from "./Outcome";
 import "./runs.css";
 
-type Props = { label: string; runs: Operation[] /** Whether J and K move through it. */; keyed?: boolean };
+type Props = {
+  label: string;
+  runs: Operation[];
+  /** Whether J and K move through it. */
+  keyed?: boolean;
+  /** Which branches and sub-tasks are listed beneath their run: all, or those that it has in hand. */
+  beneath?: "all" | "current";
+};
 
-export function RunTable({ label, runs, keyed = false }: Props) {
+const inHand = (run: Operation) =>
+  run.children.filter(({ status, operation }) => isActive(status) || visitOf(run)?.branches.includes(operation));
+
+export function RunTable({ label, runs, keyed = false, beneath }: Props) {
+  const rows = runs.flatMap((run): (Operation | Child)[] => [
+    run,
+    ...(beneath === "all" ? run.children : beneath ? inHand(run) : []),
+  ]);
   const body = useRef<HTMLTableSectionElement>(null);
-  const [first, end] = useRowsInView(body, runs.length);
+  const [first, end] = useRowsInView(body, rows.length);
   const move = (by: number) => {
     const links = [...(body.current?.querySelectorAll("button") ?? [])];
     const at = links.findIndex((link) => link.matches(":focus"));
@@ -21,7 +48,7 @@ export function RunTable({ label, runs, keyed = false }: Props) {
   };
   useKeys({ j: () => move(1), k: () => move(-1) }, keyed);
   return (
-    <table className="runs" aria-label={label} aria-rowcount={runs.length + 1}>
+    <table className="runs" aria-label={label} aria-rowcount={rows.length + 1}>
       <thead>
         <tr>
           <th>State</th>
@@ -33,10 +60,16 @@ export function RunTable({ label, runs, keyed = false }: Props) {
           <th className="right">Time</th>
         </tr>
       </thead>
-      <tbody ref={body} style={{ height: runs.length * ROW_PX, paddingTop: Math.min(first, runs.length) * ROW_PX }}>
-        {runs.slice(first, end).map((run, at) => (
-          <Row key={run.id} run={run} number={first + at + 2} />
-        ))}
+      <tbody ref={body} style={{ height: rows.length * ROW_PX, paddingTop: Math.min(first, rows.length) * ROW_PX }}>
+        {rows
+          .slice(first, end)
+          .map((row, at) =>
+            "id" in row ? (
+              <Row key={row.id} run={row} number={first + at + 2} />
+            ) : (
+              <ChildRow key={row.operation} child={row} number={first + at + 2} />
+            ),
+          )}
       </tbody>
     </table>
   );
@@ -56,10 +89,13 @@ const Row = memo(({ run, number }: { run: Operation; number: number }) => {
           {run.title}
         </button>
         {run.competing && <span className="tag">Entrant</span>}
+        {run.purpose && <span className="tag">{PURPOSES[run.purpose]}</span>}
         {run.clashes.length > 0 && <span className="tag attention">Would conflict</span>}
         {everywhere && workspace && <span className="cut t3 where">{workspace}</span>}
       </td>
-      <td className="cut t2 agent">{isUndecided(run) ? `Best of ${run.entrants.length}` : run.profile}</td>
+      <td className="cut t2 agent" title={visitOf(run)?.profile ?? undefined}>
+        {isUndecided(run) ? `Best of ${run.entrants.length}` : agentOf(run)}
+      </td>
       <td className="cut t2 now">
         <Outcome operation={run} />
       </td>

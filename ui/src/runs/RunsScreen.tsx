@@ -96,7 +96,7 @@ export function RunsScreen() {
           <ErrorPanel error={error}>
             <Button onClick={reload}>Try again</Button>
           </ErrorPanel>
-          <RunTable label="Runs" runs={runs} keyed />
+          <RunTable label="Runs" runs={runs} keyed beneath="all" />
         </Scroll>
       )}
       {(last || after.length > 0) && (

@@ -2,7 +2,7 @@ import type { Wait } from "@contracts";
 import { moment, plural, shortId } from "../kit";
 import { useStore } from "../state";
 
-const POOLS = { all: "", workspace: " in this workspace", runtime: " on this runtime" };
+const POOLS = { all: "", workspace: " in this workspace", runtime: " on this runtime", team: " in this team" };
 
 /** Why a queued run does not start. */
 export function Waiting({ wait }: { wait: Wait }) {

@@ -2,7 +2,7 @@
 
 import type { Operation } from "@contracts";
 import { call } from "../host";
-import { announce, type Contest, isMoving, isUndecided } from "../state";
+import { announce, type Contest, isMoving, isUndecided, visitOf } from "../state";
 
 export const canPause = (run: Operation) => isMoving(run.status) && run.status !== "landing" && !isUndecided(run);
 
@@ -13,6 +13,13 @@ export const canArchive = (run: Pick<Operation, "status"> & Contest & { archived
 
 /** A full pool or a lack of memory cannot be waved away. */
 export const canStartNow = ({ waiting }: Operation) => waiting?.kind === "after" || waiting?.kind === "account";
+
+const isOpen = (run: Operation) => run.status !== "landed" && run.status !== "landing" && !isUndecided(run);
+
+/** A factory's command, gate, human and parallel steps have no agent to replace. */
+export const canHandOver = (run: Operation) => isOpen(run) && (visitOf(run)?.kind ?? "agent") === "agent";
+
+export const canRetryStep = (run: Operation) => isOpen(run) && !!run.flow?.visits.length;
 
 export const pause = (operation: string) => call("operation.pause", { operation });
 

@@ -39,8 +39,8 @@ export function Changes({ operation }: { operation: Operation }) {
   );
 }
 
-export function Spend({ operation: { usage, instances, entrants } }: { operation: Operation }) {
-  if (instances.length + entrants.length === 0) return <span className="t3">not started</span>;
+export function Spend({ operation: { usage, instances, entrants, children } }: { operation: Operation }) {
+  if (instances.length + entrants.length + children.length === 0) return <span className="t3">not started</span>;
   const says = costOf(usage);
   if (says === "unknown") return <code className="unknown">{says}</code>;
   if (instances.length > 0 && instances.every(({ subscription }) => subscription))

@@ -27,6 +27,7 @@ const PAGES = {
   scheduler: lazy(async () => ({ default: (await import("./Limits")).Scheduler })),
   disk: lazy(async () => ({ default: (await import("./Disk")).Disk })),
   secrets: lazy(async () => ({ default: (await import("./Secrets")).Secrets })),
+  webhooks: lazy(async () => ({ default: (await import("./Webhooks")).Webhooks })),
 };
 
 export function SettingsScreen() {

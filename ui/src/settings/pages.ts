@@ -5,6 +5,7 @@ export const SETTINGS_PAGES = [
   ["scheduler", "Scheduler"],
   ["disk", "Disk"],
   ["secrets", "Secrets"],
+  ["webhooks", "Webhooks"],
 ] as const;
 
 export type SettingsPage = (typeof SETTINGS_PAGES)[number][0];

@@ -1,10 +1,11 @@
 export { type Contest, hasWon, isUndecided } from "./contest";
 export { diagnose, useDiagnosis, useRuntime } from "./diagnosis";
 export { dismiss, useDismissed } from "./dismissed";
+export { agentOf, awaitsReview, PURPOSES, roleName, speakerAt, visitOf } from "./flow";
 export { useNeeds, useRuns, useWorkspaceName } from "./lists";
 export { hasEnded, isActive, isMoving, isSettled } from "./mirror";
 export { back, chooseWorkspace, go, openRun, type Route, showEverywhere, useNavigation } from "./navigation";
-export { type Need, nearingOf, requestsOf } from "./needs";
+export { kindOf, type Need, nearingOf, requestsOf } from "./needs";
 export { announce, report } from "./notices";
 export { closeOverlay, showOverlay, useOverlay } from "./overlay";
 export { type Action, askAhead, type Query, useAction, useOperation, useQuery } from "./requests";

@@ -1,15 +1,29 @@
 // What the supervisor has told this window. It decides nothing.
 
-import type { Activity, Operation, Profile, Review, Settings, Status, Terminal, Update, Workspace } from "@contracts";
+import type {
+  Activity,
+  Operation,
+  Profile,
+  Review,
+  Settings,
+  Status,
+  Team,
+  Terminal,
+  Update,
+  Workspace,
+} from "@contracts";
 
 export type Mirror = {
   workspaces: Workspace[];
   profiles: Profile[];
+  teams: Team[];
   operations: ReadonlyMap<string, Operation>;
   activity: ReadonlyMap<string, Activity>;
   /** Only those that changed while this window watched; `review.get` has the rest. */
   reviews: ReadonlyMap<string, Review>;
   terminals: Terminal[];
+  /** These are not mirrored. A screen that lists them asks again when their count of changes rises. */
+  changes: { schedule: number; webhook: number };
   /** Null until the first snapshot. */
   settings: Settings | null;
 };
@@ -17,10 +31,12 @@ export type Mirror = {
 export const EMPTY: Mirror = {
   workspaces: [],
   profiles: [],
+  teams: [],
   operations: new Map(),
   activity: new Map(),
   reviews: new Map(),
   terminals: [],
+  changes: { schedule: 0, webhook: 0 },
   settings: null,
 };
 
@@ -34,7 +50,8 @@ export const isMoving = (status: Status) => ["queued", "running", "verifying", "
 export const isActive = (status: Status) => isMoving(status) || status === "blocked" || status === "paused";
 
 /** Whether nothing more is expected of it or of a person. */
-export const isSettled = ({ status, archived }: Operation) => hasEnded(status) || (!!archived && !isActive(status));
+export const isSettled = ({ status, archived, purpose }: Operation) =>
+  hasEnded(status) || (!!purpose && status === "review") || (!!archived && !isActive(status));
 
 export function receive(mirror: Mirror, update: Update): Mirror {
   switch (update.kind) {
@@ -42,10 +59,12 @@ export function receive(mirror: Mirror, update: Update): Mirror {
       return {
         workspaces: update.workspaces,
         profiles: update.profiles,
+        teams: update.teams,
         operations: new Map(update.operations.map((operation) => [operation.id, operation])),
         activity: withActivity(new Map(), update.activity),
         reviews: new Map(),
         terminals: update.terminals,
+        changes: { schedule: mirror.changes.schedule + 1, webhook: mirror.changes.webhook + 1 },
         settings: update.settings,
       };
     case "changed":
@@ -81,6 +100,16 @@ function write(mirror: Mirror, { kind, record }: Written): Mirror {
       return { ...mirror, profiles: upsert(mirror.profiles, record, "name") };
     case "profile_removed":
       return { ...mirror, profiles: mirror.profiles.filter(({ name }) => name !== record) };
+    case "team":
+      return { ...mirror, teams: upsert(mirror.teams, record, "name") };
+    case "team_removed":
+      return { ...mirror, teams: mirror.teams.filter(({ name }) => name !== record) };
+    case "schedule":
+    case "schedule_removed":
+      return { ...mirror, changes: { ...mirror.changes, schedule: mirror.changes.schedule + 1 } };
+    case "webhook":
+    case "webhook_removed":
+      return { ...mirror, changes: { ...mirror.changes, webhook: mirror.changes.webhook + 1 } };
     case "operation": {
       const next = { ...mirror, operations: new Map(mirror.operations).set(record.id, record) };
       if (!isSettled(record)) return next;

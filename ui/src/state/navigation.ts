@@ -3,7 +3,8 @@ import { create } from "zustand";
 import type { SettingsPage } from "../settings/pages";
 
 export type Route =
-  | { screen: "home" | "runs" | "reviews" | "agents" | "spend" | "recovery" }
+  | { screen: "home" | "runs" | "reviews" | "schedules" | "spend" | "recovery" }
+  | { screen: "agents"; page?: "teams" }
   | { screen: "settings"; page?: SettingsPage }
   | { screen: "run" | "review"; operation: string };
 
@@ -48,5 +49,5 @@ export function showEverywhere(everywhere: boolean) {
 }
 
 /** Opens a run where it wants attention: at its review, if it waits for one. */
-export const openRun = ({ id, status, archived }: Operation) =>
-  go({ screen: status === "review" && !archived ? "review" : "run", operation: id });
+export const openRun = ({ id, status, archived, purpose }: Operation) =>
+  go({ screen: status === "review" && !archived && !purpose ? "review" : "run", operation: id });

@@ -4,7 +4,7 @@ import { ErrorPanel, fromBase64, Icon, visible } from "../kit";
 import { useQuery } from "../state";
 
 /** Not SVG, which is a document. */
-const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
+export const PICTURE = /\.(png|jpe?g|gif|webp)$/i;
 
 export function Attached({ attachment: { artifact, name } }: { attachment: Attachment }) {
   const { data, error } = useQuery("artifact.get", PICTURE.test(name) ? { artifact } : null);

@@ -2,6 +2,8 @@ import type { Answer, Subject } from "@contracts";
 import { memo } from "react";
 import { shallow } from "zustand/shallow";
 import { gist } from "../approval/answer";
+import { actorOf, EDGES } from "../flow/words";
+import { HandoffCard } from "../handoff/HandoffCard";
 import { clock, DECISION, Icon, plainOutput, RiskTag, shortId, Visible, Words } from "../kit";
 import { Attached } from "./Attached";
 import type { Item, Row } from "./fold";
@@ -27,6 +29,7 @@ function View({ row: { item, more, continues }, agent, ...folding }: Props) {
 export const RowView = memo(
   View,
   (a, b) =>
+    a.agent === b.agent &&
     a.toggled === b.toggled &&
     a.row.continues === b.row.continues &&
     shallow(a.row.item, b.row.item) &&
@@ -47,6 +50,7 @@ const ANSWERS: Record<Answer["kind"], string> = {
 };
 
 function answered({ kind }: Answer, subject: Subject) {
+  if (subject.kind === "handoff" || subject.kind === "step") return kind === "deny" ? "You refused" : "You approved";
   if (subject.kind !== "budget") return ANSWERS[kind];
   return kind === "deny" ? "You stopped it at" : "You raised the limit after";
 }
@@ -84,7 +88,7 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
           <div className="event h">
             <Icon name={answer.kind === "deny" ? "cancelled" : "tick"} small />
             {answered(answer, subject)}
-            {subject.kind === "question" || subject.kind === "budget" ? (
+            {!["command", "edit", "tool"].includes(subject.kind) ? (
               <span className="cut t3">{about}</span>
             ) : (
               <code className="cut">{about}</code>
@@ -103,6 +107,19 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
           <hr />
         </div>
       );
+    case "step":
+      return (
+        <div className="event h step-begins">
+          <Icon name={item.edge === "loop" || item.edge === "reopened" ? "loop" : "arrow"} />
+          <b className="cut">{item.step}</b>
+          <span className="cut">{actorOf({ role: item.role, kind: item.step_kind })}</span>
+          <span className="cut t3">{item.profile}</span>
+          {EDGES[item.edge] && <span className="tag">{EDGES[item.edge]}</span>}
+          <hr />
+        </div>
+      );
+    case "handoff":
+      return <HandoffCard handoff={item.handoff} />;
     case "verdict":
       return (
         <div className="verdict-row card">

@@ -1,8 +1,9 @@
+import type { Operation } from "@contracts";
 import { useVirtualizer } from "@tanstack/react-virtual";
 import { useCallback, useEffect, useLayoutEffect, useRef, useState } from "react";
 import { useStore } from "zustand";
 import { Button, ErrorBoundary, ErrorPanel } from "../kit";
-import { useLive } from "../state";
+import { speakerAt, useLive } from "../state";
 import type { Row } from "./fold";
 import { RowView } from "./RowView";
 import { createReader } from "./reader";
@@ -11,8 +12,8 @@ import "./transcript.css";
 const END_PX = 32;
 const EDGE_PX = 40;
 
-export function Transcript({ operation, agent }: { operation: string; agent: string }) {
-  const [reader] = useState(() => createReader(operation));
+export function Transcript({ operation }: { operation: Operation }) {
+  const [reader] = useState(() => createReader(operation.id));
   const { rows, loaded, earlier, later, pinned, error } = useStore(reader.store);
   const live = useLive();
   useEffect(() => (live ? reader.open() : undefined), [reader, live]);
@@ -98,7 +99,7 @@ export function Transcript({ operation, agent }: { operation: string; agent: str
               row && (
                 <div key={row.key} ref={list.measureElement} data-index={index} style={{ top: start }}>
                   <ErrorBoundary name="This entry">
-                    <RowView row={row} agent={agent} toggled={toggled} toggle={toggle} />
+                    <RowView row={row} agent={speakerAt(operation, row.item.at)} toggled={toggled} toggle={toggle} />
                   </ErrorBoundary>
                 </div>
               )
@@ -125,6 +126,7 @@ export function Transcript({ operation, agent }: { operation: string; agent: str
 const isAtEnd = (element: Element) => element.scrollHeight - element.scrollTop - element.clientHeight < END_PX;
 
 function estimate(row: Row | undefined) {
+  if (row?.item.kind === "handoff") return 140;
   const text = row && row.item.kind !== "thinking" && "text" in row.item ? row.item.text : "";
   return 24 + Math.floor(text.length / (row?.item.kind === "output" ? 40 : 100)) * 20;
 }

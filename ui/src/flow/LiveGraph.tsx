@@ -1,0 +1,3 @@
+export function LiveGraph(_: Record<string, unknown> & { onSelect: (id: string) => void }) {
+  return null;
+}
