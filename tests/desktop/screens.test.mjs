@@ -62,7 +62,7 @@ scenario("a new profile gets a mention, a file and a pasted image, and can be st
   await app.see("revision 1", "[aria-label=Profile]");
 
   await app.press("Control+n");
-  await choose(app, "Agent", "echo");
+  await choose(app, "Agent, factory or team", "echo");
   await app.type(field("Objective"), "Read @ledg");
   await app.find(role("option", "ledger.txt"));
   await app.press("Enter");

@@ -1,4 +1,5 @@
 import { Suspense, useEffect } from "react";
+import { Formatted } from "../handoff/HandoffCard";
 import { Home } from "../home/Home";
 import { setTitle } from "../host";
 import { ErrorBoundary } from "../kit";
@@ -25,7 +26,7 @@ const SETTLED_MS = 1500;
 
 /** A screen that fails to load says so when it is opened. */
 const preload = () =>
-  Promise.allSettled([RunScreen, ReviewScreen, ...Object.values(PLAIN)].map((each) => each.preload()));
+  Promise.allSettled([RunScreen, ReviewScreen, Formatted, ...Object.values(PLAIN)].map((each) => each.preload()));
 
 export function Screen() {
   useEffect(() => {

@@ -1,5 +1,5 @@
 import type { Flow, Operation } from "@contracts";
-import { Said, senderOf } from "../handoff/HandoffCard";
+import { Summary, senderOf } from "../handoff/HandoffCard";
 import { Button, DECISION, duration, Facts, plural, RiskTag, StateTag } from "../kit";
 import { Criteria } from "../review/Claims";
 import { Changes, Checks, Spend } from "../runs/facts";
@@ -41,7 +41,7 @@ export function Report({ operation, flow }: { operation: Operation; flow: Flow }
           ...(last?.report && {
             [`${senderOf(last)} says`]: (
               <div className="quote t2">
-                <Said text={last.report.summary} />
+                <Summary text={last.report.summary} />
               </div>
             ),
           }),

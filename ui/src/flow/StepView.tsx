@@ -4,7 +4,7 @@ import { age, duration, Glyph, Icon, Scroll, Since, useKeys } from "../kit";
 import { isActive } from "../state";
 import { LiveGraph } from "./LiveGraph";
 import { Report } from "./Report";
-import { Unreached, VisitDetails } from "./VisitDetails";
+import { Unvisited, VisitDetails } from "./VisitDetails";
 import { type Pick, showInRun, useRunView } from "./view";
 import { costOfVisits, lookOfVisit } from "./visits";
 import { actorOf, EDGES } from "./words";
@@ -32,15 +32,7 @@ export function StepView({ operation, flow, factory }: Props) {
   return (
     <div className="step-view">
       <div className="live-graph">
-        {factory && (
-          <LiveGraph
-            operation={operation}
-            flow={flow}
-            factory={factory}
-            selected={defined?.id}
-            onSelect={(id) => showInRun(operation.id, { pick: { step: id } })}
-          />
-        )}
+        {factory && <LiveGraph operation={operation} flow={flow} factory={factory} selected={defined?.id} />}
       </div>
       <ol ref={list} className="visits" aria-label="Steps taken">
         {visits.map((each, row) => (
@@ -72,7 +64,7 @@ export function StepView({ operation, flow, factory }: Props) {
       </ol>
       <Scroll key={step ?? at} className="padded">
         {visit && <VisitDetails operation={operation} visit={visit} step={defined} />}
-        {!visit && defined && <Unreached flow={flow} step={defined} />}
+        {!visit && defined && <Unvisited operation={operation} flow={flow} step={defined} />}
         {reported && at === visits.length && <Report operation={operation} flow={flow} />}
         {rows.length === 0 && !defined && <p className="t3">No step has begun yet.</p>}
       </Scroll>

@@ -17,7 +17,7 @@ export function Strip({ operation, flow, factory }: Props) {
     if (reached) list.current?.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });
   }, [reached]);
   // What follows the factory takes room only once it has ended.
-  const after = flow.outcome === "success" && !operation.purpose ? operation.steps.filter(isLanding) : [];
+  const after = flow.outcome === "success" && !operation.purpose ? operation.steps.filter(({ name }) => !name) : [];
   return (
     <ol ref={list} className="steps strip h" aria-label="Steps">
       {factory &&
@@ -28,8 +28,6 @@ export function Strip({ operation, flow, factory }: Props) {
     </ol>
   );
 }
-
-const isLanding = ({ kind }: Operation["steps"][number]) => kind === "land";
 
 function Item({ operation, flow, step, first }: Omit<Props, "factory"> & { step: FactoryStep; first: boolean }) {
   const visits = flow.visits.filter((visit) => visit.step === step.id);

@@ -6,7 +6,7 @@ import { canRetryStep } from "../runs/actions";
 import { lookOfChild } from "../runs/ChildRow";
 import { Doing } from "../runs/Outcome";
 import { RunLink } from "../runs/RunLink";
-import { isActive } from "../state";
+import { isActive, useStore } from "../state";
 import { Markdown } from "../transcript/Markdown";
 import { showInRun, useRunView } from "./view";
 import { branchesOf, handoffsOf, lookOfVisit, UNREACHED } from "./visits";
@@ -78,21 +78,28 @@ export function VisitDetails({ operation, visit, step }: Props) {
   );
 }
 
-export function Unreached({ flow, step }: { flow: Flow; step: FactoryStep }) {
+/** A step that the run has not taken itself, though its branches may have. */
+export function Unvisited({ operation, flow, step }: { operation: Operation; flow: Flow; step: FactoryStep }) {
   const profile = flow.cast.find(({ role }) => role === step.role)?.profile;
+  const operations = useStore((state) => state.operations);
+  const branches = operation.children.filter(
+    (child) =>
+      child.step === step.id || operations.get(child.operation)?.flow?.visits.some((it) => it.step === step.id),
+  );
   return (
     <section className="v" aria-label="Step">
       <div className="h">
         <h2 className="subject cut">{step.id}</h2>
-        <StateTag look={UNREACHED} />
+        {branches.length === 0 && <StateTag look={UNREACHED} />}
       </div>
       {profile && (
         <p className="sm t3">
-          {actorOf(step)}, to be played by {profile}.
+          {actorOf(step)}, played by {profile}.
         </p>
       )}
       <Command step={step} />
-      <Prompt step={step} open />
+      <Children label="Branches" runs={branches} />
+      <Prompt step={step} open={branches.length === 0} />
     </section>
   );
 }

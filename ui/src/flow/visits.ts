@@ -1,6 +1,6 @@
 // What a factory's run has done so far, read from its visits.
 
-import type { Child, Edge, Factory, FactoryStep, Flow, Operation, Usage, Visit } from "@contracts";
+import type { Child, Factory, FactoryStep, Flow, Operation, Usage, Visit } from "@contracts";
 import { costOf, totalCost } from "../kit/format";
 import { type Look, STATUS } from "../kit/status";
 
@@ -32,18 +32,6 @@ export function pathOf({ steps }: Factory, { visits }: Flow): FactoryStep[] {
     next = byId.get(next.on_success ?? "");
   }
   return [...new Set([...path, ...ahead])];
-}
-
-/** How often each edge was taken, by the step that it leaves. */
-export function edgesTaken({ visits }: Flow): { from: string; edge: Edge; times: number }[] {
-  const taken = new Map<string, { from: string; edge: Edge; times: number }>();
-  visits.forEach(({ edge }, at) => {
-    const from = visits[at - 1]?.step;
-    if (from === undefined || edge === "reopened") return;
-    const key = `${edge} ${from}`;
-    taken.set(key, { from, edge, times: (taken.get(key)?.times ?? 0) + 1 });
-  });
-  return [...taken.values()];
 }
 
 /** Of a parallel step. */

@@ -1,4 +1,6 @@
 import type { Handoff, HandoffOutcome, HandoffReport } from "@contracts";
+import { Suspense } from "react";
+import { later } from "../app/later";
 import { Facts, Icon, type Look, STATUS, State, Visible, visible, Words } from "../kit";
 import { roleName } from "../state";
 import { openArtifact } from "./Artifact";
@@ -60,7 +62,7 @@ function factsOf(report: HandoffReport, { files, by_reeve }: Handoff) {
   const paths = [...new Set([...report.artifacts, ...files.map(({ name }) => name)])];
   return {
     Outcome: !by_reeve && <State look={OUTCOMES[outcome]} />,
-    Summary: summary && <Said text={summary} />,
+    Summary: summary && <Summary text={summary} />,
     Blockers: list(blockers),
     Decisions: list(decisions),
     Criteria: stated.length > 0 && (
@@ -126,6 +128,17 @@ const list = (texts: string[]) =>
       ))}
     </ul>
   );
+
+/** A summary may be a whole plan. Its parser is too large for the start-up bundle, which has this card. */
+export const Formatted = later(async () => (await import("../transcript/Markdown")).Markdown);
+
+export function Summary({ text }: { text: string }) {
+  return (
+    <Suspense fallback={<Said text={text} />}>
+      <Formatted text={text} />
+    </Suspense>
+  );
+}
 
 export function Said({ text }: { text: string }) {
   return (

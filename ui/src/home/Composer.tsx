@@ -27,6 +27,8 @@ export function newRun(choice?: string) {
   useFocus.setState({ wanted: true });
 }
 
+export const runFactory = (name: string) => newRun(`factory:${name}`);
+
 const RUN_BRANCHES = "reeve/";
 
 export const LANDING = [

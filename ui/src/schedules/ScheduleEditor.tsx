@@ -20,7 +20,11 @@ import {
 import { announce, useQuery, useStore, useWorkspace } from "../state";
 import { NIGHTLY, When } from "./When";
 
-const useEdits = createEdits<RunSchedule>();
+/** `begun` is the definition that the edits began from. */
+const useEdits = createEdits<RunSchedule & { begun?: string }>();
+
+const definitionOf = ({ cron, time_zone, run, command, checks, missed, overlap }: RunSchedule) =>
+  JSON.stringify([cron, time_zone, run, command, checks, missed, overlap]);
 
 const MISSED = [
   ["run_once", "Run once to make up"],
@@ -51,13 +55,17 @@ const blank = (workspace: string): RunSchedule => ({
 type Props = { schedule: RunSchedule | undefined; onSaved: (name: string) => void };
 
 export function ScheduleEditor({ schedule, onSaved }: Props) {
-  const editing = useEditing(useEdits, schedule);
+  const { edited, ...rest } = useEditing(useEdits, schedule);
+  const begun = schedule && definitionOf(schedule);
+  // A firing or a pause makes a revision too, and is no rival to these edits.
+  const revision = (edited?.begun === begun ? schedule : edited)?.revision ?? 0;
+  const editing = { ...rest, edited: edited && { ...edited, revision } };
   const workspaces = useStore((state) => state.workspaces);
   const here = useWorkspace()?.id ?? "";
   const form = editing.edited ?? schedule ?? blank(here);
   const { cron, run, command, checks, missed, overlap } = form;
   const time_zone = form.time_zone.trim() || null;
-  const edit = (change: Partial<RunSchedule>) => editing.keep({ ...form, ...change });
+  const edit = (change: Partial<RunSchedule>) => editing.keep({ begun, ...form, ...change });
   const editRun = (change: Partial<RunSpec>) => edit({ run: { ...run, ...change } });
   const preview = useQuery("schedule.preview", { cron, time_zone }, schedule?.next[0]);
   const factories = useFactories(run.workspace);
