@@ -15,7 +15,7 @@ async function openRun(app, title) {
   await app.see(title, "h1");
 }
 
-const choose = (app, label, value) => app.click(`select[aria-label=${label}] option[value=${value}]`);
+const choose = (app, label, value) => app.click(`select[aria-label='${label}'] option[value=${value}]`);
 
 scenario("requests from two workspaces are answered in one queue, by key", async (world) => {
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));

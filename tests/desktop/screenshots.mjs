@@ -3,6 +3,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { FACTORY_TOURS } from "./factory-tours.mjs";
 import { output, ROOT, World } from "./harness/index.mjs";
 import { DISPLAY, TOURS, wear } from "./tours.mjs";
 
@@ -17,7 +18,9 @@ const { values, positionals } = parseArgs({ options: { readme: { type: "boolean"
 const [folder, published] = [join(ROOT, "target/screenshots"), join(ROOT, "docs/screenshots")];
 mkdirSync(folder, { recursive: true });
 
-for (const [, tour] of Object.entries(TOURS).filter(([name]) => name.includes(positionals[0] ?? ""))) {
+for (const [, tour] of Object.entries({ ...TOURS, ...FACTORY_TOURS }).filter(([name]) =>
+  name.includes(positionals[0] ?? ""),
+)) {
   const world = await World.create(DISPLAY);
   try {
     await tour(world, async (stop, state) => {
