@@ -5,6 +5,8 @@ import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
 import { DOCK_CHORD, type IconName, lookOf, shortId } from "../kit";
 import { type Entry, Group, Menu, matching } from "../kit/Menu";
+import { LIBRARY_ENTRIES } from "../library/pages";
+import { edit } from "../library/routes";
 import {
   archive,
   canArchive,
@@ -55,6 +57,7 @@ const SOUGHT: Entry[] = [
   settings("Webhooks: Slack, Discord and others", "webhooks"),
   { label: "Teams", icon: "agent", note: "Agents", act: () => go({ screen: "agents", page: "teams" }) },
   settings("Trust the workspace"),
+  ...LIBRARY_ENTRIES,
   { label: "Verify the journal", icon: "buoy", note: "Recovery", act: () => go({ screen: "recovery" }) },
   { label: "Accounts and quota", icon: "chart", note: "Spend", act: () => go({ screen: "spend" }) },
 ];
@@ -112,6 +115,13 @@ export function Palette() {
       }),
     ),
   );
+  const edits = factories.map(
+    ({ name, source }): Entry => ({
+      label: `Edit the ${name} factory`,
+      icon: "factory",
+      act: () => edit({ name, source }),
+    }),
+  );
   const themes = THEMES.map(
     ([theme, words]): Entry => ({ label: `Theme: ${words}`, icon: "settings", act: () => changeSettings({ theme }) }),
   );
@@ -129,7 +139,10 @@ export function Palette() {
         heading="This run"
         entries={matching("operation" in route ? aboutRun(route.screen, route.operation) : [], search)}
       />
-      <Group heading="Commands" entries={matching(wanted ? [...commands, ...SOUGHT, ...crews] : commands, search)} />
+      <Group
+        heading="Commands"
+        entries={matching(wanted ? [...commands, ...SOUGHT, ...crews, ...edits] : commands, search)}
+      />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
       <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />

@@ -15,6 +15,15 @@ import {
 } from "../state";
 import { DESTINATIONS } from "./destinations";
 
+/** The destination that a screen belongs to. */
+const UNDER: Record<string, string> = {
+  run: "runs",
+  review: "reviews",
+  factory: "factories",
+  lineage: "factories",
+  improvement: "factories",
+};
+
 export function Rail() {
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
@@ -24,13 +33,14 @@ export function Rail() {
     home: needs.length,
     runs: live.length,
     reviews: needs.filter(({ kind }) => kind === "review").length,
+    factories: 0,
     agents: 0,
     schedules: 0,
     spend: 0,
     recovery: useCutOff().length,
     settings: 0,
   };
-  const current = "operation" in route ? `${route.screen}s` : route.screen;
+  const current = UNDER[route.screen] ?? route.screen;
   const name = workspace?.name ?? "Reeve";
   return (
     <aside className="rail" aria-label="Navigation">

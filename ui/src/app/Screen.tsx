@@ -20,6 +20,10 @@ const PLAIN = {
 const SpendScreen = later(async () => (await import("../spend/SpendScreen")).SpendScreen);
 const TeamsScreen = later(async () => (await import("../agents/TeamsScreen")).TeamsScreen);
 const SchedulesScreen = later(async () => (await import("../schedules/SchedulesScreen")).SchedulesScreen);
+const FactoriesScreen = later(async () => (await import("../library/FactoriesScreen")).FactoriesScreen);
+const EditorScreen = later(async () => (await import("../library/editor/EditorScreen")).EditorScreen);
+const LineageScreen = later(async () => (await import("../library/LineageScreen")).LineageScreen);
+const ImprovementScreen = later(async () => (await import("../library/improve/ImprovementScreen")).ImprovementScreen);
 const RecoveryScreen = later(async () => (await import("../recovery/RecoveryScreen")).RecoveryScreen);
 
 const SETTLED_MS = 1500;
@@ -57,6 +61,10 @@ function screenOf(route: Route) {
   if (route.screen === "home") return <Home />;
   if (route.screen === "agents" && route.page === "teams") return <TeamsScreen />;
   if (route.screen === "schedules") return <SchedulesScreen />;
+  if (route.screen === "factories") return <FactoriesScreen page={route.page} />;
+  if (route.screen === "factory") return <EditorScreen subject={route} />;
+  if (route.screen === "lineage") return <LineageScreen name={route.name} />;
+  if (route.screen === "improvement") return <ImprovementScreen id={route.improvement} />;
   if (route.screen === "spend") return <SpendScreen />;
   if (route.screen === "recovery") return <RecoveryScreen />;
   const Plain = PLAIN[route.screen];

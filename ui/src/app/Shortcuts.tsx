@@ -1,4 +1,5 @@
 import { Button, Dialog, DOCK_CHORD, type KeyHint, Keys, Scroll } from "../kit";
+import { editorKeys, libraryKeys } from "../library/keys";
 import { keys as review } from "../review/keys";
 import { closeOverlay } from "../state";
 import { keys as terminal } from "../terminal/keys";
@@ -8,7 +9,7 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "mod+k", does: "Jump or command" },
     { keys: "mod+1 mod+5", does: "Command Center to Settings" },
     { keys: "mod+6 mod+7", does: "Spend, Recovery" },
-    { keys: "mod+9", does: "Schedules" },
+    { keys: "mod+8 mod+9", does: "Factories, Schedules" },
     { keys: "mod+n", does: "New run" },
     { keys: "mod+o", does: "Switch workspace" },
     { keys: DOCK_CHORD, does: "Terminal dock" },
@@ -64,6 +65,8 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "p", does: "Pause or resume a schedule" },
   ],
   Review: review,
+  Factories: libraryKeys,
+  "Factory editor": editorKeys,
   Spend: [
     { keys: "h l", does: "Earlier, later day" },
     { keys: "m", does: "Money, tokens or time" },

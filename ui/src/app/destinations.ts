@@ -1,7 +1,7 @@
 import type { IconName } from "../kit";
 
 type Destination = {
-  screen: "home" | "runs" | "reviews" | "agents" | "schedules" | "spend" | "recovery" | "settings";
+  screen: "home" | "runs" | "reviews" | "factories" | "agents" | "schedules" | "spend" | "recovery" | "settings";
   label: string;
   icon: IconName;
   chord: string;
@@ -11,6 +11,7 @@ export const DESTINATIONS: Destination[] = [
   { screen: "home", label: "Command Center", icon: "home", chord: "mod+1" },
   { screen: "runs", label: "Runs", icon: "runs", chord: "mod+2" },
   { screen: "reviews", label: "Review", icon: "diff", chord: "mod+3" },
+  { screen: "factories", label: "Factories", icon: "factory", chord: "mod+8" },
   { screen: "agents", label: "Agents", icon: "agent", chord: "mod+4" },
   { screen: "schedules", label: "Schedules", icon: "clock", chord: "mod+9" },
   { screen: "spend", label: "Spend", icon: "chart", chord: "mod+6" },

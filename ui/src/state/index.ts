@@ -4,7 +4,7 @@ export { dismiss, useDismissed } from "./dismissed";
 export { agentOf, awaitsReview, PURPOSES, roleName, speakerAt, visitOf } from "./flow";
 export { useNeeds, useRuns, useWorkspaceName } from "./lists";
 export { hasEnded, isActive, isMoving, isSettled } from "./mirror";
-export { back, chooseWorkspace, go, openRun, type Route, showEverywhere, useNavigation } from "./navigation";
+export { back, chooseWorkspace, go, openRun, type Route, replace, showEverywhere, useNavigation } from "./navigation";
 export { kindOf, type Need, nearingOf, requestsOf } from "./needs";
 export { announce, report } from "./notices";
 export { closeOverlay, showOverlay, useOverlay } from "./overlay";

@@ -2,6 +2,7 @@
 
 import type {
   Activity,
+  Improvement,
   Operation,
   Profile,
   Review,
@@ -21,6 +22,8 @@ export type Mirror = {
   activity: ReadonlyMap<string, Activity>;
   /** Only those that changed while this window watched; `review.get` has the rest. */
   reviews: ReadonlyMap<string, Review>;
+  /** Likewise; `improvement.list` has the rest. */
+  improvements: ReadonlyMap<string, Improvement>;
   terminals: Terminal[];
   /** These are not mirrored. A screen that lists them asks again when their count of changes rises. */
   changes: { schedule: number; webhook: number };
@@ -35,6 +38,7 @@ export const EMPTY: Mirror = {
   operations: new Map(),
   activity: new Map(),
   reviews: new Map(),
+  improvements: new Map(),
   terminals: [],
   changes: { schedule: 0, webhook: 0 },
   settings: null,
@@ -63,6 +67,7 @@ export function receive(mirror: Mirror, update: Update): Mirror {
         operations: new Map(update.operations.map((operation) => [operation.id, operation])),
         activity: withActivity(new Map(), update.activity),
         reviews: new Map(),
+        improvements: new Map(),
         terminals: update.terminals,
         changes: { schedule: mirror.changes.schedule + 1, webhook: mirror.changes.webhook + 1 },
         settings: update.settings,
@@ -118,6 +123,8 @@ function write(mirror: Mirror, { kind, record }: Written): Mirror {
       const changedAt = ({ id, status_at }: Operation) => (id === record.id ? Number.MAX_SAFE_INTEGER : status_at);
       return forget(next, ended.sort((a, b) => changedAt(b) - changedAt(a)).slice(ENDED_KEPT));
     }
+    case "improvement":
+      return { ...mirror, improvements: new Map(mirror.improvements).set(record.id, record) };
     case "review":
       return { ...mirror, reviews: new Map(mirror.reviews).set(record.operation, record) };
     default:

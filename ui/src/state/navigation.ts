@@ -1,10 +1,16 @@
 import type { Operation } from "@contracts";
 import { create } from "zustand";
+import type { LibraryPage } from "../library/pages";
+import type { Subject } from "../library/unsaved";
 import type { SettingsPage } from "../settings/pages";
 
 export type Route =
   | { screen: "home" | "runs" | "reviews" | "schedules" | "spend" | "recovery" }
   | { screen: "agents"; page?: "teams" }
+  | { screen: "factories"; page?: LibraryPage }
+  | ({ screen: "factory" } & Subject)
+  | { screen: "lineage"; name: string }
+  | { screen: "improvement"; improvement: string }
   | { screen: "settings"; page?: SettingsPage }
   | { screen: "run" | "review"; operation: string };
 
@@ -31,6 +37,9 @@ export function go(route: Route) {
   if (JSON.stringify(from) === JSON.stringify(route)) return;
   useNavigation.setState({ route, history: [...history, from].slice(-HISTORY_KEPT) });
 }
+
+/** Goes there in place of the present screen, to which Esc will not return. */
+export const replace = (route: Route) => useNavigation.setState({ route });
 
 export function back() {
   const { history } = useNavigation.getState();
