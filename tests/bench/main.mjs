@@ -3,6 +3,7 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { World } from "../desktop/harness/index.mjs";
+import { editor } from "./editor.mjs";
 import { controls, endurance } from "./fleet.mjs";
 import * as gate from "./gate.mjs";
 import { review } from "./review.mjs";
@@ -11,7 +12,7 @@ import * as supervisor from "./supervisor.mjs";
 import { echo, intake, interrupt } from "./terminal.mjs";
 
 const HEADLESS = { ...supervisor, ...gate };
-const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review, ...HEADLESS };
+const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review, editor, ...HEADLESS };
 
 const options = {
   quick: { type: "boolean" },
