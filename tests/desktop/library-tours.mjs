@@ -77,7 +77,9 @@ async function editing(world, visit) {
   await app.press("Control+s");
   await app.see("v1", "main header");
   const { factory, text } = await saved();
-  const edges = factory.steps.map((each) => [each.id, each.on_success, each.on_loop?.to, each.on_failure].join(" ").trim());
+  const edges = factory.steps.map((each) =>
+    [each.id, each.on_success, each.on_loop?.to, each.on_failure].join(" ").trim(),
+  );
   assert.deepEqual(edges.toSorted(), [
     "agent",
     "branch",
@@ -143,7 +145,9 @@ printf '%s%s' '${proposal}' "$more" > proposed-factory.toml`;
 
   await app.click(button(/^tidy/, LIST));
   await app.press("e");
-  const exported = await until("the signed file", async () => app.run((area) => area.value, await app.find(field("Signed file"))));
+  const exported = await until("the signed file", async () =>
+    app.run((area) => area.value, await app.find(field("Signed file"))),
+  );
   await app.press("Escape");
   await app.gone(/./, "dialog");
   await app.press("Delete");
@@ -154,7 +158,9 @@ printf '%s%s' '${proposal}' "$more" > proposed-factory.toml`;
   const payload = btoa(atob(envelope.payload).replace("make format", "make damage"));
   const folder = world.write("files", { good: exported, bad: JSON.stringify({ ...envelope, payload }) });
   const choose = async (name) => {
-    const [input] = Object.values(await app.send("POST", "/element", { using: "css selector", value: "dialog [type=file]" }));
+    const [input] = Object.values(
+      await app.send("POST", "/element", { using: "css selector", value: "dialog [type=file]" }),
+    );
     await app.send("POST", `/element/${input}/value`, { text: join(folder, name) });
   };
   await app.press("i");
@@ -163,7 +169,8 @@ printf '%s%s' '${proposal}' "$more" > proposed-factory.toml`;
   await app.see("Nothing has been imported", "dialog");
   await app.find("dialog .primary:disabled");
   await choose("good");
-  for (const shown of ["Your own key", "Edit files", "make format # U+202Etxt", "<img src=x> Tidies"]) await app.see(shown, "dialog");
+  for (const shown of ["Your own key", "Edit files", "make format # U+202Etxt", "<img src=x> Tidies"])
+    await app.see(shown, "dialog");
   await visit("factory-import");
   assert.ok(!(await world.call("factory.list")).some(({ name }) => name === "tidy"));
   await app.click(button("Trust and import"));
@@ -190,7 +197,13 @@ async function improving(world, visit) {
   const [, good] = await Promise.all(
     [
       ["Double the fees", { command: "echo 2 > fees.txt" }],
-      ["Add a total", { command: `echo 3 > total.txt; echo '{"outcome":"done","summary":"Added"}' > "$REEVE_HANDOFF"`, factory: "solo" }],
+      [
+        "Add a total",
+        {
+          command: `echo 3 > total.txt; echo '{"outcome":"done","summary":"Added"}' > "$REEVE_HANDOFF"`,
+          factory: "solo",
+        },
+      ],
     ].map(async ([objective, how]) => world.reaches(await world.start(workspace, objective, how), "review")),
   );
   await world.call("case.add", { workspace: workspace.id, operation: good.id, label: "good" });

@@ -5,6 +5,7 @@ import { join } from "node:path";
 import { parseArgs } from "node:util";
 import { FACTORY_TOURS } from "./factory-tours.mjs";
 import { output, ROOT, World } from "./harness/index.mjs";
+import { LIBRARY_TOURS } from "./library-tours.mjs";
 import { DISPLAY, TOURS, wear } from "./tours.mjs";
 
 const README = {
@@ -18,7 +19,7 @@ const { values, positionals } = parseArgs({ options: { readme: { type: "boolean"
 const [folder, published] = [join(ROOT, "target/screenshots"), join(ROOT, "docs/screenshots")];
 mkdirSync(folder, { recursive: true });
 
-for (const [, tour] of Object.entries({ ...TOURS, ...FACTORY_TOURS }).filter(([name]) =>
+for (const [, tour] of Object.entries({ ...TOURS, ...FACTORY_TOURS, ...LIBRARY_TOURS }).filter(([name]) =>
   name.includes(positionals[0] ?? ""),
 )) {
   const world = await World.create(DISPLAY);

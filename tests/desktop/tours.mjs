@@ -1,8 +1,9 @@
 // Every screen and state of the app, reached through a live supervisor. A tour calls `visit(name)` at each stop.
 
+import assert from "node:assert/strict";
 import { readdirSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { button, field, output, role, steps, until } from "./harness/index.mjs";
+import { button, field, output, role, scenario, steps, until } from "./harness/index.mjs";
 import { BUGGY, contestedRun, readyRuns } from "./sample.mjs";
 
 const NEEDS = "[aria-label='Needs you']";
@@ -278,4 +279,19 @@ async function gate(world, visit) {
   await app.click(button("Receipt"));
   await app.see("Charge a minimum fare", "dialog");
   await visit("receipt");
+}
+
+const THEMES = ["dark", "light", "high_contrast"];
+
+/** Makes a test of each tour, with axe-core at every stop. The screens share their parts, so the themes take turns. */
+export function testTours(tours) {
+  for (const [name, tour] of Object.entries(tours)) {
+    scenario(name, async (world) => {
+      let stops = 0;
+      await tour(world, async (stop) => {
+        await wear(world, THEMES[stops++ % THEMES.length]);
+        assert.deepEqual(await world.app.violations(), [], stop);
+      });
+    });
+  }
 }

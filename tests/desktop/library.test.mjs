@@ -1,0 +1,4 @@
+import { LIBRARY_TOURS } from "./library-tours.mjs";
+import { testTours } from "./tours.mjs";
+
+testTours(LIBRARY_TOURS);
