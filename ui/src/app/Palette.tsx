@@ -11,6 +11,7 @@ import {
   archive,
   canArchive,
   canHandOver,
+  canLearnFrom,
   canPause,
   canResume,
   canRetryStep,
@@ -174,6 +175,8 @@ function aboutRun(screen: "run" | "review", operation: string): Entry[] {
       (id) => openInRun(id, { steps: true, pick: "report" }),
     ],
     [run?.verdict, "Show the receipt", "diff", (id) => openInRun(id, { asking: "receipt" })],
+    [run && canLearnFrom(run), "Propose an improvement", "factory", (id) => openInRun(id, { asking: "propose" })],
+    [run && canLearnFrom(run), "Label this run", "flag", (id) => openInRun(id, { asking: "label" })],
     [run?.parent, "Back to its run", "branch", () => run?.parent && go({ screen: "run", operation: run.parent })],
   ];
   const inWorktree: Entry[] = [

@@ -4,7 +4,12 @@ import { go } from "../state";
 /** What is picked in the step view: a visit by its place, a step that has none, or the report. Null follows the run. */
 export type Pick = { visit: number } | { step: string } | "report" | null;
 
-type View = { operation: string; steps: boolean; pick: Pick; asking: "hand" | "retry" | "receipt" | null };
+type View = {
+  operation: string;
+  steps: boolean;
+  pick: Pick;
+  asking: "hand" | "retry" | "receipt" | "propose" | "label" | null;
+};
 
 const USUAL = { steps: false, pick: null, asking: null };
 

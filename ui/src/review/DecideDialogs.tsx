@@ -1,7 +1,8 @@
 import type { Operation } from "@contracts";
 import { useState } from "react";
 import { Button, Dialog, ErrorPanel, onKeys, Path, plural, Visible, visible, Warning, Words } from "../kit";
-import { announce, useAction } from "../state";
+import { ChangeReplay } from "../library/improve/ChangeReplay";
+import { agentOf, announce, useAction } from "../state";
 import { useContents } from "./load";
 import { setTyped } from "./place";
 import type { ReviewState } from "./useReview";
@@ -26,13 +27,13 @@ export function SendBackDialog({ review, onClose }: { review: ReviewState; onClo
     run(async () => {
       await review.sendBack(note);
       setTyped(place, "note", undefined);
-      announce(`Sent to ${operation.profile}`);
+      announce(`Sent to ${agentOf(operation)}`);
       onClose();
     });
   return (
     <Dialog label="Send back" onClose={onClose}>
       <div className="padded v review-dialog">
-        <h2 className="subject">Send back to {operation.profile}</h2>
+        <h2 className="subject">Send back to {agentOf(operation)}</h2>
         <textarea
           className="field"
           rows={4}
@@ -78,12 +79,13 @@ type Props = {
 export function OverrideDialog({ operation, override, promote, onConfirm, onClose }: Props) {
   const [reason, setReason] = useState("");
   const [promoted, setPromoted] = useState(false);
+  const [replayed, setReplayed] = useState(false);
   const { run, busy, error } = useAction();
-  const ready = (!override || reason.trim() !== "") && (!promote || promoted);
+  const ready = (!override || reason.trim() !== "") && (!promote || (promoted && replayed));
   const confirm = () => ready && run(() => onConfirm(override ? reason.trim() : null).then(onClose));
   const title = override ? "Override the gate" : "Promote this change";
   return (
-    <Dialog label={title} onClose={onClose}>
+    <Dialog label={title} className={promote ? "review-promote" : undefined} onClose={onClose}>
       <div className="padded v review-dialog">
         <h2 className="subject">{title}</h2>
         <p className="sm t2">
@@ -98,6 +100,7 @@ export function OverrideDialog({ operation, override, promote, onConfirm, onClos
             <Words text={visible(detail)} />
           </p>
         ))}
+        {promote && <ChangeReplay operation={operation} onReady={setReplayed} />}
         {override && (
           <textarea
             className="field"

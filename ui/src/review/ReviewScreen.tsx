@@ -16,7 +16,7 @@ import {
   useInspector,
   useKeys,
 } from "../kit";
-import { announce, go, hasWon, isUndecided, report, useOperation, useStore } from "../state";
+import { agentOf, announce, go, hasWon, isUndecided, report, useOperation, useStore } from "../state";
 import { Banner } from "./Banner";
 import { Decide } from "./Decide";
 import { DiffList } from "./DiffList";
@@ -69,7 +69,8 @@ function Review({ operation }: { operation: Operation }) {
 }
 
 function Header({ review: { operation, whole } }: { review: ReviewState }) {
-  const { id, profile, round, usage, entrants } = operation;
+  const { id, round, usage, entrants } = operation;
+  const profile = agentOf(operation);
   const main = useStore(({ view }) => view.kind === "main");
   const transcript = () =>
     main ? go({ screen: "run", operation: id }) : openWindow({ kind: "run", operation: id }).catch(report);

@@ -21,7 +21,8 @@ import {
   visible,
   Words,
 } from "../kit";
-import { canHandOver } from "../runs/actions";
+import { ImproveRun } from "../library/improve/RunActions";
+import { canHandOver, canLearnFrom } from "../runs/actions";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
 import { announce, go, isUndecided, report, useAction, useAuthority, useRuntime, useStore } from "../state";
@@ -152,6 +153,13 @@ export function RunDetails({ operation }: { operation: Operation }) {
           Hand to another agent
         </Button>
       </Part>
+      {canLearnFrom(operation) && (
+        <Part title="Learn from it">
+          <div className="h tight wrap">
+            <ImproveRun operation={operation} />
+          </div>
+        </Part>
+      )}
       {subtasks.length > 0 && (
         <Part title="Sub-tasks" note={subtasks.length}>
           <Children label="Sub-tasks" runs={subtasks} brief />

@@ -8,6 +8,7 @@ import { dropQuestion, showInRun, useRunView } from "../flow/view";
 import { HandOver } from "../handoff/HandOver";
 import { openInEditor, openWindow } from "../host";
 import { Button, Confirm, Empty, ErrorPanel, lookOf, Page, StateTag, shortId, useKeys } from "../kit";
+import { ImproveDialogs } from "../library/improve/RunActions";
 import { ReceiptDialog } from "../review/Receipt";
 import { canHandOver } from "../runs/actions";
 import { go, hasWon, isUndecided, report, requestsOf, useAction, useAuthority, useOperation, useStore } from "../state";
@@ -146,6 +147,7 @@ function Run({ operation }: { operation: Operation }) {
         {status === "landed" && <p className="h sm t2">This run has landed, so its conversation is closed.</p>}
         {status !== "landed" && !terminal && !undecided && <Steer operation={operation} />}
       </div>
+      <ImproveDialogs operation={operation} />
       {asking === "hand" && <HandOver operation={operation} onClose={done} />}
       {asking === "receipt" && <ReceiptDialog operation={id} onClose={done} />}
     </Page>

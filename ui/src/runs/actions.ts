@@ -2,7 +2,7 @@
 
 import type { Operation } from "@contracts";
 import { call } from "../host";
-import { announce, type Contest, isMoving, isUndecided, visitOf } from "../state";
+import { announce, type Contest, isActive, isMoving, isUndecided, visitOf } from "../state";
 
 export const canPause = (run: Operation) => isMoving(run.status) && run.status !== "landing" && !isUndecided(run);
 
@@ -20,6 +20,8 @@ const isOpen = (run: Operation) => run.status !== "landed" && run.status !== "la
 export const canHandOver = (run: Operation) => isOpen(run) && (visitOf(run)?.kind ?? "agent") === "agent";
 
 export const canRetryStep = (run: Operation) => isOpen(run) && !!run.flow?.visits.length;
+
+export const canLearnFrom = (run: Operation) => !isActive(run.status) && !run.purpose && !isUndecided(run);
 
 export const pause = (operation: string) => call("operation.pause", { operation });
 

@@ -1,13 +1,12 @@
 import type { Operation } from "@contracts";
-import { useState } from "react";
+import { showInRun, useRunView } from "../../flow/view";
 import { Button } from "../../kit";
 import { LabelDialog } from "./Label";
 import { ProposeDialog } from "./Propose";
 
-/** What can be learned from a run: two buttons, with their dialogs. */
+/** What can be learned from a run. */
 export function ImproveRun({ operation }: { operation: Operation }) {
-  const [open, setOpen] = useState<"propose" | "label" | null>(null);
-  const close = () => setOpen(null);
+  const setOpen = (asking: "propose" | "label") => showInRun(operation.id, { asking });
   return (
     <>
       <Button needs="admin" onClick={() => setOpen("propose")}>
@@ -16,6 +15,16 @@ export function ImproveRun({ operation }: { operation: Operation }) {
       <Button needs="decide" onClick={() => setOpen("label")}>
         Label this run
       </Button>
+    </>
+  );
+}
+
+/** Apart from the buttons, since the palette opens them too. */
+export function ImproveDialogs({ operation }: { operation: Operation }) {
+  const open = useRunView(operation.id).asking;
+  const close = () => showInRun(operation.id, { asking: null });
+  return (
+    <>
       {open === "propose" && <ProposeDialog workspace={operation.workspace} run={operation} onClose={close} />}
       {open === "label" && <LabelDialog workspace={operation.workspace} operation={operation.id} onClose={close} />}
     </>
