@@ -112,7 +112,7 @@ export function useEditor(opened: Unsaved) {
   useEffect(() => {
     const present = actions.now();
     if (parsed && !present.factory && present.text === doc.text) actions.amend({ ...present, factory: parsed });
-  }, [actions, parsed, doc.text]);
+  }, [actions, parsed, doc]);
 
   return {
     actions,
