@@ -1,7 +1,8 @@
 use crate::{
-    Account, Child, StepOutcome, Team, Visit, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
-    DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message, MessageId,
-    Millis, Oid, Operation, OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
+    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Child, Chore, Clash,
+    Consent, DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message,
+    MessageId, Millis, Oid, Operation, OperationId, Permissions, Profile, Recovered, Status, StepOutcome, Team, Usage,
+    Verdict, Visit, Wait, Workspace, WorkspaceId,
 };
 
 words! {
@@ -35,8 +36,22 @@ wire! {
         WorkspaceConfigured { workspace: WorkspaceId, digest: String },
         ProfileSaved { profile: Profile },
         ProfileRemoved { name: String },
+        FactorySaved { version: crate::FactoryVersion },
+        FactoryRemoved { name: String },
+        /// With no status, the draft was saved or discarded.
+        DraftChanged { draft: OperationId, status: Option<crate::DraftStatus> },
         TeamSaved { team: Team },
         TeamRemoved { name: String },
+        ScheduleSaved { name: String, digest: String },
+        SchedulePaused { name: String, paused: bool },
+        ScheduleFired { name: String, firing: crate::Firing },
+        ScheduleRemoved { name: String },
+        WebhookAdded { name: String },
+        WebhookRemoved { name: String },
+        WebhookCalled { name: String, delivery: crate::Delivery },
+        CaseLabelled { case: crate::CaseId, label: Option<crate::Label> },
+        /// `digest` is of its new text.
+        ImprovementChanged { improvement: crate::ImprovementId, status: crate::ImprovementStatus, digest: String },
         ReviewChanged { revision: u64 },
         WorkspaceTrusted { workspace: WorkspaceId, trusted: bool },
         SecretSaved { name: String },
@@ -117,7 +132,7 @@ EntrantChosen { entrant: OperationId },
         CriteriaSet { criteria: Vec<String> },
         ChildChanged { child: Child },
         /// Another profile goes on with the run, or in a factory with the role.
-        HandedOver { profile: String },
+        HandedOver { profile: String, permissions: Permissions },
     }
 
     /// Something done to the world outside the database.

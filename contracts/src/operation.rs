@@ -1,6 +1,7 @@
 use crate::{
-    ApiError, Child, Flow, Purpose, Visit, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Chore, Clash, Decision, Gauge, Handoff,
-    InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Recovered, Risk, Verdict, WorkspaceId,
+    ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Child, Chore, Clash, Decision, Flow,
+    Gauge, Handoff, InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Purpose, Recovered, Risk, Verdict,
+    Visit, WorkspaceId,
 };
 
 words! {
@@ -359,6 +360,9 @@ pub competing: bool,
     pub struct Consent {
         /// The checkpoint that the person saw.
         pub checkpoint: Oid,
+        /// The target's commit in the verdict that they saw.
+        #[serde(default)]
+        pub onto: Option<Oid>,
         /// The `key` of each reason that they accepted.
         pub reasons: Vec<String>,
         /// Their reason for overriding a rejection.

@@ -2,6 +2,7 @@ import type { Operation } from "@contracts";
 import { lazy, Suspense, useEffect, useState } from "react";
 import { useShallow } from "zustand/react/shallow";
 import { RequestCard } from "../approval/RequestCard";
+import { useGauges } from "../budget/RunBudget";
 import { Comparison } from "../contest/Comparison";
 import { FlowView } from "../flow/FlowView";
 import { dropQuestion, showInRun, useRunView } from "../flow/view";
@@ -48,6 +49,7 @@ function Run({ operation }: { operation: Operation }) {
   useEffect(() => () => dropQuestion(id), [id]);
   const [stopping, setStopping] = useState<Stop | null>(null);
   const action = useAction();
+  const budget = useGauges(operation);
   const mayUseTerminals = useAuthority("terminal");
   const working = status === "running" || status === "blocked" || status === "paused";
   const terminal = useStore(
@@ -111,7 +113,7 @@ function Run({ operation }: { operation: Operation }) {
           <Controls operation={operation} action={action} onStop={setStopping} />
         </>
       }
-      inspector={{ title: "Run details", body: <RunDetails operation={operation} /> }}
+      inspector={{ title: "Run details", body: <RunDetails operation={operation} budget={budget} /> }}
     >
       {stopping && (
         <Confirm

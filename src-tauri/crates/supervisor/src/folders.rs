@@ -57,6 +57,14 @@ impl Folders {
         self.root.join("config.toml")
     }
 
+    pub fn factories(&self) -> PathBuf {
+        self.root.join("factories")
+    }
+
+    pub fn runtimes(&self) -> PathBuf {
+        self.root.join("runtimes")
+    }
+
     pub fn logs(&self) -> PathBuf {
         self.root.join("logs")
     }

@@ -1,19 +1,27 @@
 //! The command line. Its names are promised to scripts: add, but never rename.
 
+mod cron;
+mod factory;
 mod gate;
+mod improve;
 mod limits;
 mod runs;
 mod setup;
+mod team;
 
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
+pub use self::cron::*;
+pub use self::factory::*;
 pub use self::gate::*;
+pub use self::improve::*;
 pub use self::limits::overlay;
 pub use self::runs::*;
 pub use self::setup::*;
+pub use self::team::*;
 
 const AFTER_HELP: &str = "\
 Start here:
@@ -89,7 +97,22 @@ pub enum Command {
         /// Give the objective to a new conversation
         #[arg(long)]
         fresh: bool,
+        /// In a factory: stop what it is doing, and take this step anew
+        #[arg(long, value_name = "ID")]
+        step: Option<String>,
     },
+    /// Have another agent go on with a run, or with its current role, from a handoff and the worktree
+    Hand {
+        #[command(flatten)]
+        run: Op,
+        /// The profile that takes over
+        profile: String,
+        /// Told to it
+        #[arg(long, value_name = "TEXT")]
+        note: Option<String>,
+    },
+    /// Print what a run's agents have handed off
+    Handoffs(Op),
     /// End a run, giving its processes a moment to exit; its work is kept
     Cancel(Op),
     /// End a run and its processes at once; its work is kept
@@ -156,8 +179,22 @@ pub enum Command {
         #[arg(required = true)]
         text: Vec<String>,
     },
-    /// Consent to a change of risk L4, such as one to Reeve's own policy
-    Promote(Op),
+    /// Consent to a change of risk L4, or put an improvement in force; shows the replay of a policy or a factory
+    Promote {
+        /// A run's id, or an improvement's
+        id: String,
+        /// Accept a change that was rejected as well, for this reason
+        #[arg(long = "override", value_name = "REASON")]
+        override_reason: Option<String>,
+    },
+    /// Propose a better policy or factory from a run that went wrong, and compare it with the old one
+    Improve(Box<Improve>),
+    /// List, compare and roll back proposed policies and factories
+    #[command(subcommand)]
+    Improvement(ImprovementCommand),
+    /// Label the changes that improvements are replayed over
+    #[command(subcommand)]
+    Case(CaseCommand),
     /// End a best-of-N run's wait, and take this entrant's change
     Choose {
         #[command(flatten)]
@@ -210,9 +247,24 @@ pub enum Command {
     /// Add, list, trust and remove repositories
     #[command(subcommand)]
     Workspace(WorkspaceCommand),
+    /// List, edit, share and describe ways of working
+    #[command(subcommand)]
+    Factory(FactoryCommand),
     /// List and change the named agents
     #[command(subcommand)]
     Profile(ProfileCommand),
+    /// Bind profiles to roles, with shared limits
+    #[command(subcommand)]
+    Team(TeamCommand),
+    /// Start runs at set times
+    #[command(subcommand)]
+    Cron(CronCommand),
+    /// Have Slack, Discord or any URL told when a run needs you, lands or fails
+    #[command(subcommand)]
+    Webhook(WebhookCommand),
+    /// Add other agents with a TOML manifest, and test one
+    #[command(subcommand)]
+    Runtime(RuntimeCommand),
     /// Keep keys and tokens in the system's keyring
     #[command(subcommand)]
     Secret(SecretCommand),

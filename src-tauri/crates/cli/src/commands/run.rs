@@ -3,9 +3,9 @@
 use std::path::PathBuf;
 
 use reeve_contracts::commands::{
-    HaltOperation, Pause, PutArtifact, Resume, RunSpec, Say, Schedule, StartCustomOperation,
+    HaltOperation, HandOver, Pause, PutArtifact, Resume, RetryStep, RunSpec, Say, Schedule, StartCustomOperation,
 };
-use reeve_contracts::{Attachment, Budget, Halt, Result};
+use reeve_contracts::{Attachment, Budget, Halt, Member, Result};
 
 use super::wait;
 use crate::args::{Run, overlay};
@@ -18,7 +18,10 @@ use crate::view::{self, operation::brief};
 const MAX_ATTACHMENT_BYTES: usize = 10 << 20;
 
 /// Reads its files before it connects, so that a bad one starts nothing.
-pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run) -> Result<Exit> {
+pub async fn request(
+    connect: impl AsyncFnOnce() -> Result<Session>,
+    arguments: Run,
+) -> Result<(Session, StartCustomOperation)> {
     let objective = match &arguments.file {
         Some(path) => input::text(path)?,
         None => arguments.objective.or(arguments.command.clone()).unwrap_or_default(),
@@ -40,11 +43,21 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
         budget: Some(overlay(Budget::default(), arguments.spending.given())),
         priority: arguments.priority,
         after: arguments.after.map(Into::into),
+        factory: arguments.factory,
+        team: arguments.team,
+        cast: Some(
+            arguments.role.into_iter().map(|(role, profile)| Member { role, profile, approve: false }).collect(),
+        ),
     };
-    let start = StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) };
+    Ok((session, StartCustomOperation { run, command: arguments.command, checks: Some(arguments.check) }))
+}
+
+pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run) -> Result<Exit> {
+    let detach = arguments.detach;
+    let (session, start) = request(connect, arguments).await?;
     let operation = session.client.call(start).await?;
     operation.warnings.iter().for_each(|warning| session.note(&view::warning(warning)));
-    if arguments.detach {
+    if detach {
         return session.print(&operation, brief);
     }
     let place = format!("on {} → {}. Ctrl-C leaves it running.", line(&operation.branch), line(&operation.target));
@@ -53,7 +66,7 @@ pub async fn run(connect: impl AsyncFnOnce() -> Result<Session>, arguments: Run)
 }
 
 /// Of the worktree that the caller is in, which need not be the workspace's main one; or its commit, if detached.
-fn current_branch() -> Option<String> {
+pub fn current_branch() -> Option<String> {
     let name = input::rev_parse(&["--symbolic-full-name", "HEAD"])?;
     name.strip_prefix("refs/heads/").map(String::from).or_else(|| input::rev_parse(&["HEAD"]))
 }
@@ -88,6 +101,14 @@ pub async fn pause(session: &Session, id: &str) -> Result<Exit> {
 
 pub async fn resume(session: &Session, id: &str, fresh: bool) -> Result<Exit> {
     session.print(&session.client.call(Resume { operation: id.into(), fresh: fresh.then_some(true) }).await?, brief)
+}
+
+pub async fn retry_step(session: &Session, id: &str, step: String) -> Result<Exit> {
+    session.print(&session.client.call(RetryStep { operation: id.into(), step }).await?, brief)
+}
+
+pub async fn hand(session: &Session, id: &str, profile: String, note: Option<String>) -> Result<Exit> {
+    session.print(&session.client.call(HandOver { operation: id.into(), profile, note }).await?, brief)
 }
 
 pub async fn schedule(session: &Session, id: &str, priority: Option<i32>, now: bool) -> Result<Exit> {
