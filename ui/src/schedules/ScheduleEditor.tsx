@@ -21,7 +21,9 @@ import { announce, useQuery, useStore, useWorkspace } from "../state";
 import { NIGHTLY, When } from "./When";
 
 /** `begun` is the definition that the edits began from. */
-const useEdits = createEdits<RunSchedule & { begun?: string }>();
+type Edited = RunSchedule & { begun?: string };
+
+const useEdits = createEdits<Edited>();
 
 const definitionOf = ({ cron, time_zone, run, command, checks, missed, overlap }: RunSchedule) =>
   JSON.stringify([cron, time_zone, run, command, checks, missed, overlap]);
@@ -55,7 +57,7 @@ const blank = (workspace: string): RunSchedule => ({
 type Props = { schedule: RunSchedule | undefined; onSaved: (name: string) => void };
 
 export function ScheduleEditor({ schedule, onSaved }: Props) {
-  const { edited, ...rest } = useEditing(useEdits, schedule);
+  const { edited, ...rest } = useEditing<Edited>(useEdits, schedule);
   const begun = schedule && definitionOf(schedule);
   // A firing or a pause makes a revision too, and is no rival to these edits.
   const revision = (edited?.begun === begun ? schedule : edited)?.revision ?? 0;
