@@ -91,7 +91,8 @@ async function standard(world, visit) {
   await app.see(/Scout\s+plan: Waiting for your approval/, FLEET);
   await app.click(button("Count every price", NEEDS));
   await answer(app, "n", "Send back");
-  await app.type(field("What should change?"), "Think of an empty basket\n");
+  await app.type(field("What should change?"), "Think of an empty basket");
+  await app.press("Enter");
   await app.see("An empty basket costs", NEEDS);
   await app.click(button("Count every price", NEEDS));
   await app.see("Keep total a <b>plain</b> function", "[aria-label=Handoff]");
@@ -179,12 +180,14 @@ async function branches(world, visit) {
 
   await app.see("Is <i>this</i> what was asked for?", "[aria-label=Decision]");
   await answer(app, "n", "Reject");
-  await app.type(field("Reason for the next agent"), "Not yet\n");
+  await app.type(field("Reason for the next agent"), "Not yet");
+  await app.press("Enter");
   await app.see("Failed", "[aria-label=Status]");
   await palette(app, "Retry the last step");
   await app.see("Take sign-off again");
   await visit("retry-a-step");
   await app.press("y");
+  await app.gone("Take sign-off again");
   await answer(app, "y", "Approve");
   const { worktree, flow } = await world.reaches(id, "review");
   assert.equal(await world.git(worktree, "grep", "--untracked", "-h", "", "--", "*.txt"), "code\nWelsh");
@@ -208,7 +211,8 @@ async function clockwork(world, visit) {
   await app.find(field("Objective"));
   await palette(app, "Webhooks");
   await app.type(field("Name"), "chat");
-  await app.type(field("URL"), `http://127.0.0.1:${server.address().port}/s3cret\n`);
+  await app.type(field("URL"), `http://127.0.0.1:${server.address().port}/s3cret`);
+  await app.press("Enter");
   await app.click(button("Test chat"));
   await app.see(/Delivered\s+Test at .*204/, "[aria-label=Webhooks]");
   assert.doesNotMatch(await app.run(() => document.body.innerHTML), /s3cret/);
