@@ -139,8 +139,8 @@ fn a_missing_or_untrue_handoff_goes_back_twice_with_the_reason_and_then_fails_it
 #[test]
 fn the_gate_sends_failures_back_until_nothing_changes_and_a_message_reopens_the_factory() {
     let world = World::new();
-    let repo = checked(&world, "test ! -e bad || ! echo the-cause");
-    let mason = "cat > /tmp/told; touch bad; grep -q 'Remove it' /tmp/told && mv bad good; grep -q the-cause /tmp/told && touch heard; done_";
+    let repo = checked(&world, "test ! -e bad || ! echo cause-$((40 + 2))");
+    let mason = "cat > /tmp/told; touch bad; grep -q 'Remove it' /tmp/told && mv bad good; grep -q cause-42 /tmp/told && touch heard; done_";
     let run = repo.run(&roles(&[("mason", mason)]), &["--factory", "quick", "--land"]).json(1);
     assert_eq!(steps(&run), ["build", "gate", "build", "gate", "build", "gate"]);
     assert_eq!((text(&run["status"]), text(&run["verdict"]["decision"])), ("review", "reject"));

@@ -24,6 +24,7 @@ mod demo;
 mod evidence;
 mod exactness;
 mod factories;
+mod factories_agents;
 mod factories_parallel;
 mod gate;
 mod harness;

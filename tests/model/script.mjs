@@ -2,7 +2,8 @@
 //
 // A script is a JSON array of steps. A prompt carries one inline, as <steps>[...]</steps>, or names the file
 // $MODEL_SCRIPTS/NAME.json as [[NAME]]. The newest script in the conversation plays, one step for each tool
-// result that follows it; when it runs out, the model says "Done." A step can have:
+// result that follows it; when it runs out, the model says "Done." A file can instead hold
+// {cases: [{when, steps}]}: the first plays whose `when` are all in the prompt. A step can have:
 //
 //   text, thinking   what the model says and thinks
 //   shell            a command, for the client's shell tool
@@ -39,7 +40,10 @@ function scriptsIn(text) {
   return [...text.matchAll(MARKER)].flatMap(([, inline, name]) => {
     if (inline) return [JSON.parse(inline)];
     const file = join(process.env.MODEL_SCRIPTS ?? ".", `${name}.json`);
-    return existsSync(file) ? [JSON.parse(readFileSync(file, "utf8"))] : [];
+    const script = existsSync(file) ? JSON.parse(readFileSync(file, "utf8")) : { cases: [] };
+    if (Array.isArray(script)) return [script];
+    const fitting = script.cases.find(({ when }) => when.every((words) => text.includes(words)));
+    return fitting ? [fitting.steps] : [];
   });
 }
 

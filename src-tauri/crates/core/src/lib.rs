@@ -19,6 +19,8 @@ mod steps;
 pub mod timetable;
 
 #[cfg(test)]
+mod flow_tests;
+#[cfg(test)]
 mod properties;
 #[cfg(test)]
 mod replay_properties;

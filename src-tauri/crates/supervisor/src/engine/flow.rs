@@ -167,19 +167,24 @@ impl Run<'_> {
         let env = secrets::environment(supervisor, &self.repo.env, Holder::Check, &Default::default()).await?;
         let sandbox = supervisor.without_logins(self.agent_sandbox().await?, &env);
         supervisor.activities.set(self.id(), "Running", command);
-        let work = self.run_shown(&at.step.id, command, &sandbox, &env, limit);
-        let ran =
-            self.unless_overtaken(supervisor.store.effect(self.id(), Effect::Command, work, |_| Vec::new())).await?;
-        checkpoint::take(supervisor, &self.repo, self.id(), None).await?;
-        let Some(ran) = ran else { return Ok(()) };
-        let how = ran.code.map_or("ran out of time".into(), |code| format!("exited with {code}"));
-        let output = tail(&ran.log, TOLD_BYTES);
-        let output = if output.trim().is_empty() { String::new() } else { prompt::fenced(&output) };
-        let detail = format!("Its command {how}.\n\n{output}");
-        match ran.code.is_some_and(|code| (code == 0) != at.step.expect_failure) {
-            true => self.proceed(at.succeed(detail.trim_end())),
-            false => self.proceed(at.fail(true, detail.trim_end())),
-        }
+        let work = async {
+            let ran = self.unless_overtaken(self.run_shown(&at.step.id, command, &sandbox, &env, limit)).await?;
+            checkpoint::take(supervisor, &self.repo, self.id(), None).await?;
+            let Some(ran) = ran else { return Ok(Vec::new()) };
+            let how = ran.code.map_or("ran out of time".into(), |code| format!("exited with {code}"));
+            let output = tail(&ran.log, TOLD_BYTES);
+            let output = if output.trim().is_empty() { String::new() } else { prompt::fenced(&output) };
+            let detail = format!("Its command {how}.\n\n{output}");
+            Ok(match ran.code.is_some_and(|code| (code == 0) != at.step.expect_failure) {
+                true => at.succeed(detail.trim_end()),
+                false => at.fail(true, detail.trim_end()),
+            })
+        };
+        // The step ends with the effect's outcome, so that a command which is known to have run is not run again.
+        let events = supervisor.store.effect(self.id(), Effect::Command, work, Vec::clone).await?;
+        transcribe(supervisor, self.id(), &events);
+        crash::point("step", "recorded");
+        Ok(())
     }
 
     fn consult(&self, at: At<'_>) -> Result<()> {
