@@ -7,7 +7,7 @@ use crate::harness::*;
 /// Whether the pinned CLIs are there. Without them a test passes with a warning, except in CI.
 pub fn installed() -> bool {
     let found = std::path::Path::new(concat!(env!("CARGO_MANIFEST_DIR"), "/agents/node_modules/.installed")).exists();
-    let missing = "Claude Code and Codex are not installed: run tests/agents/install";
+    let missing = "the agent CLIs are not installed: run tests/agents/install";
     assert!(found || std::env::var_os("CI").is_none(), "{missing}");
     if !found {
         // Not `eprintln!`, which the test runner would swallow.
@@ -60,21 +60,21 @@ pub fn entries(world: &World, run: &Value, kind: &str) -> Vec<Value> {
     items(&page["entries"]).iter().filter(|entry| entry["kind"] == kind).cloned().collect()
 }
 
-fn said(world: &World, run: &Value, kind: &str) -> String {
+pub fn said(world: &World, run: &Value, kind: &str) -> String {
     let entries = entries(world, run, kind);
     entries.iter().filter(|entry| entry["from"] != "person").map(|entry| text(&entry["text"])).collect()
 }
 
 /// Each scripted call takes 140 tokens in, 40 of them cached, and gives 20 out.
 #[track_caller]
-fn assert_calls(record: &Value, calls: u64) {
+pub fn assert_calls(record: &Value, calls: u64) {
     let counted =
         ["input_tokens", "cached_tokens", "output_tokens"].map(|name| record["usage"][name].as_u64().unwrap());
     assert_eq!(counted, [140 * calls, 40 * calls, 20 * calls], "{record}");
 }
 
 /// A run that has made one edit, and is now inside a command that never ends.
-fn stuck(repo: &Repo, agent: &str) -> Value {
+pub fn stuck(repo: &Repo, agent: &str) -> Value {
     let command = json!({"shell": "setsid sleep 9870 & sleep 9871", "args": shell_waits(agent)});
     let objective = scripted("Remember the heron", json!([write("first.txt", "1\n"), command]));
     let run = repo.reeve(&["run", &objective, "--agent", agent, "--detach"]).json(0);

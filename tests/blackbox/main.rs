@@ -3,6 +3,7 @@
 //! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
 
 mod access;
+mod acp;
 mod agents;
 mod agents_limits;
 mod agents_setup;
@@ -32,6 +33,7 @@ mod receipts;
 mod recovery;
 mod repositories;
 mod review;
+mod runtimes;
 mod sandbox;
 mod scheduler;
 mod secrets;

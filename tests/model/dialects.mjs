@@ -78,3 +78,20 @@ export function openaiResponses({ model, text, thinking, call, usage }) {
     { type: "response.completed", response: { ...response, status: "completed", usage: counts } },
   ];
 }
+
+export function geminiContent({ text, thinking, call, usage }) {
+  const parts = [
+    ...(thinking ? [{ text: `**Scripted** ${thinking}`, thought: true }] : []),
+    ...(text ? pieces(text).map((piece) => ({ text: piece })) : []),
+    ...(call ? [{ functionCall: { name: call.name, args: call.input } }] : []),
+  ];
+  const chunks = parts.map((part) => ({ candidates: [{ index: 0, content: { role: "model", parts: [part] } }] }));
+  const usageMetadata = {
+    promptTokenCount: usage.input + usage.cached,
+    cachedContentTokenCount: usage.cached,
+    candidatesTokenCount: usage.output,
+    totalTokenCount: usage.input + usage.cached + usage.output,
+  };
+  const closing = { candidates: [{ index: 0, content: { role: "model", parts: [] }, finishReason: "STOP" }] };
+  return [...chunks, { ...closing, usageMetadata }];
+}

@@ -16,17 +16,19 @@
 //   status           answer with this HTTP error; `error` is merged into its body
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { obey } from "./obey.mjs";
 
 const MARKER = /<steps>(.*?)<\/steps>|\[\[([\w-]+)\]\]/gs;
 const TOOL_RESULT = null;
 
 /** The user's texts and the tool results of a request, in order. */
 function conversation(body) {
-  return (body.messages ?? body.input ?? []).flatMap((item) => {
+  return (body.messages ?? body.input ?? body.contents ?? []).flatMap((item) => {
     if (item.type?.endsWith("_call_output")) return [TOOL_RESULT];
-    if (item.role === "assistant") return [];
-    const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? []);
+    if (item.role === "assistant" || item.role === "model") return [];
+    const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? item.parts ?? []);
     return parts.flatMap((part) => {
+      if (part.functionResponse) return [TOOL_RESULT];
       if (part.type !== "tool_result") return part.text ?? [];
       // Claude Code puts a message sent mid-turn inside the result that it follows.
       const inside = typeof part.content === "string" ? [part.content] : (part.content ?? []).map((p) => p.text ?? "");
@@ -45,8 +47,9 @@ function scriptsIn(text) {
 
 export function nextStep(body) {
   let steps = [];
-  for (const entry of conversation(body)) {
-    steps = entry === TOOL_RESULT ? steps.slice(1) : (scriptsIn(entry).at(-1) ?? steps);
+  const entries = conversation(body);
+  for (const entry of entries) {
+    steps = entry === TOOL_RESULT ? steps.slice(1) : (scriptsIn(entry).at(-1) ?? obey(entry, entries) ?? steps);
   }
   return steps[0] ?? { text: "Done." };
 }
@@ -54,9 +57,11 @@ export function nextStep(body) {
 /** Each tool that a request offers, with its namespace. Codex lists some as conversation items. */
 export function offeredTools(body) {
   const listed = [body, ...(body.input ?? [])].flatMap((holder) => holder.tools ?? []);
-  return listed.flatMap((tool) =>
-    tool.type === "namespace" ? tool.tools.map(({ name }) => ({ name, namespace: tool.name })) : { name: tool.name },
-  );
+  return listed
+    .flatMap((tool) => tool.functionDeclarations ?? tool)
+    .flatMap((tool) =>
+      tool.type === "namespace" ? tool.tools.map(({ name }) => ({ name, namespace: tool.name })) : { name: tool.name },
+    );
 }
 
 function claudeCall({ shell, write, args }) {
@@ -71,10 +76,24 @@ function codexCall({ shell, write, args }) {
   return { name: "apply_patch", input: `*** Begin Patch\n*** Add File: ${write.path}\n${added}\n*** End Patch\n` };
 }
 
+function geminiCall({ shell, write, args }) {
+  if (shell) return { name: "run_shell_command", input: { command: shell, ...args } };
+  return write && { name: "write_file", input: { file_path: write.path, content: write.content } };
+}
+
+function opencodeCall({ shell, write, args }) {
+  if (shell) return { name: "bash", input: { command: shell, description: "Scripted", ...args } };
+  return write && { name: "write", input: { filePath: write.path, content: write.content } };
+}
+
+/** Each client is known by its shell tool. */
+const CLIENTS = { Bash: claudeCall, run_shell_command: geminiCall, bash: opencodeCall };
+
 /** The step's tool call in the client's own vocabulary, if it has one. */
 export function toolCall(step, tools) {
-  const find = (ending) => tools.find(({ name }) => name?.endsWith(ending));
-  const builtIn = find("Bash") ? claudeCall : codexCall;
+  const find = (ending) =>
+    tools.find(({ name }) => name === ending) ?? tools.find(({ name }) => name?.endsWith(ending));
+  const builtIn = tools.map(({ name }) => CLIENTS[name]).find(Boolean) ?? codexCall;
   const call = step.tool ? { name: step.tool, input: step.args ?? {} } : builtIn(step);
   if (!call) return undefined;
   if (find(call.name)) return { ...find(call.name), input: call.input };

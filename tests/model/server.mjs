@@ -1,4 +1,4 @@
-// A scripted stand-in for the Anthropic Messages and OpenAI Responses APIs, so that real agent CLIs run offline.
+// A scripted stand-in for the Anthropic Messages, OpenAI Responses and Gemini APIs, so that real agent CLIs run offline.
 //
 //   node server.mjs PORT
 //
@@ -8,10 +8,14 @@ import { appendFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { json } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
-import { anthropicMessages, openaiResponses } from "./dialects.mjs";
+import { anthropicMessages, geminiContent, openaiResponses } from "./dialects.mjs";
 import { nextStep, offeredTools, toolCall } from "./script.mjs";
 
-const DIALECTS = { "/v1/messages": anthropicMessages, "/v1/responses": openaiResponses };
+const DIALECTS = {
+  "/v1/messages": anthropicMessages,
+  "/v1/responses": openaiResponses,
+  streamGenerateContent: geminiContent,
+};
 const ERROR_TYPES = { 400: "invalid_request_error", 401: "authentication_error", 429: "rate_limit_error" };
 /** For a request that offers no tools: a client's own housekeeping, such as a title. */
 const HOUSEKEEPING = { text: "Scripted title", usage: { input: 1, cached: 0, output: 1 } };
@@ -22,7 +26,7 @@ function fail(response, status, details) {
 }
 
 async function answer(request, response) {
-  const dialect = DIALECTS[request.url.split("?")[0]];
+  const dialect = DIALECTS[request.url.split("?")[0].split(":").at(-1)];
   if (request.method !== "POST" || !dialect) return fail(response, 404);
   const body = await json(request);
   if (process.env.MODEL_LOG) appendFileSync(process.env.MODEL_LOG, `${JSON.stringify(body)}\n`);
@@ -37,7 +41,7 @@ async function answer(request, response) {
   const events = dialect({ ...step, model: body.model, call: toolCall(step, tools), usage });
   response.writeHead(200, { "content-type": "text/event-stream" });
   for (const event of step.hang ? events.slice(0, 1) : events) {
-    response.write(`event: ${event.type}\ndata: ${JSON.stringify(event)}\n\n`);
+    response.write(`${event.type ? `event: ${event.type}\n` : ""}data: ${JSON.stringify(event)}\n\n`);
   }
   if (!step.hang) response.end();
 }

@@ -14,6 +14,8 @@ pub use serde_json::{Value, json};
 pub use socket::{Socket, base64, unbase64};
 pub use world::World;
 
+pub const WREN: &str = include_str!("../../fixtures/wren/wren.toml");
+
 /// Generous, since it is only ever reached by a test that fails.
 pub static LIMIT: LazyLock<Duration> =
     LazyLock::new(|| Duration::from_secs(setting("REEVE_TEST_PATIENCE").unwrap_or(120)));

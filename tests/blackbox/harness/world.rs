@@ -27,9 +27,9 @@ impl World {
         // Not /tmp, which the sandbox replaces.
         let root = tempfile::Builder::new().prefix("reeve-test.").tempdir_in("/var/tmp").unwrap();
         let (home, data) = (root.path().join("home"), root.path().join("data"));
-        fs::create_dir_all(home.join(".codex")).unwrap();
         let offline_home = PathBuf::from(std::env::var_os("HOME").unwrap());
-        for file in [".gitconfig", ".codex/config.toml"] {
+        for file in [".gitconfig", ".codex/config.toml", ".gemini/settings.json", ".config/opencode/opencode.json"] {
+            fs::create_dir_all(home.join(file).parent().unwrap()).unwrap();
             fs::copy(offline_home.join(file), home.join(file)).unwrap();
         }
         Self { root, home, data, programs: std::env::var("PATH").unwrap() }
@@ -82,6 +82,17 @@ impl World {
     pub fn configure(&self, toml: impl AsRef<[u8]>) {
         fs::create_dir_all(&self.data).unwrap();
         fs::write(self.data.join("config.toml"), toml).unwrap();
+    }
+
+    /// Adds the runtime and the profile `wren`: a small ACP agent (tests/fixtures/wren) that plays the scripted model.
+    pub fn with_wren(self) -> Self {
+        self.manifest("wren.toml", super::WREN);
+        self
+    }
+
+    pub fn manifest(&self, file: &str, toml: impl AsRef<[u8]>) {
+        fs::create_dir_all(self.data.join("runtimes")).unwrap();
+        fs::write(self.data.join("runtimes").join(file), toml).unwrap();
     }
 
     pub fn database(&self) -> rusqlite::Connection {

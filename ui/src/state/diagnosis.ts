@@ -2,7 +2,7 @@ import type { ApiError, Diagnosis, RuntimeInfo } from "@contracts";
 import { useEffect } from "react";
 import { create } from "zustand";
 import { call, toApiError } from "../host";
-import { useLive } from "./store";
+import { useLive, useStore } from "./store";
 
 type Known = { diagnosis: Diagnosis | null; error: ApiError | null; looking: boolean };
 
@@ -10,6 +10,8 @@ type Known = { diagnosis: Diagnosis | null; error: ApiError | null; looking: boo
 const AFTER_FIRST_PAINT_MS = 300;
 
 const useKnown = create<Known>(() => ({ diagnosis: null, error: null, looking: false }));
+
+let lookedFor = "";
 
 /** It starts every agent's CLI, so a window asks once and shares the answer. */
 export async function diagnose() {
@@ -29,6 +31,16 @@ export function useDiagnosis(): Known {
     const timer = setTimeout(() => useKnown.getState().diagnosis || diagnose(), AFTER_FIRST_PAINT_MS);
     return () => clearTimeout(timer);
   }, [live]);
+  // A runtime that is added while the window is open brings a profile with it.
+  const known = useKnown(({ diagnosis }) => diagnosis?.runtimes);
+  const unknown = useStore(({ profiles }) =>
+    profiles.flatMap(({ runtime }) => (known?.every(({ name }) => name !== runtime) ? [runtime] : [])).join(),
+  );
+  useEffect(() => {
+    if (!unknown || unknown === lookedFor) return;
+    lookedFor = unknown;
+    void diagnose();
+  }, [unknown]);
   return useKnown();
 }
 

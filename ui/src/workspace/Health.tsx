@@ -37,6 +37,7 @@ export function Runtimes() {
 /** Reeve works without these. */
 const OPTIONAL: Record<string, Look> = {
   sandbox: { ...STATUS.blocked, word: "Unavailable" },
+  manifest: { ...STATUS.blocked, word: "Not read" },
   keyring: { icon: "unknown", tone: "t3", word: "Unavailable" },
 };
 

@@ -60,7 +60,7 @@ pub enum RuntimeCommand {
     },
     /// Remove an added agent and its profile; its runs stay
     Remove { name: String },
-    /// Test an agent against what its manifest claims; this makes some 20 real model calls
+    /// Test an agent against what its manifest claims; this makes about 15 real model calls
     Check {
         /// A TOML file, or the name of a runtime that has a manifest
         manifest: PathBuf,

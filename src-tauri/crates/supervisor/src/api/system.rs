@@ -42,7 +42,7 @@ pub async fn doctor(caller: &Caller) -> Diagnosis {
         problem: found.clone().err(),
         detail: found.unwrap_or_default(),
     };
-    let broken = super::runtimes::broken().into_iter().map(|problem| probe("manifest", Err(problem)));
+    let broken = super::runtimes::broken().into_iter().take(1).map(|problem| probe("manifest", Err(problem)));
     Diagnosis {
         home: folders.root.to_string_lossy().into(),
         log: folders.logs().to_string_lossy().into(),

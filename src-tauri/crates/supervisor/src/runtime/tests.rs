@@ -44,7 +44,7 @@ fn collect<T>(start: impl FnOnce() -> mpsc::Receiver<T>) -> Vec<T> {
     })
 }
 
-/// Both protocols' own words, in any shape at all.
+/// The protocols' own words, in any shape at all.
 fn message() -> impl Strategy<Value = Value> {
     let words = "type subtype id method params result error message content response request request_id event delta item \
         threadId turn tokenUsage total last inputTokens usage modelUsage session total_cost_usd input questions changes name \
@@ -69,6 +69,31 @@ fn message() -> impl Strategy<Value = Value> {
         body[key] = kind.into();
         body
     })
+}
+
+/// A handshake, and then ACP's messages with anything at all for their fields.
+fn acp_messages() -> impl Strategy<Value = Vec<Value>> {
+    let odd = || select(vec![json!(null), json!(0), json!(3), json!(u64::MAX), json!(1e308), json!(""), json!("界🙂")]);
+    let kind = select(vec!["tool_call", "tool_call_update", "usage_update", "agent_thought_chunk", "plan"]);
+    let word = select(vec!["completed", "execute", "edit", "cancelled", "end_turn", "reject_once"]);
+    let one = (0..4, kind, word, odd(), odd()).prop_map(|(shape, kind, word, one, other)| {
+        let content = json!([{"type": "diff", "path": one, "oldText": other, "newText": one}]);
+        let fields = json!({
+            "sessionUpdate": kind, "toolCallId": "call", "title": word, "kind": word, "status": word, "used": one, "size": 1,
+            "cost": {"amount": other, "currency": "USD"}, "rawInput": {"command": [one]}, "content": content,
+        });
+        let options = json!([{"optionId": "no", "name": "No", "kind": "reject_once"}]);
+        let asking = json!({"sessionId": "s", "toolCall": fields, "options": options});
+        let usage = json!({"inputTokens": one, "cachedReadTokens": other, "outputTokens": one});
+        match shape {
+            0 => json!({"method": "session/update", "params": {"update": fields}}),
+            1 => json!({"id": one, "method": "session/request_permission", "params": asking}),
+            2 => json!({"id": one, "result": {"stopReason": word, "usage": usage}}),
+            _ => json!({"id": one, "error": {"code": other, "message": one, "data": other}}),
+        }
+    });
+    let opening = [json!({"id": 1, "result": {"protocolVersion": 1}}), json!({"id": 2, "result": {"sessionId": "s"}})];
+    vec(prop_oneof![4 => one, 1 => message()], 0..12).prop_map(move |rest| [opening.to_vec(), rest].concat())
 }
 
 fn launch() -> Launch {
@@ -138,6 +163,14 @@ proptest! {
     fn no_message_breaks_a_protocol(messages in vec(message(), 0..12), halt in proptest::option::of(Just(Halt::Cancel))) {
         survives(claude::stream::Stream::new(&claude::CLI, launch()), &messages, halt);
         survives(codex::server::Server::new(&codex::CLI, launch()), &messages, halt);
+    }
+
+    #[test]
+    fn no_message_breaks_acp(messages in acp_messages(), halt in proptest::option::of(Just(Halt::Cancel))) {
+        let quirks = &manifest::Quirks { context_is_call: true, ..Default::default() };
+        let (cli, can, payer) = (&codex::CLI, CONVERSING, Payer::default());
+        let terms = acp::Terms { cli, quirks, can, server: None, instructs: true, model: None, method: None, payer };
+        survives(acp::Client::new(terms, launch()), &messages, halt);
     }
 
     #[test]

@@ -74,6 +74,8 @@ impl Agent {
             }
         }
         filling.env = launch.env.clone();
+        let mut tables = manifest.env.iter().filter(|(_, value)| value.is_object());
+        tables.try_for_each(|(name, _)| mergeable(name, launch.env.get(name)))?;
         let args = manifest.apply(launch, &filling);
         if manifest.driver == Driver::Acp {
             withhold(launch, &files)?;
@@ -142,6 +144,7 @@ fn mount(folder: &Folder, layout: &'static Layout, launch: &mut Launch, filling:
             })?,
             table => {
                 let own = users.join(name).canonicalize().ok().and_then(|file| read_regular(&file));
+                mergeable(&users.join(name).to_string_lossy(), own.as_deref())?;
                 template::over(own.as_deref(), table).to_string()
             }
         };
@@ -151,6 +154,13 @@ fn mount(folder: &Folder, layout: &'static Layout, launch: &mut Launch, filling:
         launch.sandbox = launch.sandbox.clone().read_only_at(&file, &private.inside.join(name));
     }
     Ok(private)
+}
+
+/// Otherwise the user's own settings would be dropped without a word.
+fn mergeable(place: &str, own: Option<&str>) -> Result<()> {
+    let Some(Err(error)) = own.map(serde_json::from_str::<Value>) else { return Ok(()) };
+    Err(ApiError::new(ErrorCode::InvalidConfig, format!("Reeve cannot add its settings to {place}: {error}"))
+        .hint("Make it plain JSON, with no comments."))
 }
 
 /// The protocol has no say in the environment of an agent's commands. So `bash -c` is made to drop the keys.
