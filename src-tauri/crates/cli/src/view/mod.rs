@@ -2,6 +2,10 @@
 
 pub mod approval;
 pub mod budget;
+pub mod cron;
+pub mod flow;
+pub mod improvement;
+pub mod library;
 pub mod operation;
 pub mod sarif;
 pub mod spend;
