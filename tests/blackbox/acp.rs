@@ -35,7 +35,9 @@ fn edits_asks_reports_and_resumes_after_a_kill(agent: &str, home: &str, planted:
     assert!(!worktree.has("denied") && !worktree.has("planted"));
     assert_eq!(user.read("AGENTS.md"), "The user likes spaces");
     let request = last_request(&run);
-    ["Be terse", "metadata is read-only", "likes tabs", "likes spaces"].map(|part| assert_contains(&request, part));
+    ["Be terse", "metadata is read-only", "likes tabs", "likes spaces"]
+        .iter()
+        .for_each(|part| assert_contains(&request, part));
 
     repo.reeve(&["say", id(&run), &scripted("And the egret", json!([{"shell": "sleep 9871"}]))]).json(0);
     world.wait(&run, 3);
@@ -47,7 +49,7 @@ fn edits_asks_reports_and_resumes_after_a_kill(agent: &str, home: &str, planted:
     repo.reeve(&["say", id(&run), &scripted("Go on", json!([{"text": "Back again"}]))]).json(0);
     let last = world.wait(&run, 0);
     assert_eq!(said(&world, &run, "message"), "Done.Back again", "the replay is not shown");
-    ["Remember the heron", "And the egret"].map(|part| assert_contains(&last_request(&run), part));
+    ["Remember the heron", "And the egret"].iter().for_each(|part| assert_contains(&last_request(&run), part));
     assert_eq!(user.path.read_dir().unwrap().count(), 3, "nothing is left in the user's folder");
     (first, last)
 }
@@ -197,7 +199,7 @@ fn the_model_is_chosen_through_the_protocol_and_gets_images() {
     assert_contains(text(&run(&repo, json!([]), &[]).json(1)["failure"]["message"]), "cannot use the model huge");
     repo.reeve(&["profile", "edit", "wren", "--model", "large"]).json(0);
     let request = last_request(&run(&repo, json!([]), &["--attach", &world.write("shot.png", "pixels")]).json(0));
-    [r#""model":"large""#, "image/png", "cGl4ZWxz"].map(|part| assert_contains(&request, part));
+    [r#""model":"large""#, "image/png", "cGl4ZWxz"].iter().for_each(|part| assert_contains(&request, part));
 }
 
 #[test]

@@ -60,7 +60,9 @@ fn a_bad_manifest_is_named_with_its_line_and_cause() {
         let line = WREN.lines().position(|line| line == good).unwrap() + 1;
         let file = world.write("bad.toml", WREN.replace(good, bad));
         let error = world.reeve(&["runtime", "add", &file]).refused("invalid_config");
-        [&format!("bad.toml, line {line}: "), cause].map(|part| assert_contains(text(&error["message"]), part));
+        [&format!("bad.toml, line {line}: "), cause]
+            .iter()
+            .for_each(|part| assert_contains(text(&error["message"]), part));
     }
 
     // The user's version of one that ships is not quietly passed over, and stops nothing else.
