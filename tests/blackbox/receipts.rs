@@ -49,7 +49,8 @@ fn verifying_needs_no_supervisor_and_tells_altered_from_unknown() {
     };
     assert_eq!(status(&world, envelope.to_string(), &[], 0), "verified");
     assert_eq!(status(&stranger, envelope.to_string(), &[], 3), "unknown_signer");
-    assert_eq!(status(&stranger, envelope.to_string(), &["--key", &stranger.write("key.pem", key)], 0), "verified");
+    let pasted = stranger.write("key.pem", key.replace('\n', " \r\n"));
+    assert_eq!(status(&stranger, envelope.to_string(), &["--key", &pasted], 0), "verified");
 
     let mut altered = envelope.clone();
     let statement = String::from_utf8(unbase64(&envelope["payload"])).unwrap();

@@ -71,7 +71,11 @@ pub fn sign(data: &Path, attested: &Attested) -> Result<Receipt> {
 
 /// Needs no supervisor and no network. `trusted` is a public key as PEM.
 pub fn verify_receipt(file: &[u8], trusted: Option<&str>) -> Result<ReceiptCheck> {
-    let read_key = |pem: &str| VerifyingKey::from_public_key_pem(pem.trim_start_matches('\u{feff}').trim());
+    // A key that was pasted from a terminal or a CI setting has spaces around its lines.
+    let read_key = |pem: &str| {
+        let lines: Vec<_> = pem.trim_start_matches('\u{feff}').trim().lines().map(str::trim).collect();
+        VerifyingKey::from_public_key_pem(&lines.join("\n"))
+    };
     let trusted = trusted.map(read_key).transpose().map_err(|error| {
         ApiError::new(ErrorCode::InvalidRequest, format!("The key is no Ed25519 public key in PEM: {error}"))
             .hint("`reeve receipt key` prints one.")

@@ -37,6 +37,12 @@ struct Draft {
     is_compared: bool,
 }
 
+impl Draft {
+    fn overlaps(&self, other: &Self) -> bool {
+        self.queue == other.queue && !self.paths.is_disjoint(&other.paths)
+    }
+}
+
 /// A forecast is advice, so nothing fails for want of one. `commit` holds the changes, if one does.
 pub async fn update(
     supervisor: &Supervisor,
@@ -76,9 +82,7 @@ fn redraft(
         known.commit = draft.commit.or(known.commit.take());
         return None;
     }
-    let overlaps = |(id, other): &(&OperationId, &Draft)| {
-        **id != operation.id && other.queue == draft.queue && !other.paths.is_disjoint(&draft.paths)
-    };
+    let overlaps = |(id, other): &(&OperationId, &Draft)| **id != operation.id && draft.overlaps(other);
     let others = drafts.iter().filter(overlaps).map(|(id, _)| id.clone()).take(MAX_COMPARED).collect();
     drafts.insert(operation.id.clone(), draft);
     Some(others)
@@ -86,7 +90,7 @@ fn redraft(
 
 async fn compare(supervisor: &Supervisor, repo: &Repo, operation: &Operation, others: Vec<OperationId>) -> Result<()> {
     let (base, mut clashes) = (operation.change().map(|it| it.base.clone()).unwrap_or_default(), Vec::new());
-    for id in others {
+    for id in others.iter().cloned() {
         let other = supervisor.store.operation(&id)?;
         // Only one entrant of a best-of-N run will land.
         if other.is_settled() || (other.entrant_of.is_some() && other.entrant_of == operation.entrant_of) {
@@ -99,7 +103,7 @@ async fn compare(supervisor: &Supervisor, repo: &Repo, operation: &Operation, ot
         paths.truncate(MAX_PATHS);
         clashes.extend((!paths.is_empty()).then_some(Clash { operation: id, paths }));
     }
-    record(supervisor, &operation.id, clashes)
+    record(supervisor, &operation.id, &others, clashes)
 }
 
 async fn commit(supervisor: &Supervisor, repo: &Repo, operation: &Operation) -> Result<Option<Oid>> {
@@ -117,16 +121,23 @@ async fn commit(supervisor: &Supervisor, repo: &Repo, operation: &Operation) -> 
 /// A run that has settled is in nobody's way.
 pub fn withdraw(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
     lock(&supervisor.drafts.0).remove(id);
-    record(supervisor, id, Vec::new())
+    record(supervisor, id, &[], Vec::new())
 }
 
 /// On both sides of each clash.
-fn record(supervisor: &Supervisor, id: &OperationId, mut clashes: Vec<Clash>) -> Result<()> {
+fn record(supervisor: &Supervisor, id: &OperationId, compared: &[OperationId], mut clashes: Vec<Clash>) -> Result<()> {
     let set = |known: &Operation, clashes: Vec<Clash>| {
         (known.clashes != clashes).then_some(Event::ClashesForecast { clashes }).into_iter().collect()
     };
     supervisor.store.write(|tx| {
         let own = tx.operation(id)?;
+        // What another run has found meanwhile stands, for as long as the two share a path.
+        let stands = |clash: &&Clash| {
+            let drafts = lock(&supervisor.drafts.0);
+            let both = drafts.get(id).zip(drafts.get(&clash.operation));
+            !compared.contains(&clash.operation) && both.is_some_and(|(ours, theirs)| ours.overlaps(theirs))
+        };
+        clashes.extend(own.clashes.iter().filter(stands).cloned());
         // One that has settled meanwhile would never withdraw it.
         clashes.retain(|clash| tx.operation(&clash.operation).is_ok_and(|other| !other.is_settled()));
         for other in own.clashes.iter().chain(&clashes).map(|clash| &clash.operation).collect::<HashSet<_>>() {
