@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { memo } from "react";
-import { Glyph, Hint, Icon, lookOf } from "../kit";
+import { Glyph, Hint, Icon, STATUS } from "../kit";
 import { useCutOff } from "../recovery/found";
 import {
   go,
@@ -93,8 +93,7 @@ const LiveRun = memo(({ run, current }: { run: Operation; current: boolean }) =>
     aria-current={current ? "page" : undefined}
     onClick={() => openRun(run)}
   >
-    <Glyph look={lookOf(run)} />
+    <Glyph look={STATUS[run.status]} />
     <span className="cut words">{run.title}</span>
-    {run.competing && <span className="end words xs t3">{run.profile}</span>}
   </button>
 ));

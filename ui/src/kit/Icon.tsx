@@ -38,6 +38,12 @@ const SHAPES = {
       <path d="m5.5 8.2 1.8 1.8 3.3-3.8" className="knockout" />
     </>
   ),
+  flaky: (
+    <>
+      <circle cx="8" cy="8" r="5.6" />
+      <path d="M5 8.6c1-2.4 2-2 3-.6s2 1.8 3-.6" />
+    </>
+  ),
   passed: (
     <>
       <circle cx="8" cy="8" r="5.6" />

@@ -47,7 +47,7 @@ export const CHECK: Record<CheckStatus, Look> = {
   failed: STATUS.failed,
   failing_on_target: look("inherited", "t2", "Already failing on the target"),
   timed_out: look("failed", "fail", "Timed out"),
-  flaky: look("loop", "attention", "Flaky"),
+  flaky: look("flaky", "attention", "Flaky"),
   not_run: look("unknown", "t3", "Not run"),
 };
 

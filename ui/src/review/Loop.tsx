@@ -1,13 +1,14 @@
 import type { Action, Verdict } from "@contracts";
 import { duration, Part, Visible, visible, Words } from "../kit";
 
-const ACTIONS: Record<Action, string> = {
-  read: "Read the change",
-  run_checks: "Ran the checks",
-  rerun: "Ran again",
-  test_target: "Ran on the target",
-  target_tests: "Old tests, new source",
-  new_tests: "New tests, old source",
+/** The words before and after the check's name. */
+const ACTIONS: Record<Action, [string, string?]> = {
+  read: ["Read the change"],
+  run_checks: ["Ran the checks"],
+  rerun: ["Ran", "again"],
+  test_target: ["Ran", "on the target"],
+  target_tests: ["Old tests, new source"],
+  new_tests: ["New tests, old source"],
 };
 
 const percent = (score: number) => `${score * 100}%`;
@@ -27,10 +28,11 @@ export function Loop({ verdict: { steps, doubt } }: { verdict: Verdict }) {
         {steps.map((step, at) => (
           <li key={at}>
             <span className="cut" title={duration(step.duration_ms)}>
-              {ACTIONS[step.action]}{" "}
+              {ACTIONS[step.action][0]}{" "}
               <code>
                 <Visible text={step.check ?? ""} />
-              </code>
+              </code>{" "}
+              {ACTIONS[step.action][1]}
             </span>
             <svg className={step.doubt > threshold ? "over" : ""} aria-hidden>
               <rect className="track" y="4" width="100%" height="6" />
