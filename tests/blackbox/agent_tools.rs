@@ -72,10 +72,12 @@ fn a_subtask_needs_the_profiles_leave_takes_its_parents_seat_and_ends_with_it() 
     let repo = checked(&world, "true");
     let delegate = |objective: &str| call("start_subtask", json!({"objective": objective}));
     let command = format!(
-        "case $(cat) in Part) test -e begun && touch part; {} > nested;; Wait) {};; Stall) {};; *) touch begun; {} > result;; esac",
+        "case $(cat) in Part) test -e begun && touch part; {} > nested;; Wait) {};; Stall) {};; Ask) {};; Wonder) {};; *) touch begun; {} > result;; esac",
         delegate("Deeper"),
         world.gate("never"),
         delegate("Wait"),
+        call("ask_operator", json!({"question": "Which?"})),
+        delegate("Ask"),
         delegate("Part")
     );
     world.reeve(&["profile", "create", "boss", "--command", &command]).json(0);
@@ -91,6 +93,10 @@ fn a_subtask_needs_the_profiles_leave_takes_its_parents_seat_and_ends_with_it() 
     assert!(repo.has("part"));
     assert_contains(&repo.read("result"), "are in your worktree");
     assert_contains(&repo.read("nested"), "not granted start_subtask");
+
+    let run = repo.reeve(&["run", "Wonder", "--agent", "boss"]).json(3);
+    world.reeve(&["answer", text(&run["children"][0]["operation"]), "That"]).json(0);
+    world.wait(&run, 0);
 
     let run = repo.reeve(&["run", "Stall", "--agent", "boss", "--detach"]).json(0);
     let run = world.until(&run, "its sub-task", |it| it["children"][0]["status"] == "running");

@@ -244,7 +244,7 @@ fn every_kind_of_step_can_be_paused_cancelled_killed_and_retried() {
 /// Kills the supervisor just before and just after each step ends, and resumes the run each time.
 pub fn through_crashes(world: &World, start: impl FnOnce() -> Value) -> Value {
     let (mut start, mut run) = (Some(start), Value::Null);
-    for point in ["step.done", "step.recorded"].into_iter().cycle() {
+    for point in ["step.done", "step.recorded"].into_iter().cycle().take(40) {
         let mut serve = world.reeve(&["serve"]).env("REEVE_CRASH_AT", point).command;
         let mut supervisor = Helper(serve.stderr(Stdio::null()).spawn().unwrap());
         eventually("the supervisor", || Socket::connect(&world.data).ok());
@@ -279,7 +279,7 @@ pub fn through_crashes(world: &World, start: impl FnOnce() -> Value) -> Value {
             (!supervisor.is_alive() && world.all_processes().is_empty()).then_some(())
         });
     }
-    unreachable!()
+    panic!("the run gets no further")
 }
 
 #[test]
@@ -305,6 +305,28 @@ fn checking_a_factory_part_way_lands_nothing_by_itself() {
     assert_eq!(world.wait(&run, 1)["status"], "failed");
     assert_eq!(world.reeve(&["verify", id(&run)]).json(0)["status"], "review");
     assert!(!repo.has("b"));
+}
+
+#[test]
+fn no_message_carries_a_run_past_a_step_that_a_person_refused() {
+    let world = World::new();
+    let toml = "[role.reader]\nread_only = true\n[role.maker]\n[[step]]\nid = 'plan'\nrole = 'reader'\non_success = 'ask'\n\
+                [[step]]\nid = 'ask'\nkind = 'human'\nprompt = 'Go?'\non_success = 'build'\n[[step]]\nid = 'build'\nrole = 'maker'\n";
+    let repo = with_factory(checked(&world, "true"), toml);
+    let run = repo.run(&roles(&[("maker", "touch b; done_")]), &[OWN, &["--land"]].concat()).json(3);
+    world.reeve(&["say", id(&run), "This plan is wrong"]).json(0);
+    world.reeve(&["reject", id(&run)]).json(0);
+    assert_eq!(steps(&world.wait(&run, 3)), ["plan", "ask", "plan", "ask"]);
+}
+
+#[test]
+fn a_bugfix_whose_test_never_fails_has_failed() {
+    let world = World::new();
+    let repo = checked(&world, "true");
+    for mason in ["done_", "touch harmless; done_"] {
+        let run = repo.run(&roles(&[("mason", mason)]), &["--factory", "bugfix"]).json(1);
+        assert_eq!((text(&run["status"]), steps(&run).contains(&"fix")), ("failed", false));
+    }
 }
 
 #[test]

@@ -22,7 +22,7 @@ fn split_gives_each_task_a_worktree_and_a_conflict_to_the_integrator() {
     let plan = say(json!({"outcome": "done", "summary": "Two birds", "tasks": ["Add the heron", "Add the stork"]}));
     let mason = "cat > /tmp/told; if [ $REEVE_STEP = build ]; then \
         bird=$(grep -A2 'Your part' /tmp/told | sed -n 's/^Add the //p'); test -e heron -o -e stork && exit 9; touch $bird; echo $bird > a.txt; \
-        else grep -q 'markers in a.txt' /tmp/told && grep -q '<<<<' a.txt && echo both > a.txt; fi; done_";
+        else grep -q 'conflicts in a.txt' /tmp/told && grep -q '<<<<' a.txt && echo both > a.txt; fi; done_";
     let run = repo.run(&roles(&[("scout", &plan), ("mason", mason)]), &["--factory", "split", "--land"]).json(0);
     assert_eq!(steps(&run), ["plan", "fan-out", "integrate", "gate"]);
     assert_eq!(column(&run["children"], "title"), ["Add the heron", "Add the stork"]);
@@ -53,6 +53,18 @@ fn a_retry_after_a_failed_join_takes_up_only_the_branch_that_failed() {
     world.reeve(&["retry", id(&run)]).json(0);
     world.wait(&run, 0);
     assert_eq!(["a", "b", "c"].map(|file| world.worktree(&run).read(file).len()), [1, 2, 1]);
+}
+
+#[test]
+fn a_branchs_gate_sees_its_parents_work_and_a_failure_edge_keeps_what_succeeded() {
+    let world = World::new();
+    let toml = "[role.maker]\n[[step]]\nid = 'a'\nrole = 'maker'\non_success = 'fan'\n\
+                [[step]]\nid = 'fan'\nbranches = ['b', 'c']\non_failure = 'end'\n\
+                [[step]]\nid = 'b'\nrole = 'maker'\non_success = 'check'\n[[step]]\nid = 'check'\nkind = 'gate'\n\
+                [[step]]\nid = 'c'\nrun = 'touch c; false'\n[[step]]\nid = 'end'\nrun = 'true'\n";
+    let repo = with_factory(checked(&world, "test ! -e b || test -e a"), toml);
+    let run = repo.run(&roles(&[("maker", "touch $REEVE_STEP; done_")]), OWN).json(0);
+    assert_eq!((column(&run["children"], "status"), made(&world, &run)), (vec!["completed", "failed"], "ab".into()));
 }
 
 #[test]

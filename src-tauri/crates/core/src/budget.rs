@@ -94,7 +94,7 @@ pub fn caps(operation: &Operation, terms: &Terms) -> Vec<Cap> {
     caps
 }
 
-/// `ledger` gives today's totals of a shared scope, and those of a run that has several parts. `held` is what the
+/// `ledger` gives today's totals of a shared scope, and those of a run or a step that has several parts. `held` is what the
 /// live instance's processes hold.
 pub fn gauges(
     operation: &Operation,
@@ -110,7 +110,7 @@ pub fn gauges(
             _ if !adds_up(cap.measure) => held.of(cap.measure),
             Scope::Instance => sum(live.into_iter()).of(cap.measure),
             Scope::Run if !has_relatives(operation) => sum(operation.instances.iter()).of(cap.measure),
-            Scope::Step => {
+            Scope::Step if !has_relatives(operation) => {
                 let ids = operation.visit().map_or(&[][..], |visit| &visit.instances);
                 sum(operation.instances.iter().filter(|instance| ids.contains(&instance.id))).of(cap.measure)
             }

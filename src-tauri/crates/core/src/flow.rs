@@ -85,15 +85,23 @@ pub fn reopen(factory: &Factory, flow: &Flow, step: &FactoryStep) -> Vec<Event> 
 }
 
 /// The step whose agent gets a message that arrives when none is at work: the one that failed, or else the last
-/// that could edit.
+/// that could edit. It is one that the run has taken, so no message can carry it past a step.
 pub fn listener<'a>(factory: &'a Factory, flow: &Flow) -> Option<&'a FactoryStep> {
-    let visited = flow.visits.iter().rev().filter_map(|visit| factory.step(&visit.step));
-    let is_agent = |step: &&FactoryStep| step.kind == StepKind::Agent;
-    let failed = visited.clone().next().filter(is_agent).filter(|_| flow.outcome == Some(StepOutcome::Failure));
-    let mut agents = visited.chain(factory.steps.iter().rev()).filter(is_agent);
-    failed
-        .or_else(|| agents.clone().find(|step| factory.tools_of(step).contains(&Tool::Edit)))
-        .or_else(|| agents.next())
+    let mut agents = flow.visits.iter().rev().filter(|visit| visit.kind == StepKind::Agent);
+    let failed =
+        flow.visits.last().filter(|last| last.kind == StepKind::Agent && last.outcome == Some(StepOutcome::Failure));
+    let editor = agents.clone().find(|visit| visit.tools.contains(&Tool::Edit));
+    factory.step(&failed.or(editor).or(agents.next())?.step)
+}
+
+/// Whether a message has an agent to go to.
+pub fn can_listen(operation: &Operation) -> bool {
+    operation.flow.as_ref().is_none_or(|flow| flow.visits.iter().any(|visit| visit.kind == StepKind::Agent))
+}
+
+/// Whether its verdict is the last word: if it fails, the change waits in review and the run has not failed.
+pub fn is_last_gate(step: &FactoryStep) -> bool {
+    step.kind == StepKind::Gate && step.on_success.is_none() && !step.expect_failure
 }
 
 /// Whether its change may go on to land without a person's looking: no step of its factory was skipped.

@@ -3,8 +3,8 @@
 //! Invariant: an operation is its journal events folded through [`apply`], and changes in no other way.
 
 use reeve_contracts::{
-    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, ErrorCode, Event, Instance, InstanceId, InstanceStatus,
-    Millis, Operation, Result, Sender, Status, StepOutcome, Subject, Usage,
+    Answer, ApiError, Approval, Change, CheckRun, CheckStatus, Child, ErrorCode, Event, Instance, InstanceId,
+    InstanceStatus, Millis, Operation, Purpose, Result, Sender, Status, StepOutcome, Subject, Usage,
 };
 
 use crate::steps::steps;
@@ -241,7 +241,12 @@ fn derive(operation: &mut Operation) {
     let unfinished =
         || operation.entrants.iter().filter(|entrant| operation.is_undecided() && !contest::has_finished(entrant));
     let waits = waits || (unfinished().next().is_some() && unfinished().all(|entrant| !entrant.status.is_moving()));
-    let waits = waits || operation.approvals.iter().any(flow::is_asked_by_step) || flow::is_held_up(operation);
+    let is_stuck =
+        |child: &Child| child.purpose == Purpose::Subtask && matches!(child.status, Status::Blocked | Status::Paused);
+    let waits = waits
+        || operation.approvals.iter().any(flow::is_asked_by_step)
+        || flow::is_held_up(operation)
+        || (operation.live_instance().is_some() && operation.children.iter().any(is_stuck));
     operation.status = match operation.status {
         Status::Queued | Status::Running | Status::Blocked if budget_request(operation).is_some() => Status::Blocked,
         Status::Running | Status::Blocked if waits => Status::Blocked,

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use reeve_contracts::{
-    ApiError, Approval, Budget, Cap, ErrorCode, Event, Gauge, Measure, Operation, Profile, Result, RuntimeInfo, Scope,
-    Subject,
+    ApiError, Approval, Budget, Cap, ErrorCode, Event, Gauge, Measure, Operation, Profile, Purpose, Result,
+    RuntimeInfo, Scope, Subject,
 };
 use reeve_core::amounts::{is_valid, show};
 use reeve_core::budget::{self, Terms, Totals};
@@ -35,6 +35,9 @@ impl Standing {
             caps.retain(|cap| cap.scope != Scope::Run);
             caps.extend(whole.into_iter().filter(|cap| cap.scope == Scope::Run));
         }
+        if let Some(parent) = delegator(tx, operation)? {
+            caps.extend(budget::caps(&parent, &terms).into_iter().filter(|cap| cap.scope == Scope::Step));
+        }
         Ok(caps)
     }
 
@@ -44,6 +47,12 @@ impl Standing {
     }
 }
 
+/// The run that it is a sub-task of, whose step it shares a budget with.
+fn delegator(tx: &Tx, operation: &Operation) -> Result<Option<Operation>> {
+    let parent = operation.parent.as_ref().filter(|_| operation.purpose == Some(Purpose::Subtask));
+    parent.map(|id| tx.operation(id)).transpose()
+}
+
 pub fn read(supervisor: &Supervisor, operation: &Operation, caps: &[Cap]) -> Result<Vec<Gauge>> {
     let totals = |tx: &Tx, scope| match scope {
         _ if caps.iter().all(|cap| cap.scope != scope) => Ok(Totals::default()),
@@ -51,10 +60,17 @@ pub fn read(supervisor: &Supervisor, operation: &Operation, caps: &[Cap]) -> Res
             let root = tx.root(operation)?;
             Ok(budget::sum(tx.descendants(&root)?.iter().chain([&root]).flat_map(|it| &it.instances)))
         }
-        Scope::Run => Ok(Totals::default()),
+        Scope::Step if budget::has_relatives(operation) => {
+            let owner = delegator(tx, operation)?.map_or_else(|| tx.operation(&operation.id), Ok)?;
+            let (began, subtasks) = (owner.visit().map_or(0, |visit| visit.started_at), tx.descendants(&owner)?);
+            let own =
+                owner.instances.iter().filter(|it| owner.visit().is_some_and(|visit| visit.instances.contains(&it.id)));
+            Ok(budget::sum(own.chain(subtasks.iter().filter(|it| it.created_at >= began).flat_map(|it| &it.instances))))
+        }
+        Scope::Run | Scope::Step => Ok(Totals::default()),
         shared => tx.spent_today(operation, shared),
     };
-    let scopes = [Scope::Run, Scope::Workspace, Scope::Team, Scope::Day];
+    let scopes = [Scope::Step, Scope::Run, Scope::Workspace, Scope::Team, Scope::Day];
     let ledger: BTreeMap<_, _> =
         supervisor.store.read(|tx| scopes.into_iter().map(|scope| Ok((scope, totals(tx, scope)?))).collect())?;
     let held = operation.live_instance().map(|_| supervisor.loads.of(&operation.id)).unwrap_or_default();

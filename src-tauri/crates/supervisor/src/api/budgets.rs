@@ -86,7 +86,7 @@ pub fn raise(caller: &Caller, mutation: &Mutation, RaiseBudget { operation, cap 
 pub fn raising(caller: &Caller, operation: &Operation, cap: Cap) -> Result<Vec<Event>> {
     budget::validate(cap.scope, [(cap.measure, cap.limit)].into_iter())?;
     let applies = match cap.scope {
-        Scope::Step => operation.visit().is_some(),
+        Scope::Step => operation.visit().is_some() || operation.parent.is_some(),
         Scope::Team => operation.team.is_some(),
         _ => true,
     };

@@ -2,7 +2,8 @@
 
 use reeve_contracts::commands::{HandOver, RetryStep};
 use reeve_contracts::{
-    Event, Halt, Handoff, HandoffOutcome, HandoffReport, Operation, Permissions, Result, Status, StepKind, Wait,
+    Event, Halt, Handoff, HandoffOutcome, HandoffReport, HandoffStatus, Operation, Permissions, Result, Status,
+    StepKind, Wait,
 };
 use reeve_core::flow;
 use reeve_core::operation::{budget_request, wrong_state};
@@ -91,7 +92,9 @@ pub async fn hand_over(caller: &Caller, mutation: &Mutation, params: HandOver) -
 /// The agent's own last report if that is about the work as it stands, and else what Reeve knows.
 fn parting(operation: &Operation, from: &str, to: &str) -> Handoff {
     let last = operation.instances.last().cloned().unwrap_or_default();
-    let own = operation.handoffs.last().filter(|it| it.instance == last.id).and_then(|it| it.report.clone());
+    let own = operation.handoffs.last().filter(|it| it.instance == last.id && it.status != HandoffStatus::Rejected);
+    let own =
+        own.and_then(|it| it.report.clone()).map(|it| HandoffReport { tasks: Vec::new(), ties: Vec::new(), ..it });
     let why = match (&operation.waiting, &operation.failure) {
         (Some(Wait::Account { .. }), _) => "reached a limit of its account".into(),
         (_, Some(failure)) => format!("stopped: {}", failure.message),
@@ -102,6 +105,6 @@ fn parting(operation: &Operation, from: &str, to: &str) -> Handoff {
         summary: format!("The operator hands this over from {from}, which {why}. The work may be unfinished."),
         ..HandoffReport::default()
     });
-    let status = reeve_contracts::HandoffStatus::Accepted;
+    let status = HandoffStatus::Accepted;
     Handoff { status, from: from.into(), to: Some(to.into()), by_reeve: true, ..handoff::of(&last, Ok(report)) }
 }

@@ -165,8 +165,9 @@ pub fn tell(operation: &Operation, message: Message) -> Result<Vec<Event>> {
         )
         .hint("Let the agent read them, or interrupt it."));
     }
-    if operation.flow.as_ref().is_some_and(|flow| flow.cast.is_empty()) {
-        return Err(wrong_state(operation, "take a message: its factory has no agent"));
+    if !flow::can_listen(operation) {
+        let hint = format!("If it has branches, name one; `reeve show {}` lists them.", operation.id);
+        return Err(wrong_state(operation, "take a message: no agent has worked in it yet").hint(hint));
     }
     let queued = Event::MessageQueued { message };
     let at_agent = operation.visit().is_some_and(|visit| visit.kind == StepKind::Agent);
@@ -242,7 +243,15 @@ pub async fn pause(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Re
 /// What takes it on from where it stopped, together with the branches and sub-tasks that it waits for.
 fn resumption(tx: &mut Tx, operation: &Operation, fresh: bool) -> Result<Vec<Event>> {
     require_not_halting(operation)?;
+    let last = operation.flow.as_ref().and_then(|flow| flow.visits.last()).filter(|last| last.outcome.is_some());
+    let past_last_gate = match last.filter(|_| operation.parent.is_none()) {
+        Some(last) => tx.factory_of(operation)?.step(&last.step).is_some_and(flow::is_last_gate),
+        None => false,
+    };
     let next = match operation.status {
+        Status::Interrupted if past_last_gate && operation.outbox.is_empty() && !fresh => Status::Verifying,
+        // A person has had it checked part-way through its factory.
+        Status::Review | Status::Completed if operation.visit().is_some() => Status::Queued,
         Status::Paused if operation.live_instance().is_some() && !fresh => Status::Running,
         Status::Paused if operation.live_instance().is_some() => return Err(wrong_state(operation, "start afresh")),
         Status::Paused if operation.paused_in == Some(Status::Verifying) && operation.outbox.is_empty() && !fresh => {

@@ -21,7 +21,8 @@ pub fn handoff(handoff: &Handoff) -> String {
         fields.retain(|_, value| !value.is_null() && value.as_array().is_none_or(|items| !items.is_empty()));
     }
     let step = handoff.step.as_ref().map(|step| format!(", at step {step}")).unwrap_or_default();
-    let from = if handoff.by_reeve { "Reeve" } else { handoff.role.as_ref().unwrap_or(&handoff.from) };
+    let from = handoff.role.as_ref().unwrap_or(&handoff.from);
+    let step = if handoff.by_reeve { format!("{step}, as Reeve found it when the work was handed over") } else { step };
     format!("From {from}{step}:\n\n{}", fenced(&format!("{report:#}")))
 }
 
@@ -93,9 +94,9 @@ impl Run<'_> {
 
         let mut handoffs = self.earlier_handoffs()?;
         // Of each step, the last word.
-        let mut seen = Vec::new();
+        let mut seen = std::collections::HashSet::new();
         handoffs.reverse();
-        handoffs.retain(|it| !seen.contains(&it.step) && (seen.push(it.step.clone()), true).1);
+        handoffs.retain(|it| seen.insert(it.step.clone()));
         let handoffs: Vec<_> = handoffs.iter().take(MAX_HANDOFFS).rev().map(handoff).collect();
 
         // An agent's own handoff says how its step ended.

@@ -1,10 +1,11 @@
 //! Branches and sub-tasks. Each is a run of its own, in a worktree that starts as its parent's stands, and its
 //! change is merged into its parent's.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use reeve_contracts::{
-    ApiError, Change, Chore, Edge, Effect, ErrorCode, Event, Flow, Halt, HandoffStatus, Message, Operation,
+    ApiError, Change, Chore, Edge, Effect, ErrorCode, Event, Flow, Halt, HandoffStatus, Message, Oid, Operation,
     OperationId, Purpose, Result, Sender, Status,
 };
 use reeve_core::flow::{self, Joined};
@@ -117,26 +118,18 @@ impl Run<'_> {
         stop_all(self.supervisor, &unended(&latest, None), Halt::Cancel, true).await?;
         let all = at.visit.branches.iter().map(|id| self.supervisor.store.operation(id)).collect::<Result<Vec<_>>>()?;
         let accounts: String = all.iter().map(|branch| format!("\n- {}", account(branch))).collect();
-        let events = match joined {
-            Joined::Met(taken) => match self.merge_children(&taken).await?.as_slice() {
-                [] => at.succeed(&format!("The work of {} of its branches is merged.\n{accounts}", taken.len())),
-                files => {
-                    let files = some_of(files.iter().map(String::as_str));
-                    at.fail(
-                        false,
-                        &format!("Its branches conflict, and the worktree has markers in {files}.\n{accounts}"),
-                    )
-                }
-            },
-            _ => {
-                let detail = format!("Too few of its branches succeeded.\n{accounts}");
-                // With nowhere to go it stays at this step, where a retry takes up just the branches that failed.
-                if flow::next(at.factory, at.flow, false, true).is_none() {
-                    return Err(self.step_failed(&at.step.id, &detail));
-                }
-                at.fail(true, &detail)
+        let (taken, is_met) = match joined {
+            Joined::Met(taken) => (taken, true),
+            // With nowhere to go it stays at this step, where a retry takes up just the branches that failed.
+            _ if flow::next(at.factory, at.flow, false, true).is_none() => {
+                return Err(self.step_failed(&at.step.id, &format!("Too few of its branches succeeded.\n{accounts}")));
             }
+            _ => (all.iter().filter(|it| it.status == Status::Completed).map(|it| it.id.clone()).collect(), false),
         };
+        let conflicts = self.merge_children(&taken).await?;
+        let merged = format!("The work of {} of its {} branches is merged into the worktree.", taken.len(), all.len());
+        let detail = format!("{merged}{}\n{accounts}", conflicts.as_deref().unwrap_or_default());
+        let events = if is_met && conflicts.is_none() { at.succeed(&detail) } else { at.fail(!is_met, &detail) };
         self.proceed(events)?;
         let has_ended = self.latest()?.visit().is_none_or(|visit| visit.branches != at.visit.branches);
         put_away(self.supervisor, at.visit.branches.iter().filter(|_| has_ended).cloned())
@@ -144,8 +137,11 @@ impl Run<'_> {
 
     async fn start_branches(&self, at: At<'_>) -> Result<()> {
         checkpoint::take(self.supervisor, &self.repo, self.id(), None).await?;
+        // A step's last handoff takes the place of its earlier ones, with tasks or without.
+        let mut seen = HashSet::new();
         let accepted = self.operation.handoffs.iter().rev().filter(|it| it.status == HandoffStatus::Accepted);
-        let tasks = accepted.filter_map(|it| it.report.as_ref()).map(|it| &it.tasks).find(|tasks| !tasks.is_empty());
+        let reports = accepted.filter(|it| seen.insert(&it.step)).filter_map(|it| it.report.as_ref());
+        let tasks = reports.map(|it| &it.tasks).find(|tasks| !tasks.is_empty());
         let plans: Vec<_> = match tasks.filter(|_| at.step.for_each_task).zip(at.step.branches.first()) {
             Some((tasks, first)) => tasks.iter().map(|task| (first, Some(task.clone()))).collect(),
             None => at.step.branches.iter().map(|first| (first, None)).collect(),
@@ -175,36 +171,51 @@ impl Run<'_> {
         Ok(())
     }
 
-    /// Safe to repeat. Gives the paths that conflict.
-    async fn merge_children(&self, ids: &[OperationId]) -> Result<Vec<String>> {
+    /// They all started from one commit. Safe to repeat. Gives what an agent must know of any conflicts.
+    async fn merge_children(&self, ids: &[OperationId]) -> Result<Option<String>> {
         let (supervisor, repo) = (self.supervisor, &self.repo);
+        let children = ids.iter().map(|id| supervisor.store.operation(id)).collect::<Result<Vec<_>>>()?;
+        let changes = children.iter().filter_map(Operation::change);
+        let mut sides: Vec<_> = changes.clone().filter_map(|it| Some(it.checkpoints.last()?.commit.clone())).collect();
+        let Some(base) = changes.map(|it| &it.base).next().filter(|_| !sides.is_empty()) else { return Ok(None) };
+        let (mut tree, mut conflicts) = (repo.tree_of(base).await?, Vec::new());
+        let mut add = async |tree: &Oid, side: &Oid| {
+            let ours = repo.private_commit(tree, &[base], "The worktree that a change joins").await?;
+            let merge = repo.merge(&ours, side, base).await?;
+            conflicts.extend(merge.conflicts);
+            Result::<Oid>::Ok(merge.tree)
+        };
+        for side in &sides {
+            tree = add(&tree, side).await?;
+        }
+        // What has been done in the worktree meanwhile stays, unless it is this very merge.
         checkpoint::take(supervisor, repo, self.id(), None).await?;
         let latest = self.latest()?;
-        let own = latest.change().cloned().unwrap_or_default();
-        let from = repo.tree_of(own.checkpoints.last().map_or(&own.base, |last| &last.commit)).await?;
-        let (mut tree, mut conflicts) = (from.clone(), Vec::new());
-        for id in ids {
-            let child = supervisor.store.operation(id)?;
-            let Some((change, last)) = child.change().and_then(|it| Some((it, it.checkpoints.last()?))) else {
-                continue;
-            };
-            let ours = repo.private_commit(&tree, &[&change.base], "The worktree that a change joins").await?;
-            let merge = repo.merge(&ours, &last.commit, &change.base).await?;
-            conflicts.extend(merge.conflicts);
-            tree = merge.tree;
-        }
-        if tree != from {
+        let own = latest.change().and_then(|it| it.checkpoints.last()).map_or(base, |last| &last.commit);
+        let from = repo.tree_of(own).await?;
+        if from != tree {
+            let theirs = repo.private_commit(&tree, &[base], "The work that joins a worktree").await?;
+            let tree = add(&from, &theirs).await?;
             let source = checkpoint::source(supervisor, repo, &latest).await?;
             supervisor.store.effect(self.id(), Effect::Join, source.move_files(&from, &tree), |()| Vec::new()).await?;
             checkpoint::take(supervisor, repo, self.id(), None).await?;
         }
-        Ok(conflicts)
+        sides.push(own.clone());
+        Ok((!conflicts.is_empty()).then(|| {
+            format!(
+                " There are conflicts in {}. Text files have markers. Of a binary or removed file only one side is there, \
+                 and `git show COMMIT:PATH` gives each, with these commits: {}.",
+                some_of(conflicts.iter().map(String::as_str)),
+                sides.iter().map(Oid::as_str).collect::<Vec<_>>().join(", ")
+            )
+        }))
     }
 
     /// Returns when it has ended, with what to tell the agent that asked for it.
     pub(super) async fn run_subtask(&self, objective: String) -> Result<String> {
         let (supervisor, store) = (self.supervisor, &self.supervisor.store);
-        if self.latest()?.children.iter().filter(|child| child.purpose == Purpose::Subtask).count() >= MAX_SUBTASKS {
+        let family = store.read(|tx| tx.descendants(&tx.root(&tx.operation(self.id())?)?))?;
+        if family.iter().filter(|it| it.purpose == Some(Purpose::Subtask)).count() >= MAX_SUBTASKS {
             return Err(ApiError::new(ErrorCode::LimitReached, format!("A run has at most {MAX_SUBTASKS} sub-tasks")));
         }
         if naming::title(&objective).is_empty() {
@@ -223,21 +234,23 @@ impl Run<'_> {
         prompt::record_message(supervisor, &id, &message);
         wake(supervisor, &id);
         supervisor.activities.set(self.id(), "Waiting for a sub-task", "");
-        let child = loop {
+        let mut was = Status::Queued;
+        while !was.is_ended() && was != Status::Interrupted {
             let (child, mut updates) = store.read_and_follow(|tx| tx.operation(&id))?;
-            if child.status.is_ended() {
-                break child;
+            match std::mem::replace(&mut was, child.status) == child.status {
+                true => drop(updates.recv().await),
+                // This run waits for a person whenever that one does, and its watchdog must know.
+                false => wake(supervisor, self.id()),
             }
-            let _ = updates.recv().await;
-        };
+        }
+        self.drop_subtasks().await?;
+        let child = store.operation(&id)?;
         let merged = match child.status {
-            Status::Completed => match self.merge_children(std::slice::from_ref(&id)).await?.as_slice() {
-                [] => format!(
-                    "Its changes, to {} files, are in your worktree.",
-                    child.change().map_or(0, |it| it.stat.files)
-                ),
-                files => format!("Resolve the conflict markers that its changes left in {}.", files.join(", ")),
-            },
+            Status::Completed => {
+                let conflicts = self.merge_children(std::slice::from_ref(&id)).await?.unwrap_or_default();
+                let files = child.change().map_or(0, |it| it.stat.files);
+                format!("Its changes, to {files} files, are in your worktree.{conflicts}")
+            }
             _ => "None of its changes are in your worktree.".into(),
         };
         put_away(supervisor, [id])?;

@@ -121,7 +121,7 @@ impl Run<'_> {
             if exists || archive.is_some() {
                 repo.remove_worktree(change, &supervisor.folders.temp()).await?;
             }
-            let caches = ["scratch", "preview"].map(|name| supervisor.folders.run(self.id()).join(name));
+            let caches = ["scratch", "readers", "preview"].map(|name| supervisor.folders.run(self.id()).join(name));
             blocking(move || Ok(caches.iter().filter(|cache| cache.exists()).try_for_each(|cache| remove(cache))?))
                 .await?;
             Ok(archive.unwrap_or(Archive { at: now(), ..Archive::default() }))

@@ -51,7 +51,8 @@ impl Run<'_> {
             && last.is_some_and(|last| last.number != at.visit.checkpoint)
         {
             let detail = "Its role is read-only, and with no sandbox to hold it, the worktree was changed.";
-            return self.proceed(at.fail(false, detail));
+            // No edge is taken, since any might carry what nobody has reviewed on to a landing.
+            return self.proceed(vec![Event::VisitEnded { outcome: StepOutcome::Failure, detail: detail.into() }]);
         }
         let instance = self.operation.instances.last().cloned().unwrap_or_default();
         let missing = || handoff::of(&instance, Err("there was none".into()));

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use reeve_contracts::{
     Answer, ApiError, Approval, CheckKind, CheckStatus, Effect, EntryBody, ErrorCode, Event, Factory, FactoryStep,
-    Flow, Operation, OperationId, Purpose, Result, Status, StepKind, StepOutcome, Subject, Visit,
+    Flow, Operation, OperationId, Purpose, Result, Status, StepKind, StepOutcome, Subject, Verdict, Verify, Visit,
 };
 use reeve_core::flow;
 use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
@@ -115,11 +115,24 @@ impl Run<'_> {
         }
         let Some(at) = at else { return self.leave_factory().await };
         match at.step.kind {
-            StepKind::Agent => self.take_handoff(at).await,
-            StepKind::Command => self.run_command(at).await,
+            StepKind::Agent => Box::pin(self.take_handoff(at)).await,
+            StepKind::Command => Box::pin(self.run_command(at)).await,
             StepKind::Human => self.consult(at),
-            StepKind::Parallel => self.fan_out(at).await,
-            StepKind::Gate | StepKind::Land => self.proceed(vec![status(Status::Verifying)]),
+            StepKind::Parallel => Box::pin(self.fan_out(at)).await,
+            StepKind::Gate | StepKind::Land => self.proceed(vec![status(self.status_at_gate(at).await)]),
+        }
+    }
+
+    /// Where checks run only when asked for, the last gate waits for that, the first time.
+    async fn status_at_gate(&self, at: At<'_>) -> Status {
+        let policy = self.supervisor.target_policy(&self.repo, &self.operation.target).await;
+        let is_first = at.flow.visits.iter().filter(|visit| visit.step == at.step.id).count() == 1;
+        let has_change = self.operation.change().is_some_and(|change| !change.checkpoints.is_empty());
+        let waits = is_first && has_change && flow::is_last_gate(at.step) && self.operation.purpose.is_none();
+        if waits && policy.is_ok_and(|policy| policy.verify == Verify::Manual) {
+            Status::Review
+        } else {
+            Status::Verifying
         }
     }
 
@@ -181,7 +194,7 @@ impl Run<'_> {
             })
         };
         // The step ends with the effect's outcome, so that a command which is known to have run is not run again.
-        let events = supervisor.store.effect(self.id(), Effect::Command, work, Vec::clone).await?;
+        let events = supervisor.store.effect(self.id(), Effect::Command, Box::pin(work), Vec::clone).await?;
         transcribe(supervisor, self.id(), &events);
         crash::point("step", "recorded");
         Ok(())
@@ -199,16 +212,33 @@ impl Run<'_> {
     }
 
     /// A gate step fails on what an agent could repair. What only a person can decide waits for the landing.
-    pub(super) async fn pass_gate(&self, judged: &Judged) -> Result<()> {
-        let (factory, latest, verdict) = (self.factory()?, self.latest()?, &judged.verdict);
+    pub(super) async fn pass_gate(&self, judged: Option<&Judged>) -> Result<()> {
+        let (factory, latest) = (self.factory()?, self.latest()?);
         let Some(at) = At::of(&factory, &latest) else { return Ok(()) };
+        let mut earlier = flow::attempt(at.flow).iter().rev().skip(1).filter(|visit| visit.step == at.step.id);
+        let in_vain = earlier.next().is_some_and(|visit| visit.checkpoint == at.visit.checkpoint);
+        let mut events = match judged {
+            None if at.step.expect_failure => {
+                at.fail(!in_vain, "Nothing was changed, so no check fails, and one should.")
+            }
+            None => at.succeed("Nothing was changed, so there is nothing to check."),
+            Some(Judged { verdict, policy, .. }) => {
+                let may_loop = !in_vain && flow::loops_taken(at.flow, &at.step.id) < policy.max_rounds;
+                self.weigh(at, &latest, verdict, may_loop).await?
+            }
+        };
+        // After the last step the verdict stands, and takes the change to review or to its landing.
+        let goes_on = events.iter().any(|event| matches!(event, Event::VisitBegan { .. }));
+        let is_last = !goes_on && flow::is_last_gate(at.step) && latest.purpose != Some(Purpose::Branch);
+        events.extend((!is_last).then(|| status(Status::Queued)));
+        self.proceed(events)
+    }
+
+    async fn weigh(&self, at: At<'_>, latest: &Operation, verdict: &Verdict, may_loop: bool) -> Result<Vec<Event>> {
         let checks = verdict.checks.iter().filter(|check| check.kind == CheckKind::Check);
         let failing: Vec<_> =
             checks.clone().filter(|it| it.status == CheckStatus::Failed).map(|it| &*it.name).collect();
-        let mut earlier = flow::attempt(at.flow).iter().rev().skip(1).filter(|visit| visit.step == at.step.id);
-        let in_vain = earlier.next().is_some_and(|visit| visit.checkpoint == at.visit.checkpoint);
-        let may_loop = !in_vain && flow::loops_taken(at.flow, &at.step.id) < judged.policy.max_rounds;
-        let mut events = match at.step.expect_failure {
+        Ok(match at.step.expect_failure {
             true if checks.count() == 0 => at.succeed("The workspace has no checks, so nothing was shown to fail."),
             true if failing.is_empty() => {
                 at.fail(may_loop, "No check fails that passes on the target, and one should.")
@@ -216,15 +246,11 @@ impl Run<'_> {
             true => at.succeed(&format!("These checks fail, as they should: {}.", failing.join(", "))),
             false if agent_can_repair(verdict) => {
                 let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
-                let loops = flow::next(&factory, at.flow, false, may_loop).is_some() && !self.is_overtaken(&latest);
+                let loops = flow::next(at.factory, at.flow, false, may_loop).is_some() && !self.is_overtaken(latest);
                 let may_loop = may_loop && (!conflicts || (loops && self.bring_conflict(verdict).await?));
-                at.fail(may_loop, &prompt::repair(self.supervisor, &latest, verdict))
+                at.fail(may_loop, &prompt::repair(self.supervisor, latest, verdict))
             }
             false => at.succeed(&format!("The verdict is {}, at risk {}.", verdict.decision, verdict.risk)),
-        };
-        // After the last step the verdict stands, and takes the change to review or to its landing.
-        let goes_on = events.iter().any(|event| matches!(event, Event::VisitBegan { .. }));
-        events.extend((goes_on || latest.purpose == Some(Purpose::Branch)).then(|| status(Status::Queued)));
-        self.proceed(events)
+        })
     }
 }

@@ -69,7 +69,14 @@ impl Run<'_> {
         let _ = crate::folders::remove(reports);
         std::fs::create_dir_all(reports)?;
         let sandbox = sandbox.writable(reports).read_only(&program);
-        let sandbox = if lacks(Tool::Edit) { sandbox.read_only(Path::new(&operation.worktree)) } else { sandbox };
+        let sandbox = match (lacks(Tool::Edit), supervisor.folders.run(self.id())) {
+            // Nor may it leave anything in the caches that a later step would run.
+            (true, folder) => sandbox
+                .read_only(Path::new(&operation.worktree))
+                .scratch(folder.join("readers").join(format!("scratch{own}")))
+                .caches_over(Some(folder.join("scratch"))),
+            _ => sandbox,
+        };
         let access = Access { offline: spec.access.offline || lacks(Tool::Network), ..spec.access.clone() };
 
         let (report, program) = (report.to_string_lossy(), program.to_string_lossy());

@@ -187,6 +187,14 @@ fn fail(supervisor: &Supervisor, id: &OperationId, began: Status, error: ApiErro
         let judging = |status| matches!(status, Status::Verifying | Status::Landing);
         let stopped = if judging(operation.status) { Status::Review } else { Status::Failed };
         let mut events = crate::recovery::lose_instances(operation);
+        // Nobody reviews a branch, and its parent must hear that it has stopped.
+        if stopped == Status::Review
+            && operation.parent.is_some()
+            && operation.halting.is_none()
+            && operation.chore.is_none()
+        {
+            return vec![status(Status::Queued), Event::StatusChanged { status: Status::Failed, failure: Some(error) }];
+        }
         if operation.chore.is_some() && operation.halting.is_none() {
             events.push(Event::ChoreEnded { failure: Some(error) });
         } else if operation.halting.is_none()

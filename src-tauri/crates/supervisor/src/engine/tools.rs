@@ -4,6 +4,7 @@
 use std::convert::Infallible;
 use std::os::fd::AsRawFd;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -25,6 +26,7 @@ use crate::basics::{new_id, now};
 use crate::mcp::{ASK, Call, Reply, SOCKET, SUBTASK};
 
 const MAX_CALLS: usize = 16;
+const MAX_QUESTIONS: usize = 50;
 const MAX_OPTIONS: usize = 10;
 const MAX_QUESTION_BYTES: usize = 8 << 10;
 const PAGE_BYTES: usize = 48 << 10;
@@ -43,6 +45,7 @@ pub(super) struct Tools<'a> {
     withheld: Vec<&'static str>,
     /// A sub-task takes the seat of the agent that waits for it, so there is one at a time.
     delegating: Mutex<()>,
+    asked: AtomicUsize,
 }
 
 fn refused(message: impl Into<String>) -> ApiError {
@@ -56,7 +59,7 @@ impl<'a> Tools<'a> {
         let delegates =
             agent.profile.spec.subtasks && !lacks(Tool::Subtask) && run.operation.purpose != Some(Purpose::Subtask);
         let withheld = lacks(Tool::Ask).then_some(ASK).into_iter().chain((!delegates).then_some(SUBTASK)).collect();
-        Ok(Self { run, instance, withheld, delegating: Mutex::default() })
+        Ok(Self { run, instance, withheld, delegating: Mutex::default(), asked: AtomicUsize::new(0) })
     }
 
     pub async fn serve(&self, listener: UnixListener) -> Infallible {
@@ -134,6 +137,9 @@ impl<'a> Tools<'a> {
         let bytes = question.text.len() + question.options.iter().map(String::len).sum::<usize>();
         if question.text.trim().is_empty() || bytes > MAX_QUESTION_BYTES || question.options.len() > MAX_OPTIONS {
             return Err(refused(format!("Ask in at most 8 KiB, with up to {MAX_OPTIONS} options")));
+        }
+        if self.asked.fetch_add(1, Ordering::Relaxed) >= MAX_QUESTIONS {
+            return Err(refused(format!("An agent asks at most {MAX_QUESTIONS} questions in one turn")));
         }
         let (supervisor, operation) = (self.run.supervisor, self.run.id());
         let approval = Approval {

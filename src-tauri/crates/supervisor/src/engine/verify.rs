@@ -2,7 +2,7 @@
 
 use reeve_contracts::{
     ApiError, Approval, CheckKind, CheckRun, CheckStatus, Decision, Effect, EntryBody, ErrorCode, Event, Level,
-    Message, Operation, OperationId, Policy, Purpose, Result, Sender, Status, StepKind, StepOutcome, Subject, Verdict,
+    Message, Operation, OperationId, Policy, Purpose, Result, Sender, Status, StepKind, Subject, Verdict,
 };
 use reeve_core::flow;
 use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
@@ -30,7 +30,7 @@ pub(super) fn is_unjudged(operation: &Operation) -> bool {
 }
 
 fn is_at_gate(operation: &Operation) -> bool {
-    operation.visit().is_some_and(|visit| visit.kind == StepKind::Gate)
+    operation.status == Status::Verifying && operation.visit().is_some_and(|visit| visit.kind == StepKind::Gate)
 }
 
 impl Run<'_> {
@@ -39,10 +39,11 @@ impl Run<'_> {
         if is_unjudged(&self.operation) && !at_gate {
             return self.conclude(|_| vec![status(Status::Completed)]).map(drop);
         }
-        let Some(judged) = self.unless_overtaken(self.judge()).await?.flatten() else { return Ok(()) };
+        let Some(judged) = self.unless_overtaken(self.judge()).await? else { return Ok(()) };
         if at_gate {
-            return self.pass_gate(&judged).await;
+            return Box::pin(self.pass_gate(judged.as_ref())).await;
         }
+        let Some(judged) = judged else { return Ok(()) };
         let latest = self.latest()?;
         let cleared = latest.change().is_some_and(|change| clearance(change).is_ok());
         // A person who rewinds wants to look, not to have the agent repair it or the result land.
@@ -57,7 +58,7 @@ impl Run<'_> {
         self.conclude(|latest| vec![status(if lands(latest) { Status::Landing } else { Status::Review })]).map(drop)
     }
 
-    /// `None` if there turns out to be nothing to land, which completes the operation.
+    /// `None` if there turns out to be nothing to land, which completes the operation unless it is at a factory's gate.
     pub(super) async fn judge(&self) -> Result<Option<Judged>> {
         // A person's own edits in the worktree are part of the change.
         match checkpoint::take(self.supervisor, &self.repo, self.id(), None).await {
@@ -70,12 +71,11 @@ impl Run<'_> {
         let case = if changed { Some(Case::gather(self.supervisor, &self.repo, &operation).await?) } else { None };
         let case = match case {
             Some(case) if !case.is_empty().await? => case,
+            _ if is_at_gate(&self.operation) => return Ok(None),
             _ => {
                 let text = format!("There is nothing to land: {} would be the same.", operation.target);
-                self.supervisor.transcripts.notice(self.id(), Level::Info, &text);
-                let ended =
-                    is_at_gate(&operation).then_some(Event::VisitEnded { outcome: StepOutcome::Success, detail: text });
-                return self.conclude(|_| ended.into_iter().chain([status(Status::Completed)]).collect()).map(|_| None);
+                self.supervisor.transcripts.notice(self.id(), Level::Info, text);
+                return self.conclude(|_| vec![status(Status::Completed)]).map(|_| None);
             }
         };
         let (verdict, fresh) = match case.standing_verdict() {
@@ -107,7 +107,7 @@ impl Run<'_> {
         let latest = self.latest()?;
         // A verdict that is not fresh follows a round that changed nothing.
         let may_repair = may_repair && *fresh && latest.round < policy.max_rounds && agent_can_repair(verdict);
-        let may_repair = may_repair && (latest.flow.is_none() || agent_is_done(&latest));
+        let may_repair = may_repair && (latest.flow.is_none() || (agent_is_done(&latest) && flow::can_listen(&latest)));
         let conflicts = verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT);
         let goes_back =
             may_repair && !self.is_overtaken(&latest) && (!conflicts || self.bring_conflict(verdict).await?);

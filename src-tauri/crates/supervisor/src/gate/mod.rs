@@ -63,9 +63,12 @@ impl<'a> Case<'a> {
         let latest = operation.change().and_then(|change| Some((change, change.checkpoints.last()?)));
         let (change, checkpoint) =
             latest.ok_or_else(|| ApiError::new(ErrorCode::WrongState, "Nothing has been changed"))?;
+        // A branch starts from its parent's work, which is part of what must pass.
+        let root = supervisor.store.read(|tx| tx.root(operation))?;
+        let base = root.change().unwrap_or(change).base.clone();
         let subject = Subject {
             operation: Some(operation),
-            base: change.base.clone(),
+            base: base.clone(),
             commit: checkpoint.commit.clone(),
             message: change.message.clone(),
             extra_checks: operation.extra_checks.clone(),
@@ -75,8 +78,8 @@ impl<'a> Case<'a> {
         };
         let mut site = site_at(supervisor, repo, &operation.target, repo.target_tip(&operation.target).await?).await?;
         // The target may have had this very work for a long time.
-        if operation.purpose == Some(Purpose::Rehearsal) {
-            (site.onto, site.policy.evidence.warm) = (change.base.clone(), false);
+        if root.purpose == Some(Purpose::Rehearsal) {
+            (site.onto, site.policy.evidence.warm) = (base, false);
         }
         Self::new(site, subject).await
     }
@@ -97,8 +100,10 @@ impl<'a> Case<'a> {
     pub fn earlier_verdict(&self) -> Option<&'a Verdict> {
         let verdict = self.subject.operation?.change()?.verdict.as_ref()?;
         // Another report alone buys no further try at a check, and no further round.
-        let outlasts_reports =
-            agent_can_repair(verdict) || verdict.checks.iter().any(|check| check.status != CheckStatus::Passed);
+        // In a factory, a better citation can close a criterion that an agent set.
+        let may_be_cited = self.subject.operation?.flow.is_some() && verdict.decision != Decision::Reject;
+        let outlasts_reports = (agent_can_repair(verdict) && !may_be_cited)
+            || verdict.checks.iter().any(|check| check.status != CheckStatus::Passed);
         let has_same_terms = verdict.inputs.split(' ').next() == self.inputs.split(' ').next();
         let holds = verdict.inputs == self.inputs
             || (has_same_terms && outlasts_reports && verdict.decision != Decision::Commit);

@@ -1,6 +1,6 @@
 //! Teams, the factories that runs have started with, and the runs that belong together.
 
-use reeve_contracts::{ApiError, ErrorCode, Event, Factory, Operation, Record, Result, Scope, Team};
+use reeve_contracts::{ApiError, ErrorCode, Event, Factory, Operation, Purpose, Record, Result, Scope, Team};
 use reeve_core::flow::as_child;
 use serde_json::to_string;
 
@@ -78,8 +78,10 @@ impl Tx<'_> {
             reeve_contracts::Child { worked_ms: child.worked_ms, ..known.clone() } == child
         };
         let changed = (!parent.children.iter().any(is_known)).then_some(Event::ChildChanged { child });
+        let shared =
+            if operation.purpose == Some(Purpose::Subtask) { &[Scope::Run, Scope::Step][..] } else { &[Scope::Run] };
         let raised =
-            events.iter().filter(|event| matches!(event, Event::BudgetRaised { cap } if cap.scope == Scope::Run));
+            events.iter().filter(|event| matches!(event, Event::BudgetRaised { cap } if shared.contains(&cap.scope)));
         self.apply(parent, changed.into_iter().chain(raised.cloned()).collect()).map(drop)
     }
 }
