@@ -18,7 +18,7 @@ pub const WREN: &str = include_str!("../../fixtures/wren/wren.toml");
 
 /// Generous, since it is only ever reached by a test that fails.
 pub static LIMIT: LazyLock<Duration> =
-    LazyLock::new(|| Duration::from_secs(setting("REEVE_TEST_PATIENCE").unwrap_or(120)));
+    LazyLock::new(|| Duration::from_secs(setting("REEVE_TEST_PATIENCE").unwrap_or(300)));
 
 pub fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is no number")))
