@@ -3,6 +3,7 @@
 //! `cargo build -p reeve-cli && tests/offline cargo test -p reeve-tests [NAME]`
 
 mod access;
+mod acp;
 mod agent_tools;
 mod agents;
 mod agents_limits;
@@ -24,6 +25,7 @@ mod demo;
 mod evidence;
 mod exactness;
 mod factories;
+mod factories_agents;
 mod factories_parallel;
 mod gate;
 mod harness;
@@ -40,6 +42,7 @@ mod recovery;
 mod repositories;
 mod reruns;
 mod review;
+mod runtimes;
 mod sandbox;
 mod scheduler;
 mod secrets;
