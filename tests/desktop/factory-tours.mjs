@@ -95,11 +95,11 @@ async function standard(world, visit) {
   await app.press("Enter");
   await app.see("An empty basket costs", NEEDS);
   await app.click(button("Count every price", NEEDS));
-  await app.see("Keep total a <b>plain</b> function", "[aria-label=Handoff]");
+  await app.see("Keep total a <b>plain</b> function", "aside[aria-label=Handoff]");
   await visit("handoff-to-approve");
 
   await app.click(button("Count every price", FLEET));
-  await app.see(/Rejected[\s\S]*Think of an empty basket/, LOG);
+  await app.see("Think of an empty basket", LOG);
   await app.enabled(button("Approve"));
   await visit("factory-run");
   await app.press("y");
@@ -107,6 +107,7 @@ async function standard(world, visit) {
   await app.see(/Mason\s+×2/, "[aria-label=Steps]");
   await visit("factory-finished");
 
+  await app.see("Review", "[aria-label=Status]");
   await app.press("o");
   await app.see(/Ready to land[\s\S]*The check shows it[\s\S]*1 of 1 with evidence/, "[aria-label=Report]");
   await visit("factory-report");
@@ -239,6 +240,7 @@ async function clockwork(world, visit) {
   await app.type(field("Objective"), " again");
   await app.click(button("Pause"));
   await app.see("Paused", "[aria-label=Schedules]");
+  await app.see("Unsaved");
   await app.click(button("Save schedule"));
   await app.gone("Unsaved");
   const [saved] = await world.call("schedule.list");

@@ -23,10 +23,11 @@ export function RunBudget({ operation, budget: { data, error } }: { operation: O
   const { id, status, usage, instances } = operation;
   const can = useRuntime(instances.at(-1)?.runtime)?.capabilities;
   const [raising, setRaising] = useState<string | null>(null);
+  const started = instances.length + operation.children.length > 0;
   const unmeasured = ({ scope, measure, used }: Gauge) =>
     (scope === "run" || scope === "instance" || scope === "step") &&
     used === 0 &&
-    instances.length > 0 &&
+    started &&
     (measure === "usd"
       ? (usage.cost_usd ?? usage.estimated_usd) === null
       : measure === "tokens" && !can?.reports_tokens);
@@ -34,7 +35,7 @@ export function RunBudget({ operation, budget: { data, error } }: { operation: O
   const usedOf = (gauge: Gauge) => {
     if (unmeasured(gauge)) return "unknown";
     if (gauge.measure !== "usd") return undefined;
-    if (gauge.scope === "run") return instances.length > 0 ? costOf(usage) : undefined;
+    if (gauge.scope === "run") return started ? costOf(usage) : undefined;
     const rows = today?.filter(({ workspace }) => gauge.scope === "day" || workspace === operation.workspace);
     return gauge.scope === "day" || gauge.scope === "workspace" ? rows && figure("usd", sum(rows)) : undefined;
   };

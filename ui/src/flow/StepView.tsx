@@ -31,9 +31,11 @@ export function StepView({ operation, flow, factory }: Props) {
   const defined = factory?.steps.find(({ id }) => id === (visit?.step ?? step));
   return (
     <div className="step-view">
-      <div className="live-graph">
-        {factory && <LiveGraph operation={operation} flow={flow} factory={factory} selected={defined?.id} />}
-      </div>
+      {factory ? (
+        <LiveGraph operation={operation} flow={flow} factory={factory} selected={defined?.id} />
+      ) : (
+        <div className="live-graph" />
+      )}
       <ol ref={list} className="visits" aria-label="Steps taken">
         {visits.map((each, row) => (
           <li key={row}>

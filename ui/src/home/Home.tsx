@@ -11,7 +11,7 @@ import { WorkspaceFacts } from "../workspace/WorkspaceFacts";
 import { Composer } from "./Composer";
 import { MergeQueue } from "./MergeQueue";
 import { NeedChoices, NeedDetails } from "./NeedInspector";
-import { KINDS, Queue } from "./Queue";
+import { type Followup, KINDS, Queue } from "./Queue";
 import { useSelection } from "./selection";
 import "./home.css";
 
@@ -21,13 +21,20 @@ export function Home() {
   const workspace = useWorkspace();
   const needs = useNeeds();
   const selection = useSelection(needs);
-  const [following, follow] = useState<string | null>(null);
+  const [following, setFollowing] = useState<Omit<Followup, "open">>({ key: null, outright: false });
+  const follow = (key: string | null, outright = false) => setFollowing({ key, outright });
   const { selected } = selection;
   const inspector = selected
     ? {
         title: KINDS[selected.kind].word,
         body: <NeedDetails need={selected} />,
-        footer: <NeedChoices need={selected} onAnswer={selection.expectAnswer} onNote={() => follow(selected.key)} />,
+        footer: (
+          <NeedChoices
+            need={selected}
+            onAnswer={selection.expectAnswer}
+            onNote={() => follow(selected.key, selected.kind === "handoff")}
+          />
+        ),
       }
     : workspace && {
         title: "Workspace",
@@ -47,7 +54,7 @@ export function Home() {
           <div className="home">
             <Start key={workspace.id} workspace={workspace} />
             <RecoveryBanner />
-            <Queue needs={needs} selection={selection} followup={{ key: following, open: follow }} />
+            <Queue needs={needs} selection={selection} followup={{ ...following, open: follow }} />
             <MergeQueue />
             <Fleet keyed={needs.length === 0} />
           </div>

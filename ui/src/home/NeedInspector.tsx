@@ -125,6 +125,11 @@ export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onN
           </Button>
         </>
       )}
+      {kind === "handoff" && (
+        <Button hint="shift+n" needs="decide" onClick={onNote}>
+          Fail the step
+        </Button>
+      )}
       {kind === "review" && (
         <Button hint="enter" onClick={() => go({ screen: "review", operation: operation.id })}>
           Open the review

@@ -1,5 +1,5 @@
 import type { Answer } from "@contracts";
-import { useRef, useState } from "react";
+import { useRef } from "react";
 import { answer, gist } from "../approval/answer";
 import { Note } from "../approval/Note";
 import { Questions } from "../approval/Questions";
@@ -25,7 +25,17 @@ import {
 } from "../kit";
 import { interrupt, pause } from "../runs/actions";
 import { Outcome } from "../runs/Outcome";
-import { agentOf, dismiss, type Need, openRun, PURPOSES, useAction, useLive, useWorkspaceName } from "../state";
+import {
+  agentOf,
+  dismiss,
+  type Need,
+  openRun,
+  PURPOSES,
+  useAction,
+  useLive,
+  useStore,
+  useWorkspaceName,
+} from "../state";
 import { LandAll } from "./LandAll";
 import type { Selection } from "./selection";
 
@@ -40,8 +50,12 @@ export const KINDS: Record<Need["kind"], Look> = {
   nearing: { icon: "flag", tone: "attention", word: "Near a limit" },
 };
 
-/** The item whose second step is open: a note to the agent, or a confirmation. */
-export type Followup = { key: string | null; open: (key: string | null) => void };
+/** The item whose second step is open: a note to the agent, or a confirmation. `outright` refuses a handoff for good. */
+export type Followup = {
+  key: string | null;
+  outright: boolean;
+  open: (key: string | null, outright?: boolean) => void;
+};
 
 type Props = { needs: Need[]; selection: Selection; followup: Followup };
 
@@ -91,6 +105,7 @@ type ItemProps = { need: Need; on: boolean; select: () => void; expectAnswer: ()
 function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const { kind, operation, approval, gauge } = need;
   const workspace = useWorkspaceName(operation.workspace);
+  const parent = useStore(({ operations }) => operations.get(operation.parent ?? "")?.title);
   const inspected = useInspector(({ shown }) => shown);
   const { run, busy, error } = useAction();
 
@@ -103,10 +118,8 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const give = (given: Answer) => act(async () => approval && answer(approval, given));
   const more = (outright = false) => {
     select();
-    setFailing(outright);
-    followup.open(need.key);
+    followup.open(need.key, outright);
   };
-  const [failing, setFailing] = useState(false);
   const close = () => followup.open(null);
   const resume = act(() => call("operation.resume", { operation: operation.id }));
   const following = on && followup.key === need.key;
@@ -149,8 +162,11 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   };
   const answers = choices[kind];
   useKeys(
-    { "shift+y": !unseen && give({ kind: "allow_for_run" }), "shift+n": more },
-    useLive() && keyed && kind === "permission",
+    {
+      "shift+y": kind === "permission" && !unseen && give({ kind: "allow_for_run" }),
+      "shift+n": () => more(kind === "handoff"),
+    },
+    useLive() && keyed && (kind === "permission" || kind === "handoff"),
   );
 
   const look = KINDS[kind];
@@ -172,7 +188,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             {operation.competing && <span className="tag">Entrant</span>}
             {operation.purpose && <span className="tag">{PURPOSES[operation.purpose]}</span>}
             {operation.clashes.length > 0 && <span className="tag attention">Would conflict</span>}
-            <span className="cut sm t3">{[agentOf(operation), workspace].filter(Boolean).join(" in ")}</span>
+            <span className="cut sm t3">{[agentOf(operation), parent, workspace].filter(Boolean).join(" in ")}</span>
           </span>
           <span className="cut about">
             {on && kind === "question" ? "Waits for your answer" : <About need={need} />}
@@ -220,9 +236,9 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             </Button>
           </div>
         )}
-        {keyed && kind === "handoff" && (
+        {keyed && kind === "handoff" && !inspected && (
           <div className="h right">
-            <Button variant="quiet" keys="shift+n" needs="decide" onClick={() => more(true)}>
+            <Button variant="quiet" hint="shift+n" needs="decide" onClick={() => more(true)}>
               Fail the step
             </Button>
           </div>
@@ -246,7 +262,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
           />
         )}
         {following && approval && kind !== "budget" && (
-          <Refusal approval={approval} outright={failing} onAnswer={expectAnswer} onClose={close} />
+          <Refusal approval={approval} outright={followup.outright} onAnswer={expectAnswer} onClose={close} />
         )}
         {following && kind === "review" && (
           <Note

@@ -142,7 +142,14 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
       <Part title="Agent" note={last?.runtime_version && <code className="xs cut">{last.runtime_version}</code>}>
         <Facts
           facts={{
-            Profile: isUndecided(operation) ? `Best of ${operation.entrants.length}` : operation.profile,
+            Profile: isUndecided(operation)
+              ? `Best of ${operation.entrants.length}`
+              : !operation.flow && operation.profile,
+            Roles: operation.flow?.cast.map(({ role, profile }) => (
+              <div key={role}>
+                <span className="t3">{roleName(role)}</span> {profile}
+              </div>
+            )),
             Model: last?.model && <code>{last.model}</code>,
             Sandbox: operation.unconfined && <span className="attention">None: it has all your own access</span>,
             Priority: operation.priority !== 0 && operation.priority,

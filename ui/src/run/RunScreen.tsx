@@ -102,7 +102,7 @@ function Run({ operation }: { operation: Operation }) {
   return (
     <Page
       title={operation.title}
-      parent={parent ? { label: "Its run", route: { screen: "run", operation: parent } } : PARENT}
+      parent={parent ? { label: "Parent run", route: { screen: "run", operation: parent } } : PARENT}
       header={
         <>
           <code className="t3 roomy">{shortId(id)}</code>

@@ -1,7 +1,7 @@
 import type { Child } from "@contracts";
 import { memo } from "react";
 import { age, costOf, FINISHED, Icon, STATUS, State } from "../kit";
-import { agentOf, go, PURPOSES, useStore } from "../state";
+import { agentOf, go, PURPOSES, useStore, visitOf } from "../state";
 import { Outcome } from "./Outcome";
 
 export const lookOfChild = ({ status }: Child) => (status === "review" ? FINISHED : STATUS[status]);
@@ -10,7 +10,9 @@ export const lookOfChild = ({ status }: Child) => (status === "review" ? FINISHE
 export const ChildRow = memo(({ child, number }: { child: Child; number: number }) => {
   const { operation, title, purpose, profile, step, usage, worked_ms } = child;
   const run = useStore(({ operations }) => operations.get(operation));
-  const cost = costOf(usage);
+  // A branch of commands alone has no agent, and spends nothing.
+  const agentless = run?.instances.length === 0 && !visitOf(run)?.role && !!run.flow;
+  const cost = agentless ? "–" : costOf(usage);
   return (
     <tr aria-rowindex={number} className="child">
       <td>
@@ -24,7 +26,7 @@ export const ChildRow = memo(({ child, number }: { child: Child; number: number 
         <span className="tag">{PURPOSES[purpose]}</span>
       </td>
       <td className="cut t2 agent" title={profile}>
-        {run && !run.flow?.outcome ? agentOf(run) : profile}
+        {agentless ? "–" : run && !run.flow?.outcome ? agentOf(run) : profile}
       </td>
       <td className="cut t2 now">{run ? <Outcome operation={run} /> : step}</td>
       <td />
