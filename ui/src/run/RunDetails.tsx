@@ -31,6 +31,7 @@ import {
   isUndecided,
   type Query,
   report,
+  roleName,
   useAction,
   useAuthority,
   useLive,
