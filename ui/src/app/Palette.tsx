@@ -1,13 +1,20 @@
 import { useState } from "react";
+import { useFactories } from "../crew/CrewSelect";
+import { openInRun } from "../flow/view";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
 import { DOCK_CHORD, type IconName, lookOf, shortId } from "../kit";
 import { type Entry, Group, Menu, matching } from "../kit/Menu";
+import { LIBRARY_ENTRIES } from "../library/pages";
+import { edit } from "../library/routes";
 import {
   archive,
   canArchive,
+  canHandOver,
+  canLearnFrom,
   canPause,
   canResume,
+  canRetryStep,
   canStartNow,
   pause,
   restore,
@@ -48,7 +55,10 @@ const SOUGHT: Entry[] = [
   settings("Scheduler: agents at once", "scheduler"),
   settings("Disk use, storage and clean up", "disk"),
   settings("Secrets and keys", "secrets"),
+  settings("Webhooks: Slack, Discord and others", "webhooks"),
+  { label: "Teams", icon: "agent", note: "Agents", act: () => go({ screen: "agents", page: "teams" }) },
   settings("Trust the workspace"),
+  ...LIBRARY_ENTRIES,
   { label: "Verify the journal", icon: "buoy", note: "Recovery", act: () => go({ screen: "recovery" }) },
   { label: "Accounts and quota", icon: "chart", note: "Spend", act: () => go({ screen: "spend" }) },
 ];
@@ -60,7 +70,7 @@ export function Palette() {
   // The latest runs are mirrored already, so opening it waits for nothing and is drawn once.
   const [recent] = useState(() =>
     [...useStore.getState().operations.values()]
-      .filter((run) => !hasWon(run))
+      .filter((run) => !hasWon(run) && !run.parent)
       .sort((a, b) => b.created_at - a.created_at)
       .slice(0, RECENT_SHOWN),
   );
@@ -95,6 +105,24 @@ export function Palette() {
       },
     );
   }
+  const factories = useFactories(wanted ? workspace?.id : undefined) ?? [];
+  const teams = useStore((state) => state.teams);
+  const crews = Object.entries({ factory: factories, team: teams }).flatMap(([kind, all]) =>
+    all.map(
+      ({ name }): Entry => ({
+        label: `New run with the ${name} ${kind}`,
+        icon: "plus",
+        act: () => newRun(`${kind}:${name}`),
+      }),
+    ),
+  );
+  const edits = factories.map(
+    ({ name, source }): Entry => ({
+      label: `Edit the ${name} factory`,
+      icon: "factory",
+      act: () => edit({ name, source }),
+    }),
+  );
   const themes = THEMES.map(
     ([theme, words]): Entry => ({ label: `Theme: ${words}`, icon: "settings", act: () => changeSettings({ theme }) }),
   );
@@ -112,7 +140,10 @@ export function Palette() {
         heading="This run"
         entries={matching("operation" in route ? aboutRun(route.screen, route.operation) : [], search)}
       />
-      <Group heading="Commands" entries={matching(wanted ? [...commands, ...SOUGHT] : commands, search)} />
+      <Group
+        heading="Commands"
+        entries={matching(wanted ? [...commands, ...SOUGHT, ...crews, ...edits] : commands, search)}
+      />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
       <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />
@@ -129,6 +160,24 @@ function aboutRun(screen: "run" | "review", operation: string): Entry[] {
     [run && canStartNow(run), "Start now", "running", startNow],
     [run && canArchive(run), "Archive", "archive", archive],
     [run?.archived, "Restore", "archive", restore],
+    [run && canHandOver(run), "Hand to another agent", "handoff", (id) => openInRun(id, { asking: "hand" })],
+    [run?.flow, "Show the steps", "runs", (id) => openInRun(id, { steps: true })],
+    [
+      run && canRetryStep(run),
+      "Retry the last step",
+      "loop",
+      (id) => openInRun(id, { steps: true, pick: { visit: (run?.flow?.visits.length ?? 1) - 1 }, asking: "retry" }),
+    ],
+    [
+      run?.flow?.outcome === "success",
+      "Show the report",
+      "diff",
+      (id) => openInRun(id, { steps: true, pick: "report" }),
+    ],
+    [run?.verdict, "Show the receipt", "diff", (id) => openInRun(id, { asking: "receipt" })],
+    [run && canLearnFrom(run), "Propose an improvement", "factory", (id) => openInRun(id, { asking: "propose" })],
+    [run && canLearnFrom(run), "Label this run", "flag", (id) => openInRun(id, { asking: "label" })],
+    [run?.parent, "Back to its run", "branch", () => run?.parent && go({ screen: "run", operation: run.parent })],
   ];
   const inWorktree: Entry[] = [
     {

@@ -1,4 +1,5 @@
 import { Button, Dialog, DOCK_CHORD, type KeyHint, Keys, Scroll } from "../kit";
+import { editorKeys, libraryKeys } from "../library/keys";
 import { keys as review } from "../review/keys";
 import { closeOverlay } from "../state";
 import { keys as terminal } from "../terminal/keys";
@@ -8,6 +9,7 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "mod+k", does: "Jump or command" },
     { keys: "mod+1 mod+5", does: "Command Center to Settings" },
     { keys: "mod+6 mod+7", does: "Spend, Recovery" },
+    { keys: "mod+8 mod+9", does: "Factories, Schedules" },
     { keys: "mod+n", does: "New run" },
     { keys: "mod+o", does: "Switch workspace" },
     { keys: DOCK_CHORD, does: "Terminal dock" },
@@ -23,10 +25,11 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "y", does: "The right-hand answer" },
     { keys: "n", does: "The left-hand answer" },
     { keys: "shift+y", does: "Allow for this run, or type a limit" },
-    { keys: "shift+n", does: "Deny with a note" },
+    { keys: "shift+n", does: "Deny with a note, or fail a step" },
     { keys: "v", does: "Check what a stopped run has done" },
     { keys: "shift+l", does: "Land all that are ready" },
     { keys: "1 9", does: "Choose among a question’s answers" },
+    { keys: "w", does: "Write an answer of your own" },
     { keys: "/", does: "Search the runs" },
   ],
   Run: [
@@ -44,8 +47,26 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "t", does: "Shell in the worktree" },
     { keys: "e", does: "Open in editor" },
     { keys: "g", does: "Jump to the latest" },
+    { keys: "h", does: "Hand to another agent" },
+  ],
+  "A factory’s run": [
+    { keys: "f", does: "Steps or transcript" },
+    { keys: "j k", does: "Next, previous step taken" },
+    { keys: "shift+r", does: "Retry that step" },
+    { keys: "o", does: "Report" },
+    { keys: "b", does: "From a branch back to its run" },
+  ],
+  "Agents and schedules": [
+    { keys: "j k", does: "Next, previous" },
+    { keys: "c", does: "New profile, team or schedule" },
+    { keys: "t", does: "Profiles or teams" },
+    { keys: "a", does: "Add a role to a team" },
+    { keys: "s", does: "Run a team, or a schedule now" },
+    { keys: "p", does: "Pause or resume a schedule" },
   ],
   Review: review,
+  Factories: libraryKeys,
+  "Factory editor": editorKeys,
   Spend: [
     { keys: "h l", does: "Earlier, later day" },
     { keys: "m", does: "Money, tokens or time" },

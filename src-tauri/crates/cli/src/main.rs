@@ -42,6 +42,8 @@ fn run(cli: Cli) -> Result<Exit> {
         }
         _ => tokio::runtime::Builder::new_current_thread(),
     }
+    // An unoptimised build of the engine's nested futures outgrows the usual 2 MiB. Untouched pages cost nothing.
+    .thread_stack_size(16 << 20)
     .enable_all()
     .on_thread_stop(give_back_memory)
     .build()?;
