@@ -78,7 +78,7 @@ proptest! {
         let slack = body(WebhookFormat::Slack);
         let quoted = slack["blocks"][1]["text"]["text"].as_str().unwrap();
         prop_assert_eq!(&slack["text"], "Reeve: run  has failed");
-        prop_assert!(!quoted.contains(['<', '>', '\u{202e}']) && !quoted.contains("@here") && (1..=3000).contains(&quoted.encode_utf16().count()));
+        prop_assert!(!quoted.contains(['<', '>', '\u{202e}']) && !quoted.contains("@here") && (1..=3000).contains(&quoted.encode_utf16().count()), "{:?}", quoted);
 
         let discord = body(WebhookFormat::Discord);
         let content = discord["content"].as_str().unwrap();

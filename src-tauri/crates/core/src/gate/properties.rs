@@ -68,6 +68,8 @@ fn report() -> impl Strategy<Value = HandoffReport> {
             decisions: Vec::new(),
             blockers: Vec::new(),
             next_action: None,
+            tasks: Vec::new(),
+            ties: Vec::new(),
         },
     )
 }
