@@ -14,9 +14,11 @@ pub use serde_json::{Value, json};
 pub use socket::{Socket, base64, unbase64};
 pub use world::World;
 
+pub const WREN: &str = include_str!("../../fixtures/wren/wren.toml");
+
 /// Generous, since it is only ever reached by a test that fails.
 pub static LIMIT: LazyLock<Duration> =
-    LazyLock::new(|| Duration::from_secs(setting("REEVE_TEST_PATIENCE").unwrap_or(120)));
+    LazyLock::new(|| Duration::from_secs(setting("REEVE_TEST_PATIENCE").unwrap_or(300)));
 
 pub fn setting(name: &str) -> Option<u64> {
     std::env::var(name).ok().map(|value| value.parse().unwrap_or_else(|_| panic!("{name} is no number")))

@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { memo } from "react";
-import { Glyph, Hint, Icon, lookOf } from "../kit";
+import { Glyph, Hint, Icon, STATUS } from "../kit";
 import { useCutOff } from "../recovery/found";
 import {
   go,
@@ -15,21 +15,32 @@ import {
 } from "../state";
 import { DESTINATIONS } from "./destinations";
 
+/** The destination that a screen belongs to. */
+const UNDER: Record<string, string> = {
+  run: "runs",
+  review: "reviews",
+  factory: "factories",
+  lineage: "factories",
+  improvement: "factories",
+};
+
 export function Rail() {
   const workspace = useWorkspace();
   const route = useNavigation((navigation) => navigation.route);
-  const live = useRuns(useScope(), (run) => !isSettled(run) && !run.competing);
+  const live = useRuns(useScope(), (run) => !isSettled(run) && !run.competing && !run.parent);
   const needs = useNeeds();
   const counts = {
     home: needs.length,
     runs: live.length,
     reviews: needs.filter(({ kind }) => kind === "review").length,
+    factories: 0,
     agents: 0,
+    schedules: 0,
     spend: 0,
     recovery: useCutOff().length,
     settings: 0,
   };
-  const current = "operation" in route ? `${route.screen}s` : route.screen;
+  const current = UNDER[route.screen] ?? route.screen;
   const name = workspace?.name ?? "Reeve";
   return (
     <aside className="rail" aria-label="Navigation">
@@ -93,8 +104,7 @@ const LiveRun = memo(({ run, current }: { run: Operation; current: boolean }) =>
     aria-current={current ? "page" : undefined}
     onClick={() => openRun(run)}
   >
-    <Glyph look={lookOf(run)} />
+    <Glyph look={STATUS[run.status]} />
     <span className="cut words">{run.title}</span>
-    {run.competing && <span className="end words xs t3">{run.profile}</span>}
   </button>
 ));

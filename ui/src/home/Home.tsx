@@ -11,7 +11,7 @@ import { WorkspaceFacts } from "../workspace/WorkspaceFacts";
 import { Composer } from "./Composer";
 import { MergeQueue } from "./MergeQueue";
 import { NeedChoices, NeedDetails } from "./NeedInspector";
-import { KINDS, Queue } from "./Queue";
+import { type Followup, KINDS, Queue } from "./Queue";
 import { useSelection } from "./selection";
 import "./home.css";
 
@@ -21,13 +21,20 @@ export function Home() {
   const workspace = useWorkspace();
   const needs = useNeeds();
   const selection = useSelection(needs);
-  const [following, follow] = useState<string | null>(null);
+  const [following, setFollowing] = useState<Omit<Followup, "open">>({ key: null, outright: false });
+  const follow = (key: string | null, outright = false) => setFollowing({ key, outright });
   const { selected } = selection;
   const inspector = selected
     ? {
         title: KINDS[selected.kind].word,
         body: <NeedDetails need={selected} />,
-        footer: <NeedChoices need={selected} onAnswer={selection.expectAnswer} onNote={() => follow(selected.key)} />,
+        footer: (
+          <NeedChoices
+            need={selected}
+            onAnswer={selection.expectAnswer}
+            onNote={() => follow(selected.key, selected.kind === "handoff")}
+          />
+        ),
       }
     : workspace && {
         title: "Workspace",
@@ -47,7 +54,7 @@ export function Home() {
           <div className="home">
             <Start key={workspace.id} workspace={workspace} />
             <RecoveryBanner />
-            <Queue needs={needs} selection={selection} followup={{ key: following, open: follow }} />
+            <Queue needs={needs} selection={selection} followup={{ ...following, open: follow }} />
             <MergeQueue />
             <Fleet keyed={needs.length === 0} />
           </div>
@@ -99,9 +106,13 @@ function Fleet({ keyed }: { keyed: boolean }) {
   // Runs that rest until a person acts are in the queue above. An entrant rests here, until its rivals finish.
   const live = useRuns(
     scope,
-    ({ status, competing, archived }) => isActive(status) || (competing && status === "review" && !archived),
+    ({ status, competing, archived, parent }) =>
+      (isActive(status) && !parent) || (competing && status === "review" && !archived),
   );
-  const finished = useRuns(scope, ({ status, entrant_of }) => status === "landed" || (hasEnded(status) && !entrant_of))
+  const finished = useRuns(
+    scope,
+    ({ status, entrant_of, purpose }) => status === "landed" || (hasEnded(status) && !entrant_of && !purpose),
+  )
     .toSorted((a, b) => b.status_at - a.status_at)
     .slice(0, FINISHED_SHOWN);
   return (
@@ -113,7 +124,7 @@ function Fleet({ keyed }: { keyed: boolean }) {
           <ScopeSwitch />
         </div>
         {live.length > 0 ? (
-          <RunTable label="Fleet" runs={live} keyed={keyed} />
+          <RunTable label="Fleet" runs={live} keyed={keyed} beneath="current" />
         ) : (
           <p className="t3">No agent is at work. Describe a change above to start one.</p>
         )}
