@@ -94,7 +94,8 @@ async function standard(world, visit) {
   await app.type(field("What should change?"), "Think of an empty basket");
   await app.press("Enter");
   await app.see("An empty basket costs", NEEDS);
-  await app.click(button("Count every price", NEEDS));
+  // Focus selects it. Another click there could count as a double one.
+  await app.run((item) => item.focus(), await app.find(button("Count every price", NEEDS)));
   await app.see("Keep total a <b>plain</b> function", "aside[aria-label=Handoff]");
   await visit("handoff-to-approve");
 

@@ -13,6 +13,7 @@ type Props = { operation: Operation; flow: Flow; factory: Factory; selected: str
 
 /** Any smaller and its words cannot be read, so it scrolls instead. */
 const LEAST_ZOOM = 0.75;
+const SCROLLING_ZOOM = 0.9;
 const SCROLLBAR_PX = 10;
 
 function useFit(factory: Factory) {
@@ -26,7 +27,8 @@ function useFit(factory: Factory) {
     measure();
     return () => observer.disconnect();
   }, []);
-  return { box, zoom: Math.min(1, Math.max(LEAST_ZOOM, (room - SCROLLBAR_PX) / width)) };
+  const fit = Math.min(1, (room - SCROLLBAR_PX) / width);
+  return { box, zoom: fit < LEAST_ZOOM ? SCROLLING_ZOOM : fit };
 }
 
 /** The factory, with where the run and its branches have been and are. */

@@ -1,6 +1,6 @@
 import type { Flow, Operation } from "@contracts";
 import { Summary, senderOf } from "../handoff/HandoffCard";
-import { Button, DECISION, duration, Facts, plural, RiskTag, StateTag } from "../kit";
+import { Button, DECISION, duration, Facts, Part, plural, RiskTag, StateTag } from "../kit";
 import { Criteria } from "../review/Claims";
 import { Changes, Checks, Spend } from "../runs/facts";
 import { showInRun } from "./view";
@@ -48,7 +48,11 @@ export function Report({ operation, flow }: { operation: Operation; flow: Flow }
         }}
       />
       <Criteria operation={operation} />
-      {verdict && <Checks checks={verdict.checks} />}
+      {!!verdict?.checks.length && (
+        <Part title="Checks on the merged tree" note="run by Reeve">
+          <Checks checks={verdict.checks} />
+        </Part>
+      )}
     </section>
   );
 }

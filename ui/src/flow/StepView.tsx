@@ -7,7 +7,7 @@ import { Report } from "./Report";
 import { Unvisited, VisitDetails } from "./VisitDetails";
 import { type Pick, showInRun, useRunView } from "./view";
 import { costOfVisits, lookOfVisit } from "./visits";
-import { actorOf, EDGES } from "./words";
+import { besides, EDGES } from "./words";
 
 type Props = { operation: Operation; flow: Flow; factory: Factory | undefined };
 
@@ -43,7 +43,7 @@ export function StepView({ operation, flow, factory }: Props) {
               <Glyph look={lookOfVisit(operation, each)} />
               <span className="h tight">
                 <b className="cut">{each.step}</b>
-                <span className="cut t3">{actorOf(each)}</span>
+                <span className="cut t3">{besides(each.step, each)}</span>
                 {each.edge !== "failure" && EDGES[each.edge] && (
                   <Icon name="loop" tone="t3" small label={EDGES[each.edge]} />
                 )}

@@ -40,7 +40,12 @@ function Item({ operation, flow, step, first }: Omit<Props, "factory"> & { step:
   return (
     <li className="h" aria-current={current ? "step" : undefined}>
       {!first && <Icon name="arrow" tone="t3" />}
-      <button type="button" className="step" onClick={() => showInRun(operation.id, { steps: true, pick })}>
+      <button
+        type="button"
+        className="step"
+        title={step.id}
+        onClick={() => showInRun(operation.id, { steps: true, pick })}
+      >
         <span className="h">
           <Glyph look={look} />
           <b className="cut">{step.role ? actorOf(step) : step.id}</b>
@@ -49,10 +54,10 @@ function Item({ operation, flow, step, first }: Omit<Props, "factory"> & { step:
               ×{visits.length}
             </span>
           )}
-          {cost && cost !== "unknown" && <code className="end t3">{cost}</code>}
         </span>
         <span className={`about cut ${current && operation.status === "blocked" ? "attention" : "t3"}`}>
-          {current ? <Doing operation={operation} /> : profile ? `${step.id}, ${profile}` : look.word}
+          {current ? <Doing operation={operation} /> : (profile ?? look.word)}
+          {!current && cost && cost !== "unknown" && <code> {cost}</code>}
         </span>
       </button>
     </li>

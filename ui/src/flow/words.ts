@@ -28,3 +28,8 @@ export const accessOf = (tools: Tool[]) =>
   ]
     .filter(Boolean)
     .join(", ");
+
+/** Who takes a step, unless its name says so already. */
+export function besides(step: string, taker: Parameters<typeof actorOf>[0]) {
+  return actorOf(taker).toLowerCase() === step ? null : actorOf(taker);
+}

@@ -49,7 +49,7 @@ export function HandoffCard({ handoff, pending }: { handoff: Handoff; pending?: 
         facts={{
           Why: problem && <Said text={problem} />,
           ...(report && factsOf(report, handoff)),
-          [refused ? "Refused" : "Approved"]: decided_by && `By a person, through ${decided_by}`,
+          [refused ? "Refused" : "Approved"]: decided_by && `By a person (${decided_by})`,
         }}
       />
     </article>

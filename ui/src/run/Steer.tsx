@@ -4,7 +4,7 @@ import { clearSent, useDraft } from "../compose/draft";
 import { Prompt } from "../compose/Prompt";
 import { call } from "../host";
 import { Button, ErrorPanel, Icon, useKeys } from "../kit";
-import { agentOf, useAction, useLive, useRuntime } from "../state";
+import { agentOf, useAction, useLive, useRuntime, visitOf } from "../state";
 
 export function Steer({ operation }: { operation: Operation }) {
   const { id, status } = operation;
@@ -31,6 +31,7 @@ export function Steer({ operation }: { operation: Operation }) {
       : spent
         ? "Delivered once the limit is raised"
         : "Puts it back to work";
+  const listener = operation.flow && !visitOf(operation)?.role ? "the factory" : agentOf(operation);
   const waiting = outbox.filter(({ from }) => working && from === "person");
   return (
     <>
@@ -47,7 +48,7 @@ export function Steer({ operation }: { operation: Operation }) {
         draft={id}
         className="steer"
         label="Message"
-        placeholder={`${working ? "Steer" : "Write to"} ${agentOf(operation)}. Type @ to mention a file`}
+        placeholder={`${working ? "Steer" : "Write to"} ${listener}. Type @ to mention a file`}
         files={{ workspace: operation.workspace, operation: id }}
         keys={{ "mod+enter": ready && send(false), "mod+shift+enter": ready && send(working) }}
       >

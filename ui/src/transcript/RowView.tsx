@@ -2,7 +2,7 @@ import type { Answer, Subject } from "@contracts";
 import { memo } from "react";
 import { shallow } from "zustand/shallow";
 import { gist } from "../approval/answer";
-import { actorOf, EDGES } from "../flow/words";
+import { besides, EDGES } from "../flow/words";
 import { HandoffCard } from "../handoff/HandoffCard";
 import { clock, DECISION, Icon, plainOutput, RiskTag, shortId, Visible, Words } from "../kit";
 import { Attached } from "./Attached";
@@ -112,7 +112,7 @@ function Body({ item, ...folding }: Folding & { item: Item }) {
         <div className="event h step-begins">
           <Icon name={item.edge === "loop" || item.edge === "reopened" ? "loop" : "arrow"} />
           <b className="cut">{item.step}</b>
-          <span className="cut">{actorOf({ role: item.role, kind: item.step_kind })}</span>
+          <span className="cut">{besides(item.step, { role: item.role, kind: item.step_kind })}</span>
           <span className="cut t3">{item.profile}</span>
           {EDGES[item.edge] && <span className="tag">{EDGES[item.edge]}</span>}
           <hr />
