@@ -8,7 +8,7 @@ export type Subject = { name: string; source?: FactorySource; draft?: string };
 /** The TOML and the graph. `lead` is the one that was edited last; the other follows through the supervisor. */
 export type Doc = { text: string; selected: string | null } & (
   | { lead: "graph"; factory: Factory }
-  | { lead: "text"; factory: Factory | null }
+  | { lead: "text"; factory: Factory | null /** For a text that names none. */; name?: string }
 );
 
 /** What the edits began from. */

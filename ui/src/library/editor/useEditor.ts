@@ -22,6 +22,9 @@ export const docOf = ({ text, factory }: Base, selected: string | null = null): 
 const differs = (base: Base, doc: Doc) =>
   doc.text !== base.text || (doc.lead === "graph" && JSON.stringify(doc.factory) !== JSON.stringify(base.factory));
 
+export const nameOf = (doc: Doc, subject: Subject) =>
+  doc.factory?.name ?? (doc.lead === "text" ? doc.name : undefined) ?? subject.name;
+
 export const textOf = async (doc: Doc) =>
   doc.lead === "text" ? doc.text : call("factory.render", { factory: doc.factory, base: doc.text });
 
@@ -44,7 +47,7 @@ function open({ subject, base, doc }: Unsaved) {
     undo: () => step(undo),
     redo: () => step(redo),
     select: (selected: string | null) => amend({ ...now(), selected }),
-    write: (text: string) => put({ ...now(), lead: "text", text, factory: null }, "TOML"),
+    write: (text: string) => put({ ...now(), lead: "text", text, factory: null, name: nameOf(now(), subject) }, "TOML"),
     /** `into` names the field that is being typed in. */
     edit(change: (edit: Edit) => Edit | Factory, into?: string) {
       const { factory, selected, text } = now();
@@ -106,7 +109,8 @@ export function useEditor(opened: Unsaved) {
     };
   }, [actions]);
 
-  const question = doc.lead === "text" ? { text: doc.text, name: opened.subject.name } : { factory: doc.factory };
+  const question =
+    doc.lead === "text" ? { text: doc.text, name: doc.name ?? opened.subject.name } : { factory: doc.factory };
   const validation = useQuery("factory.validate", question);
   const parsed = validation.data?.factory;
   useEffect(() => {

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call, toApiError } from "../../host";
 import { hasUnread, useKeys } from "../../kit";
 import { announce, replace, useAction } from "../../state";
-import { baseOf, docOf, type Editor, textOf } from "./useEditor";
+import { baseOf, docOf, type Editor, nameOf, textOf } from "./useEditor";
 
 export type Saving = ReturnType<typeof useSave>;
 
@@ -21,8 +21,8 @@ export function useSave({ actions, changed }: Editor) {
         throw { code: "invalid_request", message: "A step's budget cannot be read.", hint: "Correct it or empty it." };
       }
       const text = await textOf(doc);
-      const name =
-        (doc.factory ?? (await call("factory.validate", { text, name: subject.name })).factory)?.name ?? subject.name;
+      const named = nameOf(doc, subject);
+      const name = doc.factory?.name ?? (await call("factory.validate", { text, name: named })).factory?.name ?? named;
       const inPlace = subject.source === "library" && name === subject.name;
       const revision = over ?? (inPlace ? actions.store.getState().base.version : 0);
       let saved: FactoryFile;
