@@ -217,7 +217,8 @@ async function improving(world, visit) {
     await app.press("Control+8");
     await app.click(button("Improvements", "[aria-label=Page]"));
     await app.click(button("Propose an improvement"));
-    await app.type(field("New text"), text);
+    await app.find("dialog textarea:focus");
+    await app.run((pasted) => document.execCommand("insertText", false, pasted), text);
     if (factory) await app.click(`dialog option[value=${factory}]`);
     await app.click(button(/^Propose$/, "dialog"));
   };

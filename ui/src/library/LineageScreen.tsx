@@ -17,7 +17,11 @@ const VIEWS = [
 ] as const;
 
 const storyOf = ({ origin, parent }: FactoryVersion) =>
-  parent === null ? ORIGINS[origin] : `${ORIGINS[origin]} ${origin === "rolled_back" ? "to" : "from"} v${parent}`;
+  parent === null
+    ? origin === "edited"
+      ? "Created"
+      : ORIGINS[origin]
+    : `${ORIGINS[origin]} ${origin === "rolled_back" ? "to" : "from"} v${parent}`;
 
 /** Every version of a factory in the library: where each came from, what it changed, and the way back to it. */
 export function LineageScreen({ name }: { name: string }) {

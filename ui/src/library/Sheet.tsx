@@ -1,5 +1,5 @@
 import type { ReactNode } from "react";
-import { Button, Dialog, onKeys } from "../kit";
+import { Button, Dialog, onKeys, Scroll } from "../kit";
 import "./library.css";
 
 type Props = {
@@ -17,20 +17,20 @@ type Props = {
 export function Sheet({ title, onClose, onSubmit, cancel = "Cancel", wide, buttons, children }: Props) {
   return (
     <Dialog label={title} className={`factory-sheet ${wide ? "wide" : ""}`} onClose={onClose}>
-      <h2 className="subject prose">{title}</h2>
-      {/* biome-ignore lint/a11y: it scrolls by keyboard, and any field in it can submit */}
-      <div className="scroll v" tabIndex={0} onKeyDown={onKeys({ "mod+enter": onSubmit })}>
-        {children}
-      </div>
-      <div className="foot h wrap right">
-        <Button hint="escape" onClick={onClose}>
-          {cancel}
-        </Button>
-        {buttons}
+      {/* biome-ignore lint/a11y/noStaticElementInteractions: any control in it can submit */}
+      <div onKeyDown={onKeys({ "mod+enter": onSubmit })}>
+        <h2 className="subject prose">{title}</h2>
+        <Scroll className="v">{children}</Scroll>
+        <div className="foot h wrap right">
+          <Button ref={focusFirst} hint="escape" onClick={onClose}>
+            {cancel}
+          </Button>
+          {buttons}
+        </div>
       </div>
     </Dialog>
   );
 }
 
-/** A `ref` for the field that a dialog opens on. React's own `autoFocus` acts before the dialog is shown. */
+/** A `ref` for what a dialog opens on; of several, the first. React's own `autoFocus` acts before the dialog is shown. */
 export const focusFirst = (field: HTMLElement | null) => field?.setAttribute("autofocus", "");

@@ -1,5 +1,5 @@
 import type { Edge, Factory, StepKind, Visit } from "@contracts";
-import { memo, type ReactNode, type Ref, useId, useLayoutEffect, useMemo } from "react";
+import { memo, type ReactNode, type Ref, useId, useLayoutEffect, useMemo, useRef, useState } from "react";
 import { Icon, type IconName, type Look, onKeys, type Tone, visible } from "../../kit";
 import { joinOf, KINDS, summaryOf } from "../kinds";
 import { type Box, draw, type Line, pathsOf } from "./drawing";
@@ -27,20 +27,36 @@ type Props = {
   onSelect?: (id: string | null) => void;
   /** Called for Enter or a double click. */
   onOpen?: (id: string) => void;
+  /** Unless given, it shrinks a little if that makes it fit the width. */
   zoom?: number;
   ref?: Ref<HTMLDivElement>;
   /** Draws over the selected step. */
   handles?: (box: Box) => ReactNode;
 };
 
+const LEGIBLE = 0.8;
+const SCROLLBAR = 10;
+
 export const stepAt = (target: EventTarget | null) =>
   (target instanceof Element && target.closest<HTMLElement>("[data-step]")?.dataset.step) || null;
 
 /** A factory, laid out by itself. It fills a flex or grid parent, and scrolls. */
-export function FactoryGraph({ factory, label, states, taken, selected = null, zoom = 1, ...props }: Props) {
+export function FactoryGraph({ factory, label, states, taken, selected = null, ...props }: Props) {
   const { onSelect, onOpen, handles, ref } = props;
   const grid = useMemo(() => layOut(factory), [factory]);
   const { width, height, boxes, lines } = useMemo(() => draw(grid), [grid]);
+  const room = useRef<HTMLDivElement>(null);
+  const [fitting, setFitting] = useState(1);
+  const zoom = props.zoom ?? fitting;
+  useLayoutEffect(() => {
+    const frame = room.current?.parentElement;
+    if (!frame || props.zoom) return;
+    const fit = () => setFitting(Math.max(LEGIBLE, Math.min(1, (frame.offsetWidth - SCROLLBAR) / width)));
+    const sizes = new ResizeObserver(fit);
+    sizes.observe(frame);
+    fit();
+    return () => sizes.disconnect();
+  }, [width, props.zoom]);
   const prefix = useId();
   const idOf = (step: string) => prefix + encodeURIComponent(step);
   const current = boxes.find(({ cell }) => cell.kind === "step" && cell.step?.id === selected);
@@ -76,7 +92,7 @@ export function FactoryGraph({ factory, label, states, taken, selected = null, z
       onClick={({ target }) => onSelect?.(stepAt(target))}
       onDoubleClick={({ target }) => selected !== null && stepAt(target) === selected && onOpen?.(selected)}
     >
-      <div className="graph-room" style={{ width: width * zoom, height: height * zoom }}>
+      <div ref={room} className="graph-room" style={{ width: width * zoom, height: height * zoom }}>
         <div style={{ width, height, scale: zoom === 1 ? undefined : zoom }}>
           <svg width={width} height={height} aria-hidden>
             <Arrows lines={dim} />

@@ -128,8 +128,9 @@ export function pathsOf(points: Point[]): { line: string; head: string } {
     const step = (from: number, to: number) => from + Math.sign(to - from) * Math.min(by, Math.abs(to - from) / 2);
     return [step(x, toX), step(y, toY)];
   };
-  const line = points.map((point, at) => {
-    const [before, after] = [points[at - 1], points[at + 1]];
+  // From the far end, so that the dashes of edges that share a lane fall on each other.
+  const line = points.toReversed().map((point, at, all) => {
+    const [before, after] = [all[at - 1], all[at + 1]];
     if (!before || !after) return `${before ? "L" : "M"}${point}`;
     return `L${toward(point, before, CORNER)}Q${point} ${toward(point, after, CORNER)}`;
   });

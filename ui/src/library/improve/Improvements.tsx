@@ -6,7 +6,7 @@ import { hunksOf } from "../Patch";
 import { showImprovement } from "../routes";
 import { useFollowed } from "./follow";
 import { ProposeDialog } from "./Propose";
-import { PROGRESS, titleOf } from "./words";
+import { PROGRESS, PROPOSERS, titleOf } from "./words";
 import "./improve.css";
 
 /** J and K move the focus through the rows of the page's table. */
@@ -78,7 +78,9 @@ export function Improvements({ tabs }: { tabs: ReactNode }) {
                     <td>
                       <State look={PROGRESS[each.status]} />
                     </td>
-                    <td className="cut t2">{visible(each.rationale)}</td>
+                    <td className="cut t2">
+                      {visible(each.rationale) || `From ${PROPOSERS[each.proposer].toLowerCase()}`}
+                    </td>
                     <td>
                       <Lines stat={editStat([{ path: "", diff: hunksOf(each.diff) }])} />
                     </td>
