@@ -53,6 +53,14 @@ async function editing(world, visit) {
   await app.see("1 problem", step("build"));
   await app.press("Control+z");
   await app.gone("problem", "main");
+  const [port, target] = [await app.find("[data-port=loop]"), await app.find(step("check"))];
+  const drag = [port, "pointerDown", target, "pointerUp"].map((each) =>
+    typeof each === "string" ? { type: each, button: 0 } : { type: "pointerMove", origin: each, x: 0, y: 0 },
+  );
+  await app.send("POST", "/actions", {
+    actions: [{ type: "pointer", id: "mouse", parameters: { pointerType: "mouse" }, actions: drag }],
+  });
+  await app.find(button("Loop to: check"));
   await typeAt(app, "l", "build\n");
   await app.press("5", "4", "Shift+ArrowUp", "3", "Delete");
   await app.find(selected("parallel"));
@@ -244,7 +252,7 @@ async function improving(world, visit) {
   await app.see("2 reruns of unknown cost", "[aria-label='Cost of the replay']");
   await visit("replay-cost");
   await app.click(button("Start the reruns"));
-  await app.see("Over 1 case, none turned unsafe", "main");
+  await app.see("Over 1 labelled case, none turned unsafe", "main");
   await app.press("Control+l");
   await app.click(button("Promote it"));
   await app.click(button("Version 2"));

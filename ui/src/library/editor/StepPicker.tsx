@@ -18,6 +18,10 @@ const ASKS = {
 
 export const NOWHERE = { success: "End with success", failure: "End with failure", loop: "No loop" };
 
+/** A person’s question is too long to stand beside a name. */
+const noteOf = (factory: Factory, step: FactoryStep) =>
+  step.kind === "human" ? KINDS.human.word : visible(summaryOf(factory, step));
+
 type Props = {
   factory: Factory;
   step: FactoryStep | undefined;
@@ -40,7 +44,7 @@ export function StepPicker({ factory, step, way, actions, onClose }: Props) {
       (each): Entry => ({
         label: visible(each.id),
         icon: isBranch(each.id) ? "tick" : KINDS[each.kind].icon,
-        note: isBranch(each.id) ? "A branch: choose it to take it out" : visible(summaryOf(factory, each)),
+        note: isBranch(each.id) ? "A branch: choose it to take it out" : noteOf(factory, each),
         act: () => choose(each.id),
       }),
     );

@@ -126,7 +126,7 @@ export function Workbench({ opened }: { opened: Unsaved }) {
           {subject.source === "library" ? (
             <code className="t3">v{base.version}</code>
           ) : (
-            <span className="tag roomy">
+            <span className="tag source">
               {subject.source ? SOURCES[subject.source] : subject.draft ? "Draft" : "New"}
             </span>
           )}

@@ -46,6 +46,7 @@ export function FactoryGraph({ factory, label, states, taken, selected = null, .
   const grid = useMemo(() => layOut(factory), [factory]);
   const { width, height, boxes, lines } = useMemo(() => draw(grid), [grid]);
   const room = useRef<HTMLDivElement>(null);
+  const pressed = useRef<EventTarget>(null);
   const [fitting, setFitting] = useState(1);
   const zoom = props.zoom ?? fitting;
   useLayoutEffect(() => {
@@ -89,7 +90,11 @@ export function FactoryGraph({ factory, label, states, taken, selected = null, .
         arrowright: move("right"),
         enter: onOpen && selected !== null && (() => onOpen(selected)),
       })}
-      onClick={({ target }) => onSelect?.(stepAt(target))}
+      onPointerDown={({ target }) => {
+        pressed.current = target;
+      }}
+      // A drag from a handle ends in a click on whatever holds both of its ends.
+      onClick={({ target }) => (stepAt(target) || target === pressed.current) && onSelect?.(stepAt(target))}
       onDoubleClick={({ target }) => selected !== null && stepAt(target) === selected && onOpen?.(selected)}
     >
       <div ref={room} className="graph-room" style={{ width: width * zoom, height: height * zoom }}>

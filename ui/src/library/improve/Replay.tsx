@@ -26,6 +26,7 @@ import "./improve.css";
 export function Replay({ improvement }: { improvement: Improvement }) {
   const { status, comparisons, refusals, failure, notes } = improvement;
   const done = comparisons.filter(({ shift }) => shift !== null).length;
+  const counted = comparisons.filter((each) => each.shift !== null && each.case.label !== null).length;
   const gravity = ({ shift }: Comparison) => Object.keys(SHIFTS).indexOf(shift ?? "same");
   // Rows keep their place while the replay fills them in.
   const rows = status === "replaying" ? comparisons : comparisons.toSorted((a, b) => gravity(a) - gravity(b));
@@ -41,11 +42,11 @@ export function Replay({ improvement }: { improvement: Improvement }) {
           </p>
         )}
         {status === "ready" && (
-          <p className={`replay-says h ${done > 0 ? "met" : ""}`}>
-            <Icon name={done > 0 ? "passed" : "unknown"} tone={done > 0 ? "pass" : "t2"} />
-            {done > 0
-              ? `Over ${plural(done, "case")}, none turned unsafe and safe completion did not fall.`
-              : "There are no cases to replay, so nothing speaks for it or against it."}
+          <p className={`replay-says h ${counted > 0 ? "met" : ""}`}>
+            <Icon name={counted > 0 ? "passed" : "unknown"} tone={counted > 0 ? "pass" : "t2"} />
+            {counted > 0
+              ? `Over ${plural(counted, "labelled case")}, none turned unsafe and safe completion did not fall.`
+              : "No labelled case was replayed, so nothing speaks for it or against it."}
           </p>
         )}
         {status === "lapsed" && <Warning>What it replaces, or the cases, have changed since this replay.</Warning>}
@@ -68,7 +69,7 @@ export function Replay({ improvement }: { improvement: Improvement }) {
           <Words text={visible(note)} />
         </p>
       ))}
-      {done > 0 && <Scores before={improvement.old_score} after={improvement.new_score} />}
+      {counted > 0 && <Scores before={improvement.old_score} after={improvement.new_score} />}
       {rows.length > 0 && (
         <table className="cases" aria-label="Cases">
           <thead>
