@@ -168,6 +168,7 @@ async function branches(world, visit) {
   await visit("factory-branches");
   await app.press("w");
   await app.write("Any will do\n");
+  await until("it to ask again", () => app.run(() => document.querySelector(".question .field")?.value === ""));
   await app.click(button("docs", "[aria-label=Branches]"));
   await app.see(/Any will do[\s\S]*Says it is blocked/, LOG);
   await app.see("Which language?", "[aria-label=Question]");
