@@ -59,6 +59,13 @@ pub async fn add(caller: &Caller, AddRuntime { file, text, replace }: AddRuntime
     {
         return taken(format!("{} holds the runtime {other}", path.display()), "Rename that file.");
     }
+    let namesake = supervisor.store.read(|tx| tx.profile(name)).ok().filter(|profile| profile.spec.runtime != name);
+    if namesake.is_some() && !registry.agents.contains_key(name) {
+        return taken(
+            format!("There is a profile named {name} already"),
+            "Remove it, or give the manifest another `name`.",
+        );
+    }
     let is_the_same = config::read(&path)? == text.as_bytes();
     if (registry.agents.contains_key(name) || path.exists()) && !is_the_same && replace != Some(true) {
         return taken(format!("There is a runtime named {name} already"), "`--force` replaces it.");

@@ -156,6 +156,7 @@ impl<'a> Client<'a> {
     /// An agent that cannot be steered would drop its turn for a new prompt, so what it is told waits for the end.
     fn speak(&mut self, turn: &mut Turn) {
         while self.phase == Phase::Working
+            && !self.interrupted
             && (self.terms.can.steer || !self.is_prompting())
             && let Some((prompt, message)) = self.unsaid.pop_front()
         {

@@ -80,6 +80,7 @@ impl Manifest {
             ("permissions", plain && can.permissions),
             ("reports_tokens", plain && can.reports_tokens),
             ("reports_cost", (plain || driver == Driver::Codex) && can.reports_cost),
+            ("server_program", !plain && driver != Driver::Acp && self.uses(&["server_program"])),
             ("acp", driver != Driver::Acp && self.acp.is_some()),
             ("folder", matches!(driver, Driver::Claude | Driver::Codex) && !self.folders.is_empty()),
         ];
