@@ -15,7 +15,7 @@ async function openRun(app, title) {
   await app.see(title, "h1");
 }
 
-const choose = (app, label, value) => app.click(`select[aria-label=${label}] option[value=${value}]`);
+const choose = (app, label, value) => app.click(`select[aria-label='${label}'] option[value=${value}]`);
 
 scenario("requests from two workspaces are answered in one queue, by key", async (world) => {
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
@@ -62,7 +62,7 @@ scenario("a new profile gets a mention, a file and a pasted image, and can be st
   await app.see("revision 1", "[aria-label=Profile]");
 
   await app.press("Control+n");
-  await choose(app, "Agent", "echo");
+  await choose(app, "Agent, factory or team", "echo");
   await app.type(field("Objective"), "Read @ledg");
   await app.find(role("option", "ledger.txt"));
   await app.press("Enter");

@@ -3,7 +3,6 @@ import { copyText } from "../host";
 import { Button, Dialog, ErrorPanel, Scroll } from "../kit";
 import { useAction, useQuery } from "../state";
 import { Markdown } from "../transcript/Markdown";
-import "../transcript/transcript.css";
 
 export function ReceiptDialog({ operation, onClose }: { operation: string; onClose: () => void }) {
   const { data, error, reload } = useQuery("receipt.get", { operation });

@@ -1,9 +1,16 @@
 import type { Operation } from "@contracts";
 import { create } from "zustand";
+import type { LibraryPage } from "../library/pages";
+import type { Subject } from "../library/unsaved";
 import type { SettingsPage } from "../settings/pages";
 
 export type Route =
-  | { screen: "home" | "runs" | "reviews" | "agents" | "spend" | "recovery" }
+  | { screen: "home" | "runs" | "reviews" | "schedules" | "spend" | "recovery" }
+  | { screen: "agents"; page?: "teams" }
+  | { screen: "factories"; page?: LibraryPage }
+  | ({ screen: "factory" } & Subject)
+  | { screen: "lineage"; name: string }
+  | { screen: "improvement"; improvement: string }
   | { screen: "settings"; page?: SettingsPage }
   | { screen: "run" | "review"; operation: string };
 
@@ -31,6 +38,9 @@ export function go(route: Route) {
   useNavigation.setState({ route, history: [...history, from].slice(-HISTORY_KEPT) });
 }
 
+/** Goes there in place of the present screen, to which Esc will not return. */
+export const replace = (route: Route) => useNavigation.setState({ route });
+
 export function back() {
   const { history } = useNavigation.getState();
   const route = history.at(-1);
@@ -48,5 +58,5 @@ export function showEverywhere(everywhere: boolean) {
 }
 
 /** Opens a run where it wants attention: at its review, if it waits for one. */
-export const openRun = ({ id, status, archived }: Operation) =>
-  go({ screen: status === "review" && !archived ? "review" : "run", operation: id });
+export const openRun = ({ id, status, archived, purpose }: Operation) =>
+  go({ screen: status === "review" && !archived && !purpose ? "review" : "run", operation: id });
