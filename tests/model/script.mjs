@@ -103,5 +103,6 @@ export function toolCall(step, tools) {
   if (find(call.name)) return { ...find(call.name), input: call.input };
   // Codex's default models reach most tools from JavaScript, through a single one.
   if (!find("exec")) throw new Error(`the client offers no tool named ${call.name}`);
-  return { ...find("exec"), input: `text(await tools.${call.name}(${JSON.stringify(call.input)}));` };
+  const named = `tools[ALL_TOOLS.find(({ name }) => name.endsWith("${call.name}")).name]`;
+  return { ...find("exec"), input: `text(await ${named}(${JSON.stringify(call.input)}));` };
 }

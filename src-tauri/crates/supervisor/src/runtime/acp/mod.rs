@@ -57,7 +57,7 @@ pub struct Client<'a> {
     denied: bool,
     /// The entry that text is streaming to, and the agent's own id for that message.
     streaming: Option<(String, Option<wire::MessageId>)>,
-    calls: Calls,
+    calls: Calls<'a>,
     meter: Meter<'a>,
 }
 
@@ -76,7 +76,7 @@ impl<'a> Client<'a> {
             launch.session.as_deref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
         Self {
             meter: Meter::new(terms.quirks, &session),
-            calls: Calls::new(launch.sandbox.work(), terms.quirks.exit_code.clone()),
+            calls: Calls::new(launch.sandbox.work(), terms.quirks),
             terms,
             launch,
             offers: wire::AgentCapabilities::default(),

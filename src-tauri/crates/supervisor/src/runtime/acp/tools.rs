@@ -10,15 +10,16 @@ use serde_json::Value;
 use crate::basics::new_id;
 use crate::runtime::Report;
 use crate::runtime::edits::{between, relative};
+use crate::runtime::manifest::Quirks;
 use crate::runtime::turn::{Tool, Turn, items, text};
 
 /// Beyond so many that are open, the rest are shown but not remembered.
 const MAX_OPEN: usize = 256;
 
 /// The calls that have not ended. Each update gives only the fields that have changed.
-pub struct Calls {
+pub struct Calls<'a> {
     work: PathBuf,
-    exit_code: Option<String>,
+    quirks: &'a Quirks,
     open: HashMap<String, Call>,
 }
 
@@ -29,20 +30,27 @@ struct Call {
     edits: Vec<FileEdit>,
 }
 
-impl Calls {
-    pub fn new(work: &Path, exit_code: Option<String>) -> Self {
-        Self { work: work.into(), exit_code, open: HashMap::new() }
+impl<'a> Calls<'a> {
+    pub fn new(work: &Path, quirks: &'a Quirks) -> Self {
+        Self { work: work.into(), quirks, open: HashMap::new() }
     }
 
     /// An agent says of a command that it was made to stop that it has completed.
     pub fn update(&mut self, update: wire::ToolCallUpdate, interrupted: bool, turn: &mut Turn) {
-        let (id, call) = self.merge(update, turn);
+        let (id, call) = self.merge(update);
         let told = &call.told;
+        if !(self.quirks.announces_early && told.status == wire::ToolCallStatus::Pending) {
+            self.show(&id, &call, turn);
+        }
         if !matches!(told.status, wire::ToolCallStatus::Completed | wire::ToolCallStatus::Failed) {
             return self.keep(id, call);
         }
-        let code =
-            self.exit_code.as_ref().zip(told.raw_output.as_ref()).and_then(|(at, raw)| raw.pointer(at)?.as_i64());
+        let code = self
+            .quirks
+            .exit_code
+            .as_ref()
+            .zip(told.raw_output.as_ref())
+            .and_then(|(at, raw)| raw.pointer(at)?.as_i64());
         let failed = told.status == wire::ToolCallStatus::Failed
             || code.is_some_and(|code| code != 0)
             || interrupted && told.kind == wire::ToolKind::Execute && code.is_none();
@@ -54,7 +62,8 @@ impl Calls {
     pub fn asked(&mut self, update: wire::ToolCallUpdate, turn: &mut Turn) -> (Subject, String) {
         // A call may ask more than once, and for something other than itself, such as a folder.
         let title = update.fields.title.clone();
-        let (id, call) = self.merge(update, turn);
+        let (id, call) = self.merge(update);
+        self.show(&id, &call, turn);
         let input = call.told.raw_input.clone().unwrap_or_default();
         let subject = match call.told.kind {
             wire::ToolKind::Execute => {
@@ -78,8 +87,8 @@ impl Calls {
         }
     }
 
-    /// The call as it is now, which the transcript then shows.
-    fn merge(&mut self, update: wire::ToolCallUpdate, turn: &mut Turn) -> (String, Call) {
+    /// The call as it is now.
+    fn merge(&mut self, update: wire::ToolCallUpdate) -> (String, Call) {
         let (id, fields) = (update.tool_call_id.to_string(), update.fields);
         let mut call = self.open.remove(&id).unwrap_or_else(|| {
             let told = wire::ToolCall::new(update.tool_call_id, "");
@@ -97,12 +106,15 @@ impl Calls {
         if !edits.is_empty() {
             call.edits = edits;
         }
-        let tool = call.describe(&self.work);
-        match turn.tool(&id) {
-            Some(shown) if shown.summary == tool.summary && shown.edits == tool.edits => turn.progressed = true,
-            _ => turn.begin_tool(&id, tool),
-        }
         (id, call)
+    }
+
+    fn show(&self, id: &str, call: &Call, turn: &mut Turn) {
+        let tool = call.describe(&self.work);
+        match turn.tool(id) {
+            Some(shown) if shown.summary == tool.summary && shown.edits == tool.edits => turn.progressed = true,
+            _ => turn.begin_tool(id, tool),
+        }
     }
 }
 
@@ -145,7 +157,7 @@ impl Call {
 
 /// Few agents name their tools, but many begin by giving the name as the title.
 fn name(fields: &wire::ToolCallUpdateFields) -> String {
-    let title = fields.title.as_deref().and_then(|title| title.split('(').next()).unwrap_or_default();
+    let title = fields.title.as_deref().and_then(|title| title.split('(').next()).unwrap_or_default().trim_end();
     let is_word = !title.is_empty() && title.chars().all(|letter| letter.is_alphanumeric() || "_-".contains(letter));
     let usual = match fields.kind.unwrap_or_default() {
         wire::ToolKind::Execute => "Shell",
