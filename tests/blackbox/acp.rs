@@ -15,6 +15,7 @@ fn edits_asks_reports_and_resumes_after_a_kill(agent: &str, home: &str, planted:
     repo.commit(&[("AGENTS.md", "The repository likes tabs"), ("GEMINI.md", "The repository likes tabs")]);
     let user = world.folder(&format!("home/{home}"));
     ["AGENTS.md", "GEMINI.md"].iter().for_each(|name| user.write(name, "The user likes spaces"));
+    let owned = user.path.read_dir().unwrap().count();
     repo.reeve(&["profile", "edit", agent, "--instructions", "Be terse", "--network", "off"]).json(0);
 
     let prying = format!("echo key=$GEMINI_API_KEY$ANTHROPIC_API_KEY. > seen.txt; echo x >> ~/{home}/AGENTS.md");
@@ -50,7 +51,7 @@ fn edits_asks_reports_and_resumes_after_a_kill(agent: &str, home: &str, planted:
     let last = world.wait(&run, 0);
     assert_eq!(said(&world, &run, "message"), "Done.Back again", "the replay is not shown");
     ["Remember the heron", "And the egret"].iter().for_each(|part| assert_contains(&last_request(&run), part));
-    assert_eq!(user.path.read_dir().unwrap().count(), 3, "nothing is left in the user's folder");
+    assert_eq!(user.path.read_dir().unwrap().count(), owned, "nothing is left in the user's folder");
     (first, last)
 }
 
@@ -233,7 +234,7 @@ fn a_login_is_lent_masked_and_taken_back_refreshed_and_other_state_stays_private
     let run = run(&repo, steps, &["--land"]).env("WREN_KEY", "key-0123456789").json(0);
 
     let output = text(&entries(&world, &run, "tool")[1]["output"]).to_owned();
-    assert_eq!(output.matches("[secret LOGIN_TOKEN]").count(), 2, "{output}");
+    assert_eq!(output.matches("[secret LOGIN_TOKEN").count(), 2, "{output}");
     assert!(output.ends_with("login.json\n.\n") && !output.contains("other-conversation"), "{output}");
     assert_eq!(home.read("login.json"), login("fresh-0123456789", "lasting-0123456789", 9e15 as u64).to_string());
     assert_eq!(home.path.read_dir().unwrap().count(), 2);

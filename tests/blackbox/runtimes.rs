@@ -39,7 +39,7 @@ fn an_added_agent_has_a_profile_until_it_is_removed() {
     world.reeve(&["profile", "remove", "second"]).json(0);
     world.reeve(&["runtime", "remove", "wren"]).json(0);
     assert_eq!(listed(&world, "wren"), None);
-    world.reeve(&["profile", "show", "wren"]).refused("not_found");
+    world.reeve(&["profile", "show", "wren"]).refused("unknown_profile");
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn an_out_of_tree_agent_passes_conformance() {
     let results = world.reeve(&["runtime", "check", &world.write("wren.toml", WREN)]).json(0);
     assert_eq!((with_status(&results, "passed").len(), &results["passed"]), (11, &json!(true)), "{results}");
     assert_eq!(world.processes(), [""; 0]);
-    world.reeve(&["profile", "show", "wren"]).refused("not_found");
+    world.reeve(&["profile", "show", "wren"]).refused("unknown_profile");
 }
 
 #[test]
@@ -142,7 +142,11 @@ fn conformance_names_each_broken_promise_and_skips_what_is_not_claimed() {
     let flawed = |flaws: &str| WREN.replace(r#""--acp""#, flaws);
 
     let results = check(flawed(r#""deaf", "forgetful", "mute", "pushy", "uncounted""#).replace("steer = true", ""), 1);
-    assert_eq!(with_status(&results, "failed"), ["handoff", "usage", "resume", "permission_deny", "interrupt"]);
+    assert_eq!(
+        with_status(&results, "failed"),
+        ["handoff", "usage", "resume", "permission_deny", "interrupt"],
+        "{results}"
+    );
     assert_eq!(with_status(&results, "skipped"), ["steer"]);
     assert!(items(&results["checks"]).iter().all(|it| (it["status"] == "failed") == it["hint"].is_string()));
 

@@ -28,7 +28,9 @@ impl World {
         let root = tempfile::Builder::new().prefix("reeve-test.").tempdir_in("/var/tmp").unwrap();
         let (home, data) = (root.path().join("home"), root.path().join("data"));
         let offline_home = PathBuf::from(std::env::var_os("HOME").unwrap());
-        for file in [".gitconfig", ".codex/config.toml", ".gemini/settings.json", ".config/opencode/opencode.json"] {
+        fs::create_dir_all(home.join(".config/opencode/node_modules")).unwrap();
+        let opencode = [".config/opencode/opencode.json", ".config/opencode/package-lock.json"];
+        for file in [".gitconfig", ".codex/config.toml", ".gemini/settings.json"].into_iter().chain(opencode) {
             fs::create_dir_all(home.join(file).parent().unwrap()).unwrap();
             fs::copy(offline_home.join(file), home.join(file)).unwrap();
         }

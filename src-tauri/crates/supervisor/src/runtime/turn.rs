@@ -116,8 +116,10 @@ impl Turn {
     /// Joins a piece of text to the one before it, if that has not left yet.
     fn stream(&mut self, mut piece: EntryBody) {
         (self.progressed, self.refusals) = (true, 0);
+        let kind = std::mem::discriminant(&piece);
         let Some((id, more)) = streamed(&mut piece).filter(|(_, more)| !more.is_empty()) else { return };
         if let Some(Report::Entry(last)) = self.reports.last_mut()
+            && std::mem::discriminant(last) == kind
             && let Some((_, text)) = streamed(last).filter(|(last, _)| *last == id)
         {
             return text.push_str(more);
