@@ -7,7 +7,7 @@ import { Report } from "./Report";
 import { Unvisited, VisitDetails } from "./VisitDetails";
 import { type Pick, showInRun, useRunView } from "./view";
 import { costOfVisits, lookOfVisit } from "./visits";
-import { actorOf, EDGES } from "./words";
+import { besides, EDGES } from "./words";
 
 type Props = { operation: Operation; flow: Flow; factory: Factory | undefined };
 
@@ -31,9 +31,11 @@ export function StepView({ operation, flow, factory }: Props) {
   const defined = factory?.steps.find(({ id }) => id === (visit?.step ?? step));
   return (
     <div className="step-view">
-      <div className="live-graph">
-        {factory && <LiveGraph operation={operation} flow={flow} factory={factory} selected={defined?.id} />}
-      </div>
+      {factory ? (
+        <LiveGraph operation={operation} flow={flow} factory={factory} selected={defined?.id} />
+      ) : (
+        <div className="live-graph" />
+      )}
       <ol ref={list} className="visits" aria-label="Steps taken">
         {visits.map((each, row) => (
           <li key={row}>
@@ -41,7 +43,7 @@ export function StepView({ operation, flow, factory }: Props) {
               <Glyph look={lookOfVisit(operation, each)} />
               <span className="h tight">
                 <b className="cut">{each.step}</b>
-                <span className="cut t3">{actorOf(each)}</span>
+                <span className="cut t3">{besides(each.step, each)}</span>
                 {each.edge !== "failure" && EDGES[each.edge] && (
                   <Icon name="loop" tone="t3" small label={EDGES[each.edge]} />
                 )}
