@@ -1,6 +1,6 @@
 //! Adding workspaces, looking into them and configuring them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use reeve_contracts::commands::{ConfigureWorkspace, FindFiles, TrustWorkspace, TrySettings};
 use reeve_contracts::{
@@ -15,8 +15,9 @@ use crate::basics::{digest, new_id, now};
 use crate::config::policy::{self, Layer};
 use crate::config::propose;
 use crate::folders::write_atomically;
-use crate::git::Repo;
-use crate::git::locate::{Location, locate};
+use crate::git::locate::{Location, git_dir_of, locate};
+use crate::git::{self, Repo};
+use crate::process::Env;
 use crate::store::Mutation;
 use crate::supervisor::Supervisor;
 use crate::{gate, runtime, spares};
@@ -24,10 +25,8 @@ use crate::{gate, runtime, spares};
 const MAX_MATCHES: usize = 50;
 const UNSAVED: &str = "The settings";
 
-async fn locate_typed(caller: &Caller, path: &str) -> Result<Location> {
-    let env = caller.env().await;
-    let in_home = path.strip_prefix("~/").zip(env.home()).map(|(rest, home)| home.join(rest));
-    locate(in_home.as_deref().unwrap_or(Path::new(path)), &env).await
+fn as_typed(path: &str, env: &Env) -> PathBuf {
+    path.strip_prefix("~/").zip(env.home()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
 pub fn new_workspace(Location { git_dir, path }: Location) -> Workspace {
@@ -37,8 +36,16 @@ pub fn new_workspace(Location { git_dir, path }: Location) -> Workspace {
 }
 
 pub async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Workspace> {
-    let found = new_workspace(locate_typed(caller, path).await?);
-    let repo = caller.supervisor.repo(&found, caller.env().await);
+    let env = caller.env().await;
+    let folder = as_typed(path, &env);
+    let (git_dir, _) = tokio::try_join!(git_dir_of(&folder, &env), git::version(&env))?;
+    // Every `reeve run` comes this way, mostly with a repository that is known.
+    let known = git_dir.to_str().map(|git_dir| caller.supervisor.store.read(|tx| tx.workspace_at(git_dir)));
+    let found = match known.transpose()?.flatten().filter(|known| Path::new(&known.path).is_dir()) {
+        Some(known) => known,
+        None => new_workspace(locate(&folder, git_dir, &env).await?),
+    };
+    let repo = caller.supervisor.repo(&found, env);
     if repo.resolve("HEAD").await?.is_none() && repo.branches().await?.is_empty() {
         return Err(no_commits(&repo));
     }
@@ -58,8 +65,10 @@ pub fn trust(supervisor: &Supervisor, mutation: &Mutation, params: TrustWorkspac
 }
 
 pub async fn find(caller: &Caller, path: &str) -> Result<Option<Workspace>> {
-    let git_dir = locate_typed(caller, path).await?.git_dir;
-    Ok(caller.supervisor.store.read(|tx| tx.workspaces())?.into_iter().find(|workspace| workspace.git_dir == git_dir))
+    let env = caller.env().await;
+    let git_dir = git_dir_of(&as_typed(path, &env), &env).await?;
+    let workspaces = caller.supervisor.store.read(|tx| tx.workspaces())?;
+    Ok(workspaces.into_iter().find(|workspace| Path::new(&workspace.git_dir) == git_dir))
 }
 
 pub fn remove(supervisor: &Supervisor, mutation: &Mutation, id: &WorkspaceId) -> Result<()> {

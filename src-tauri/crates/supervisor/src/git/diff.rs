@@ -55,9 +55,10 @@ const MAX_RECENT: usize = 64;
 impl Repo {
     /// With `detail`, renames are found and lines are counted.
     pub async fn changes(&self, from: &Oid, to: &Oid, detail: bool) -> Result<Vec<RawChange>> {
-        let diff = self.git(&["diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"]);
+        const DIFF: [&str; 5] = ["diff-tree", "-r", "-z", "--raw", "--ignore-submodules=none"];
+        let diff = self.git(&DIFF);
         if !detail {
-            return Ok(parse(&diff.args([&from.0, &to.0]).bytes().await?));
+            return Ok(parse(&self.ask_about(&[from, to], &[&DIFF[..], &[from.0.as_str(), &to.0]].concat()).await?));
         }
         let (recent, key) = (&self.shared.recent.0, (from.clone(), to.clone()));
         if let Some((_, changes)) = lock(recent).iter().find(|(known, _)| *known == key) {

@@ -15,26 +15,46 @@ pub struct Location {
     pub path: String,
 }
 
-pub async fn locate(folder: &Path, env: &Env) -> Result<Location> {
-    let refused = |why: &str| ApiError::new(ErrorCode::NotARepository, format!("{} {why}", folder.display()));
+fn refused(folder: &Path, why: &str) -> ApiError {
+    ApiError::new(ErrorCode::NotARepository, format!("{} {why}", folder.display()))
+}
+
+fn ask(folder: &Path, env: &Env, what: &str) -> Git {
+    Git::within(folder, env, &["rev-parse", "--path-format=absolute", what])
+}
+
+/// The common git directory, which is all that it takes to recognise a repository.
+pub async fn git_dir_of(folder: &Path, env: &Env) -> Result<PathBuf> {
     if !folder.is_absolute() || !folder.is_dir() {
-        return Err(refused("is not a folder").hint("Give the full path of a git repository."));
+        return Err(refused(folder, "is not a folder").hint("Give the full path of a git repository."));
     }
-    super::version(env).await?;
-    let ask = |cwd: &Path, what| Git::within(cwd, env, &["rev-parse", "--path-format=absolute", what]);
-    let common = ask(folder, "--git-common-dir").output().await?;
+    let found = ask_for_git_dir(folder, env).await;
+    if found.is_err() {
+        // A git that is missing or too old is the better explanation.
+        super::version(env).await?;
+    }
+    found
+}
+
+async fn ask_for_git_dir(folder: &Path, env: &Env) -> Result<PathBuf> {
+    let common = ask(folder, env, "--git-common-dir").output().await?;
     if common.code != 0 {
         return Err(match tail(&common.stderr, 1000) {
-            cause if cause.contains("not a git repository") => refused("is not in a git repository")
+            cause if cause.contains("not a git repository") => refused(folder, "is not in a git repository")
                 .hint("Go to one, or make one here with `git init` and a first commit."),
-            cause => refused("cannot be opened by git").hint(cause),
+            cause => refused(folder, "cannot be opened by git").hint(cause),
         });
     }
-    let git_dir = std::fs::canonicalize(os_path(common.stdout.strip_suffix(b"\n").unwrap_or(&common.stdout)))?;
+    Ok(std::fs::canonicalize(os_path(common.stdout.strip_suffix(b"\n").unwrap_or(&common.stdout)))?)
+}
 
+/// `git_dir` is what [`git_dir_of`] gave for the folder.
+pub async fn locate(folder: &Path, git_dir: PathBuf, env: &Env) -> Result<Location> {
     // Git's list is wrong about the main checkout when that keeps its git directory elsewhere.
-    let in_main = ask(folder, "--git-dir").text().await.and_then(|own| Ok(std::fs::canonicalize(own)?))? == git_dir;
-    let path = match ask(folder, "--show-toplevel").optional().await?.filter(|_| in_main) {
+    let (own, top) =
+        tokio::try_join!(ask(folder, env, "--git-dir").text(), ask(folder, env, "--show-toplevel").optional())?;
+    let in_main = std::fs::canonicalize(own)? == git_dir;
+    let path = match top.filter(|_| in_main) {
         Some(top) => PathBuf::from(top),
         None => {
             let list = Git::within(folder, env, &["worktree", "list", "--porcelain", "-z"]).bytes().await?;
@@ -44,7 +64,7 @@ pub async fn locate(folder: &Path, env: &Env) -> Result<Location> {
     };
     let text = |path: PathBuf| {
         let path = path.into_os_string().into_string();
-        path.map_err(|_| refused("has a path that is not UTF-8").hint("Rename the folder."))
+        path.map_err(|_| refused(folder, "has a path that is not UTF-8").hint("Rename the folder."))
     };
     Ok(Location { git_dir: text(git_dir)?, path: text(std::fs::canonicalize(path)?)? })
 }

@@ -9,6 +9,7 @@ pub mod capture;
 pub mod checkout;
 pub mod diff;
 pub mod locate;
+mod memo;
 mod mend;
 mod objects;
 mod rewind;
@@ -156,6 +157,7 @@ pub struct Shared {
     /// By repository.
     writes: Queues,
     recent: diff::Recent,
+    answers: memo::Answers,
 }
 
 #[derive(Clone)]
@@ -205,7 +207,7 @@ impl Repo {
     }
 
     pub async fn tree_of(&self, commit: &Oid) -> Result<Oid> {
-        self.git(&["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).text().await.map(Oid)
+        Ok(Oid(line(&self.ask_about(&[commit], &["rev-parse", "--verify", &format!("{commit}^{{tree}}")]).await?)))
     }
 
     /// Takes the name literally, so that `main~1` is no branch.
@@ -231,7 +233,8 @@ impl Repo {
     }
 
     pub async fn contains(&self, descendant: &Oid, commit: &Oid) -> Result<bool> {
-        Ok(self.git(&["merge-base", "--is-ancestor", &commit.0, &descendant.0]).optional().await?.is_some())
+        let is_ancestor = self.git(&["merge-base", "--is-ancestor", &commit.0, &descendant.0]);
+        Ok(descendant == commit || is_ancestor.optional().await?.is_some())
     }
 
     /// Where a change's own work begins: at its base, unless a person has merged the target into it since.
@@ -247,9 +250,13 @@ impl Repo {
 
     /// `None` if the commit has no such file.
     pub async fn file(&self, commit: &Oid, path: &str, limit: u64) -> Result<Option<Vec<u8>>> {
-        match self.resolve(&format!("{commit}:{path}")).await? {
-            Some(blob) => self.blob(&blob, limit).await?.map(Some).map_err(|size| too_large(path, size, limit)),
-            None => Ok(None),
+        let list = ["ls-tree", "-l", "-z", "--full-tree", &commit.0, "--", &format!("./{path}")];
+        let entry = line(&self.ask_about(&[commit], &list).await?);
+        let about = entry.strip_suffix(&format!("\t{path}\0")).unwrap_or_default();
+        let [_mode, _kind, blob, size] = about.split_whitespace().collect::<Vec<_>>()[..] else { return Ok(None) };
+        match size.parse() {
+            Ok(size) if size > limit => Err(too_large(path, size, limit)),
+            _ => self.ask_about(&[commit], &["cat-file", "blob", blob]).await.map(Some),
         }
     }
 

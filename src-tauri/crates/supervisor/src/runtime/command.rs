@@ -81,12 +81,14 @@ pub fn exited(code: i32, printed: &str) -> ApiError {
 
 pub(super) async fn decode(mut pipe: impl AsyncRead + Unpin, texts: mpsc::Sender<String>, tail: Tail) {
     let mut decoder = encoding_rs::UTF_8.new_decoder_without_bom_handling();
-    let mut bytes = vec![0; CHUNK];
+    // Not filled with zeros, so that a quiet agent holds only the pages that it has printed into.
+    let mut bytes = Vec::with_capacity(CHUNK);
     loop {
-        let read = pipe.read(&mut bytes).await.unwrap_or(0);
-        tail.push(&bytes[..read]);
+        bytes.clear();
+        let read = pipe.read_buf(&mut bytes).await.unwrap_or(0);
+        tail.push(&bytes);
         let mut text = String::with_capacity(decoder.max_utf8_buffer_length(read).unwrap_or(0));
-        let _ = decoder.decode_to_string(&bytes[..read], &mut text, read == 0);
+        let _ = decoder.decode_to_string(&bytes, &mut text, read == 0);
         if texts.send(text).await.is_err() || read == 0 {
             return;
         }
