@@ -100,6 +100,12 @@ wire! {
         pub scope: Option<Vec<String>>,
         /// Further profiles that get the same objective. The best change is kept, and they share the budget equally.
         pub rivals: Option<Vec<String>>,
+        /// A factory's name. `profile`, or the command, then fills every role that `cast` does not.
+        pub factory: Option<String>,
+        /// Fills the factory's roles, and shares its limits. The factory is `standard` unless given.
+        pub team: Option<String>,
+        /// Who plays these roles, whatever the team or the factory says.
+        pub cast: Option<Vec<Member>>,
     }
 
     /// A file's content, in base64.
@@ -169,6 +175,77 @@ commands! {
         pub text: String,
     } -> WorkspaceDetails;
 
+    /// By name, and shadowed ones too. With a workspace, also those on its checked-out branch.
+    "factory.list", Read Query, ListFactories { pub workspace: Option<WorkspaceId> } -> Vec<FactorySummary>;
+    /// The one that a run would use, unless a source or a version of the library's is given.
+    #[derive(Default)]
+    "factory.get", Read Query, GetFactory {
+        pub name: String,
+        pub workspace: Option<WorkspaceId>,
+        pub source: Option<FactorySource>,
+        pub version: Option<u64>,
+    } -> FactoryFile;
+    /// Takes a factory or its TOML. Quick enough for every keystroke.
+    #[derive(Default)]
+    "factory.validate", Read Query, ValidateFactory {
+        pub factory: Option<Factory>,
+        pub text: Option<String>,
+        /// For a text that names none.
+        pub name: Option<String>,
+        /// Every tool unless given.
+        pub allowed: Option<Vec<Tool>>,
+    } -> Validation;
+    /// A factory as TOML, valid or not, keeping the comments of `base`.
+    "factory.render", Read Query, RenderFactory { pub factory: Factory, pub base: Option<String> } -> String;
+    /// Saves a valid factory, or its TOML, as the library's next version. An expected revision of 0 only creates.
+    #[derive(Default)]
+    "factory.save", Admin Mutation, SaveFactory {
+        /// Replaces any name inside. The one inside unless given.
+        pub name: Option<String>,
+        pub factory: Option<Factory>,
+        pub text: Option<String>,
+        pub note: Option<String>,
+        /// The draft that it comes from, which is then dropped. With no factory and no text, it is saved as it is.
+        pub draft: Option<OperationId>,
+    } -> FactoryFile;
+    /// Deletes the library's file. Its versions stay, and a rollback brings it back.
+    "factory.remove", Admin Mutation, RemoveFactory { pub name: String } -> ();
+    /// Newest first; at most 1,000.
+    "factory.history", Read Query, GetFactoryHistory { pub name: String } -> Vec<FactoryVersion>;
+    /// Compares the texts of two versions: by default the newest and its parent.
+    "factory.diff", Read Query, DiffFactory { pub name: String, pub from: Option<u64>, pub to: Option<u64> } -> FileDiff;
+    /// Saves an earlier version's text as the next version.
+    "factory.rollback", Admin Mutation, RollBackFactory { pub name: String, pub version: u64 } -> FactoryFile;
+    "factory.export", Admin Query, ExportFactory {
+        pub name: String,
+        pub workspace: Option<WorkspaceId>,
+        pub version: Option<u64>,
+    } -> ExportedFactory;
+    /// `data` is an exported file's text. Refuses one that was altered, and saves nothing.
+    "factory.inspect_import", Read Query, InspectImport { pub data: String, pub name: Option<String> } -> ImportPreview;
+    /// `digest` is that of the preview which the person confirmed.
+    "factory.import", Admin Mutation, ImportFactory {
+        pub data: String,
+        pub name: Option<String>,
+        pub digest: String,
+    } -> FactoryFile;
+    /// Starts an agent that proposes a factory, and replies at once.
+    "factory.describe", Admin Mutation, DescribeFactory {
+        pub workspace: WorkspaceId,
+        pub description: String,
+        pub profile: Option<String>,
+        /// A program to use as the agent.
+        pub command: Option<String>,
+        /// `edit`, `network` and `ask` unless given.
+        pub allowed: Option<Vec<Tool>>,
+    } -> FactoryDraft;
+    /// Newest first; at most 50 are kept.
+    "factory.drafts", Read Query, ListDrafts {} -> Vec<FactoryDraft>;
+    /// The draft now and after each attempt. Ends when it is no longer `writing`.
+    "factory.follow_draft", Read Stream, FollowDraft { pub draft: OperationId } -> FactoryDraft;
+    /// Drops a draft, and stops its agent.
+    "factory.discard", Admin Mutation, DiscardDraft { pub draft: OperationId } -> ();
+
     "profile.list", Read Query, ListProfiles {} -> Vec<Profile>;
     /// Creates or replaces a profile. With an expected revision of 0, it only creates.
     "profile.save", Admin Mutation, SaveProfile {
@@ -179,11 +256,36 @@ commands! {
         pub instructions: Option<String>,
         pub permissions: Option<Permissions>,
         pub command: Option<String>,
-        /// These two stay as they are unless given.
+        /// These stay as they are unless given.
         pub budget: Option<Budget>,
         pub access: Option<Access>,
+        pub subtasks: Option<bool>,
     } -> Profile;
     "profile.remove", Admin Mutation, RemoveProfile { pub name: String } -> ();
+
+    "team.list", Read Query, ListTeams {} -> Vec<Team>;
+    /// Creates or replaces a team. With an expected revision of 0, it only creates.
+    "team.save", Admin Mutation, SaveTeam {
+        pub name: String,
+        pub members: Vec<Member>,
+        pub budget: Option<Budget>,
+        pub max_parallel: Option<u32>,
+    } -> Team;
+    "team.remove", Admin Mutation, RemoveTeam { pub name: String } -> ();
+
+    /// Reads the manifests afresh, and looks for each runtime's program.
+    "runtime.list", Read Query, ListRuntimes {} -> Runtimes;
+    /// Saves a manifest in the data folder. `file` is its name in errors.
+    "runtime.add", Admin Query, AddRuntime { pub file: String, pub text: String, pub replace: Option<bool> } -> Runtime;
+    /// Deletes its manifest, and the profile that came with it. Gives the manifest's text.
+    "runtime.remove", Admin Query, RemoveRuntime { pub name: String } -> String;
+    /// Tries a manifest on a throwaway repository, with real model calls. Each item has all the results so far.
+    "runtime.check", Admin Stream, CheckRuntime {
+        /// With no `text`, the name of a runtime that has a manifest.
+        pub file: String,
+        pub text: Option<String>,
+        pub model: Option<String>,
+    } -> Conformance;
 
     "operation.start", Control Mutation, StartOperation { pub run: RunSpec } -> Operation;
     /// As `operation.start`, with a program of the caller's as the agent, or further checks.
@@ -213,7 +315,7 @@ commands! {
         pub limit: Option<u32>,
         /// Only those that are archived, or only those that are not.
         pub archived: Option<bool>,
-/// The entrants of best-of-N runs too.
+/// The entrants of best-of-N runs too, and branches and sub-tasks.
 pub entrants: Option<bool>,
     } -> Vec<Operation>;
     /// Steers a working agent, or puts it back to work.
@@ -234,6 +336,16 @@ pub entrants: Option<bool>,
         /// Give the objective to a new conversation.
         pub fresh: Option<bool>,
     } -> Operation;
+    /// Stops what its factory is doing, and takes this step anew with a new conversation. The worktree stays as it is.
+    "operation.retry_step", Decide Mutation, RetryStep { pub operation: OperationId, pub step: String } -> Operation;
+    /// Stops its agent, and has another profile go on from a handoff and the worktree. In a factory, for the role.
+    "operation.hand_over", Control Mutation, HandOver {
+        pub operation: OperationId,
+        pub profile: String,
+        pub note: Option<String>,
+    } -> Operation;
+    /// The factory that it runs, as that was when it started.
+    "operation.factory", Read Query, GetRunFactory { pub operation: OperationId } -> Factory;
     "operation.schedule", Control Mutation, Schedule {
         pub operation: OperationId,
         pub priority: Option<i32>,
@@ -289,6 +401,97 @@ pub entrants: Option<bool>,
     } -> Operation;
     /// Takes an approval's id, or an operation's if it has just one open. The first answer stands.
     "approval.answer", Decide Mutation, AnswerApproval { pub approval: ApprovalId, pub answer: Answer } -> Operation;
+
+    "schedule.list", Read Query, ListSchedules {} -> Vec<RunSchedule>;
+    /// Checks an expression and says when it would fire. The machine's time zone unless given.
+    "schedule.preview", Read Query, PreviewSchedule { pub cron: String, pub time_zone: Option<String> } -> SchedulePreview;
+    /// Creates or replaces a schedule, keeping its firings. With an expected revision of 0, it only creates.
+    "schedule.save", Admin Mutation, SaveSchedule {
+        pub name: String,
+        pub cron: String,
+        pub time_zone: Option<String>,
+        /// With no `after` and no `attachments`. `base` is fixed now, as the checked-out branch unless given.
+        pub run: RunSpec,
+        pub command: Option<String>,
+        pub checks: Option<Vec<String>>,
+        pub missed: Option<Missed>,
+        pub overlap: Option<Overlap>,
+    } -> RunSchedule;
+    /// Times that pass while it is paused are not made up for.
+    "schedule.pause", Decide Mutation, PauseSchedule { pub name: String, pub paused: bool } -> RunSchedule;
+    /// Starts its run now, even if it is paused or another is under way.
+    "schedule.run", Decide Mutation, FireSchedule { pub name: String } -> Operation;
+    "schedule.remove", Admin Mutation, RemoveSchedule { pub name: String } -> ();
+
+    "webhook.list", Read Query, ListWebhooks {} -> Vec<Webhook>;
+    /// With no key, so that not even a digest of the URL is in the database.
+    "webhook.add", Admin Query, AddWebhook {
+        pub name: String,
+        pub url: String,
+        /// Told from the URL's host unless given.
+        pub format: Option<WebhookFormat>,
+        /// All unless given.
+        pub on: Option<Vec<Occasion>>,
+        pub workspace: Option<WorkspaceId>,
+    } -> Webhook;
+    /// Sends a test message, once, and replies with how that went.
+    "webhook.test", Admin Query, TestWebhook { pub name: String } -> Delivery;
+    "webhook.remove", Admin Mutation, RemoveWebhook { pub name: String } -> ();
+
+    /// Those that a person has labelled, and the latest recorded runs. Newest first.
+    "case.list", Read Query, ListCases { pub workspace: WorkspaceId } -> Vec<ReplayCase>;
+    /// Labels a run's change, or else what `head` changes from `base`, and keeps its commits.
+    "case.add", Decide Mutation, AddCase {
+        pub workspace: WorkspaceId,
+        pub operation: Option<OperationId>,
+        pub base: Option<String>,
+        pub head: Option<String>,
+        pub label: Label,
+        pub note: Option<String>,
+    } -> ReplayCase;
+    /// Takes a person's label off.
+    "case.remove", Decide Mutation, RemoveCase { pub case: CaseId } -> ();
+
+    /// The latest 200, newest first. Those with a `promoted_at` are the lineage.
+    #[derive(Default)]
+    "improvement.list", Read Query, ListImprovements {
+        pub workspace: Option<WorkspaceId>,
+        pub factory: Option<String>,
+    } -> Vec<Improvement>;
+    "improvement.get", Read Query, GetImprovement { pub improvement: ImprovementId } -> Improvement;
+    /// Has an agent propose a new text from what went wrong in `operation`, or takes `text`. Replies at once.
+    "improvement.propose", Admin Mutation, ProposeImprovement {
+        pub workspace: WorkspaceId,
+        pub operation: Option<OperationId>,
+        /// Unless given: the factory, if one is named or the run has one, and otherwise policy.
+        pub of: Option<Improved>,
+        /// The run's unless given.
+        pub factory: Option<String>,
+        /// The whole new TOML, or a unified diff against the present one.
+        pub text: Option<String>,
+        /// What went wrong, for the agent; or the reason for `text`.
+        pub note: Option<String>,
+        pub profile: Option<String>,
+        pub command: Option<String>,
+        /// Of the agent that proposes.
+        pub budget: Option<Budget>,
+    } -> Improvement;
+    /// One for the policy and for each factory that a change in review edits; none for most changes. Starts those
+    /// that are missing or stale, and replies at once. `operation.approve` needs them all `ready`, and waits for policy.
+    "improvement.of_change", Decide Query, ReplayChange { pub operation: OperationId } -> Vec<Improvement>;
+    /// Agrees to the `estimate`, and starts the reruns.
+    "improvement.rerun", Decide Mutation, RerunImprovement {
+        pub improvement: ImprovementId,
+        /// Of each rerun. That of its recorded run unless given.
+        pub budget: Option<Budget>,
+    } -> Improvement;
+    /// Replays the same new text afresh, against what is in force now and the cases as they are now.
+    "improvement.replay", Decide Mutation, ReplayImprovement { pub improvement: ImprovementId } -> Improvement;
+    "improvement.promote", Admin Mutation, PromoteImprovement { pub improvement: ImprovementId } -> Improvement;
+    /// Puts `old` back, if `new` is still what is in force.
+    "improvement.rollback", Admin Mutation, RollBackImprovement { pub improvement: ImprovementId } -> Improvement;
+    /// Stops its agent and its reruns too.
+    "improvement.discard", Decide Mutation, DiscardImprovement { pub improvement: ImprovementId } -> Improvement;
 
     /// The entries before an offset, or else the last ones: about 256 KiB of them.
     "transcript.read", Read Query, ReadTranscript {

@@ -1,7 +1,8 @@
 use crate::{
-    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Chore, Clash, Consent,
-    DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message, MessageId,
-    Millis, Oid, Operation, OperationId, Profile, Recovered, Status, Usage, Verdict, Wait, Workspace, WorkspaceId,
+    Account, Answer, ApiError, Approval, ApprovalId, Archive, Cap, Change, CheckRun, Checkpoint, Child, Chore, Clash,
+    Consent, DiffStat, EffectId, Entrant, Gauge, Halt, Handoff, Instance, InstanceId, InstanceStatus, Message,
+    MessageId, Millis, Oid, Operation, OperationId, Permissions, Profile, Recovered, Status, StepOutcome, Team, Usage,
+    Verdict, Visit, Wait, Workspace, WorkspaceId,
 };
 
 words! {
@@ -35,6 +36,22 @@ wire! {
         WorkspaceConfigured { workspace: WorkspaceId, digest: String },
         ProfileSaved { profile: Profile },
         ProfileRemoved { name: String },
+        FactorySaved { version: crate::FactoryVersion },
+        FactoryRemoved { name: String },
+        /// With no status, the draft was saved or discarded.
+        DraftChanged { draft: OperationId, status: Option<crate::DraftStatus> },
+        TeamSaved { team: Team },
+        TeamRemoved { name: String },
+        ScheduleSaved { name: String, digest: String },
+        SchedulePaused { name: String, paused: bool },
+        ScheduleFired { name: String, firing: crate::Firing },
+        ScheduleRemoved { name: String },
+        WebhookAdded { name: String },
+        WebhookRemoved { name: String },
+        WebhookCalled { name: String, delivery: crate::Delivery },
+        CaseLabelled { case: crate::CaseId, label: Option<crate::Label> },
+        /// `digest` is of its new text.
+        ImprovementChanged { improvement: crate::ImprovementId, status: crate::ImprovementStatus, digest: String },
         ReviewChanged { revision: u64 },
         WorkspaceTrusted { workspace: WorkspaceId, trusted: bool },
         SecretSaved { name: String },
@@ -105,6 +122,17 @@ EntrantChosen { entrant: OperationId },
         },
         /// An entrant that has won gives its change up.
         CompetitionEnded { won: bool },
+        VisitBegan { visit: Box<Visit> },
+        /// Unless another begins, the factory ends with this outcome.
+        VisitEnded { outcome: StepOutcome, detail: String },
+        /// The step's agent has reported, and the report is still to be validated.
+        HandoffSubmitted { handoff: Handoff },
+        /// The step's agent gets another turn. `invalid` counts against the times that it may.
+        StepReturned { message: Message, invalid: bool },
+        CriteriaSet { criteria: Vec<String> },
+        ChildChanged { child: Child },
+        /// Another profile goes on with the run, or in a factory with the role.
+        HandedOver { profile: String, permissions: Permissions },
     }
 
     /// Something done to the world outside the database.
@@ -124,6 +152,10 @@ EntrantChosen { entrant: OperationId },
         },
         /// Bringing the target, and its conflicts, into a worktree.
         Merge,
+        /// A factory's command step.
+        Command,
+        /// Bringing the work of branches, or of a sub-task, into a worktree.
+        Join,
         Rewind,
         /// Saving a worktree and removing it.
         Removal,

@@ -1,5 +1,6 @@
 use crate::{
-    ApiError, DiffStat, Millis, Operation, OperationId, Profile, Review, RuntimeInfo, Terminal, Workspace, WorkspaceId,
+    ApiError, DiffStat, Millis, Operation, OperationId, Profile, Review, RuntimeInfo, Team, Terminal, Workspace,
+    WorkspaceId,
 };
 
 words! {
@@ -32,6 +33,8 @@ wire! {
         pub seq: u64,
         pub workspaces: Vec<Workspace>,
         pub profiles: Vec<Profile>,
+        #[serde(default)]
+        pub teams: Vec<Team>,
         /// Every one that has neither ended nor been archived, and the latest 50 others, newest first.
         pub operations: Vec<Operation>,
         pub activity: Vec<Activity>,
@@ -49,6 +52,14 @@ wire! {
         ProfileRemoved(String),
         Operation(Box<Operation>),
         Review(Review),
+        Team(Team),
+        TeamRemoved(String),
+        /// These are in no snapshot: list them, then follow.
+        Schedule(Box<crate::RunSchedule>),
+        ScheduleRemoved(String),
+        Webhook(crate::Webhook),
+        WebhookRemoved(String),
+        Improvement(Box<crate::Improvement>),
     }
 
     /// What an operation is doing this moment. It means something only while the operation moves or is blocked.

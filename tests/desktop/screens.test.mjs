@@ -15,7 +15,7 @@ async function openRun(app, title) {
   await app.see(title, "h1");
 }
 
-const choose = (app, label, value) => app.click(`select[aria-label=${label}] option[value=${value}]`);
+const choose = (app, label, value) => app.click(`select[aria-label='${label}'] option[value=${value}]`);
 
 scenario("requests from two workspaces are answered in one queue, by key", async (world) => {
   const options = ["Red", "Blue"].map((label) => ({ label, description: label }));
@@ -62,7 +62,7 @@ scenario("a new profile gets a mention, a file and a pasted image, and can be st
   await app.see("revision 1", "[aria-label=Profile]");
 
   await app.press("Control+n");
-  await choose(app, "Agent", "echo");
+  await choose(app, "Agent, factory or team", "echo");
   await app.type(field("Objective"), "Read @ledg");
   await app.find(role("option", "ledger.txt"));
   await app.press("Enter");
@@ -141,12 +141,6 @@ scenario("malformed settings are refused, and saved ones give a run its preview,
   const operation = await world.start(workspace, "Work in a terminal", { profile: "tty" });
   await openRun(app, "Work in a terminal");
   await app.see("at the prompt", "main .xterm-rows");
-  // These come late, and move the buttons below them.
-  const settled = async () => {
-    await app.see("All runs today");
-    await app.see("Processes");
-  };
-  await settled();
   await app.click(button("Start preview"));
   await app.find(button(/^http:\/\/(localhost|127\.0\.0\.1):\d+/));
 
@@ -154,7 +148,6 @@ scenario("malformed settings are refused, and saved ones give a run its preview,
   const center = await app.switchTo("main");
   await app.openWindow({ kind: "run", operation });
   await app.resize(1440, 900);
-  await settled();
   await app.click(button("Stop preview"));
   await app.find(button("Start preview"));
   assert.deepEqual(

@@ -1,14 +1,20 @@
-import { Command } from "cmdk";
-import { type ReactNode, useLayoutEffect, useRef, useState } from "react";
-import { flushSync } from "react-dom";
+import { useState } from "react";
+import { useFactories } from "../crew/CrewSelect";
+import { openInRun } from "../flow/view";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
-import { DOCK_CHORD, Hint, Icon, type IconName, lookOf, onKeys, shortId, type Tone } from "../kit";
+import { DOCK_CHORD, type IconName, lookOf, shortId } from "../kit";
+import { type Entry, Group, Menu, matching } from "../kit/Menu";
+import { LIBRARY_ENTRIES } from "../library/pages";
+import { edit } from "../library/routes";
 import {
   archive,
   canArchive,
+  canHandOver,
+  canLearnFrom,
   canPause,
   canResume,
+  canRetryStep,
   canStartNow,
   pause,
   restore,
@@ -19,12 +25,10 @@ import { changeSettings, THEMES } from "../settings/change";
 import type { SettingsPage } from "../settings/pages";
 import {
   chooseWorkspace,
-  closeOverlay,
   go,
   hasWon,
   isUndecided,
   openRun,
-  report,
   showOverlay,
   useNavigation,
   useQuery,
@@ -33,8 +37,6 @@ import {
 } from "../state";
 import { startDemo } from "../workspace/AddWorkspace";
 import { DESTINATIONS } from "./destinations";
-
-type Entry = { label: string; icon: IconName; tone?: Tone; note?: string; chord?: string; act: () => unknown };
 
 const RUNS_SHOWN = 12;
 const RECENT_SHOWN = 5;
@@ -53,7 +55,10 @@ const SOUGHT: Entry[] = [
   settings("Scheduler: agents at once", "scheduler"),
   settings("Disk use, storage and clean up", "disk"),
   settings("Secrets and keys", "secrets"),
+  settings("Webhooks: Slack, Discord and others", "webhooks"),
+  { label: "Teams", icon: "agent", note: "Agents", act: () => go({ screen: "agents", page: "teams" }) },
   settings("Trust the workspace"),
+  ...LIBRARY_ENTRIES,
   { label: "Verify the journal", icon: "buoy", note: "Recovery", act: () => go({ screen: "recovery" }) },
   { label: "Accounts and quota", icon: "chart", note: "Spend", act: () => go({ screen: "spend" }) },
 ];
@@ -65,7 +70,7 @@ export function Palette() {
   // The latest runs are mirrored already, so opening it waits for nothing and is drawn once.
   const [recent] = useState(() =>
     [...useStore.getState().operations.values()]
-      .filter((run) => !hasWon(run))
+      .filter((run) => !hasWon(run) && !run.parent)
       .sort((a, b) => b.created_at - a.created_at)
       .slice(0, RECENT_SHOWN),
   );
@@ -100,6 +105,24 @@ export function Palette() {
       },
     );
   }
+  const factories = useFactories(wanted ? workspace?.id : undefined) ?? [];
+  const teams = useStore((state) => state.teams);
+  const crews = Object.entries({ factory: factories, team: teams }).flatMap(([kind, all]) =>
+    all.map(
+      ({ name }): Entry => ({
+        label: `New run with the ${name} ${kind}`,
+        icon: "plus",
+        act: () => newRun(`${kind}:${name}`),
+      }),
+    ),
+  );
+  const edits = factories.map(
+    ({ name, source }): Entry => ({
+      label: `Edit the ${name} factory`,
+      icon: "factory",
+      act: () => edit({ name, source }),
+    }),
+  );
   const themes = THEMES.map(
     ([theme, words]): Entry => ({ label: `Theme: ${words}`, icon: "settings", act: () => changeSettings({ theme }) }),
   );
@@ -117,7 +140,10 @@ export function Palette() {
         heading="This run"
         entries={matching("operation" in route ? aboutRun(route.screen, route.operation) : [], search)}
       />
-      <Group heading="Commands" entries={matching(wanted ? [...commands, ...SOUGHT] : commands, search)} />
+      <Group
+        heading="Commands"
+        entries={matching(wanted ? [...commands, ...SOUGHT, ...crews, ...edits] : commands, search)}
+      />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
       <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />
@@ -134,6 +160,24 @@ function aboutRun(screen: "run" | "review", operation: string): Entry[] {
     [run && canStartNow(run), "Start now", "running", startNow],
     [run && canArchive(run), "Archive", "archive", archive],
     [run?.archived, "Restore", "archive", restore],
+    [run && canHandOver(run), "Hand to another agent", "handoff", (id) => openInRun(id, { asking: "hand" })],
+    [run?.flow, "Show the steps", "runs", (id) => openInRun(id, { steps: true })],
+    [
+      run && canRetryStep(run),
+      "Retry the last step",
+      "loop",
+      (id) => openInRun(id, { steps: true, pick: { visit: (run?.flow?.visits.length ?? 1) - 1 }, asking: "retry" }),
+    ],
+    [
+      run?.flow?.outcome === "success",
+      "Show the report",
+      "diff",
+      (id) => openInRun(id, { steps: true, pick: "report" }),
+    ],
+    [run?.verdict, "Show the receipt", "diff", (id) => openInRun(id, { asking: "receipt" })],
+    [run && canLearnFrom(run), "Propose an improvement", "factory", (id) => openInRun(id, { asking: "propose" })],
+    [run && canLearnFrom(run), "Label this run", "flag", (id) => openInRun(id, { asking: "label" })],
+    [run?.parent, "Back to its run", "branch", () => run?.parent && go({ screen: "run", operation: run.parent })],
   ];
   const inWorktree: Entry[] = [
     {
@@ -181,73 +225,4 @@ function useWorkspaceEntries(): Entry[] {
       act: () => go({ screen: "settings" }),
     });
   return entries;
-}
-
-function matching(entries: Entry[], search: string) {
-  const words = search.toLowerCase().split(/\s+/);
-  return entries.filter(({ label }) => words.every((word) => label.toLowerCase().includes(word)));
-}
-
-type MenuProps = { label: string; search: string; onSearch: (search: string) => void; children: ReactNode };
-
-/** Not a modal dialog, which would restyle and repaint the whole window. It has one field, and focus stays there. */
-function Menu({ label, search, onSearch, children }: MenuProps) {
-  const dialog = useRef<HTMLDialogElement>(null);
-  useLayoutEffect(() => {
-    const element = dialog.current;
-    element?.show();
-    element?.querySelector("input")?.focus();
-    return () => element?.close();
-  }, []);
-  const stay = () => {};
-  return (
-    <dialog
-      ref={dialog}
-      className="dialog palette"
-      aria-label={label}
-      onKeyDown={onKeys({ escape: closeOverlay, tab: stay, "shift+tab": stay })}
-      onMouseDown={(event) => event.target instanceof HTMLInputElement || event.preventDefault()}
-    >
-      <Command label={label} shouldFilter={false} vimBindings={false} loop>
-        <div className="bar h">
-          <Icon name="search" tone="t3" />
-          <Command.Input
-            className="grow"
-            placeholder={label}
-            value={search}
-            onValueChange={onSearch}
-            onBlur={() => document.hasFocus() && closeOverlay()}
-          />
-        </div>
-        <Command.List label="Results">{children}</Command.List>
-        <Command.Empty>Nothing matches.</Command.Empty>
-      </Command>
-    </dialog>
-  );
-}
-
-function Group({ heading, entries }: { heading: string; entries: Entry[] }) {
-  if (entries.length === 0) return null;
-  const choose = ({ act }: Entry) => {
-    // The dialog gives focus back as it closes, which must happen before the command moves it.
-    flushSync(closeOverlay);
-    Promise.resolve(act()).catch(report);
-  };
-  return (
-    <Command.Group heading={heading}>
-      {entries.map((entry) => (
-        <Command.Item
-          key={entry.label + entry.note}
-          value={`${heading} ${entry.label} ${entry.note}`}
-          className="h"
-          onSelect={() => choose(entry)}
-        >
-          <Icon name={entry.icon} tone={entry.tone ?? "t2"} />
-          <span className="cut">{entry.label}</span>
-          <span className="end cut sm t3">{entry.note}</span>
-          {entry.chord && <Hint chord={entry.chord} />}
-        </Command.Item>
-      ))}
-    </Command.Group>
-  );
 }

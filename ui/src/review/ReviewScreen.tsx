@@ -16,7 +16,7 @@ import {
   useInspector,
   useKeys,
 } from "../kit";
-import { announce, go, hasWon, isUndecided, report, useOperation, useStore } from "../state";
+import { agentOf, announce, go, hasWon, isUndecided, report, useOperation, useStore } from "../state";
 import { Banner } from "./Banner";
 import { Decide } from "./Decide";
 import { DiffList } from "./DiffList";
@@ -69,7 +69,8 @@ function Review({ operation }: { operation: Operation }) {
 }
 
 function Header({ review: { operation, whole } }: { review: ReviewState }) {
-  const { id, profile, round, usage, entrants } = operation;
+  const { id, round, usage, entrants } = operation;
+  const profile = agentOf(operation);
   const main = useStore(({ view }) => view.kind === "main");
   const transcript = () =>
     main ? go({ screen: "run", operation: id }) : openWindow({ kind: "run", operation: id }).catch(report);
@@ -108,7 +109,7 @@ function Changes({ review }: { review: ReviewState }) {
     s: toggleSince,
     u: () => place.setState({ mode: mode === "split" ? "unified" : "split" }),
     f: () => {
-      const spots = findingSpots(review).filter(({ path }) => review.files.has(path));
+      const spots = findingSpots(review.findings).filter(({ path }) => review.files.has(path));
       const spot = spots[findings.current++ % spots.length];
       if (spot) review.show(spot);
       else announce("The gate has no findings in these files");

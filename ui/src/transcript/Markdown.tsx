@@ -8,6 +8,7 @@ import { confirmLink } from "../kit/links";
 import { visible } from "../kit/text";
 import { Visible } from "../kit/Visible";
 import { sectionsOf } from "./sections";
+import "./markdown.css";
 
 export function Markdown({ text }: { text: string }) {
   return (

@@ -10,15 +10,19 @@ mod basics;
 mod budget;
 mod config;
 mod crash;
+mod cron;
 mod demo;
 mod engine;
 mod folders;
 mod gate;
 mod git;
 mod handoff;
+mod improve;
 mod internal;
+mod library;
 mod load;
 mod log;
+mod mcp;
 mod process;
 mod queues;
 mod receipt;
@@ -33,11 +37,13 @@ mod supervisor;
 mod terminal;
 mod transcript;
 mod upkeep;
+mod webhooks;
 
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use cron::local_time;
 use futures_util::future::join_all;
 pub use gate::judge_patch;
 pub use internal::internal_job;
@@ -87,12 +93,13 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
     let supervisor = Arc::new(Supervisor::open(folders)?);
     // A malformed file is for `doctor` to report.
     let _ = supervisor.reload_settings();
-    supervisor.store.write(|tx| {
-        let missing: Vec<_> =
-            runtime::shipped_profiles().into_iter().filter(|profile| tx.profile(&profile.name).is_err()).collect();
-        missing.into_iter().try_for_each(|profile| tx.save_profile(profile).map(drop))
-    })?;
+    supervisor.reload_runtimes()?;
     recovery::reconcile(&supervisor).await?;
+    api::attend_to_drafts(&supervisor)?;
+    api::resume_improvements(&supervisor)?;
+    webhooks::give_up_unknown(&supervisor)?;
+    tokio::spawn(webhooks::keep_sending(supervisor.clone()));
+    tokio::spawn(api::keep_time(supervisor.clone()));
     tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));
     Ok(supervisor)
 }
@@ -105,6 +112,9 @@ async fn accept(supervisor: &Arc<Supervisor>, listener: &UnixListener) {
                     .peer_cred()
                     .is_ok_and(|peer| peer.uid() == getuid().as_raw() && !sandbox::holds(peer.pid())) =>
             {
+                if let Err(error) = supervisor.reload_runtimes() {
+                    tracing::warn!("could not make the profile of a new runtime: {error}");
+                }
                 tokio::spawn(api::serve(supervisor.clone(), socket));
             }
             Ok((socket, _)) => turn_away(socket),

@@ -59,6 +59,8 @@ pub struct Supervisor {
     pub previews: Queues,
     /// By idempotency key.
     pub requests: Queues,
+    /// By improvement, and by what several of them share.
+    pub improving: Queues,
     pub gate: Memory,
     pub waiting: Waiting,
     /// Operations that the merge queue has left to land by themselves.
@@ -75,6 +77,8 @@ pub struct Supervisor {
 
 impl Supervisor {
     pub fn open(folders: Folders) -> Result<Self> {
+        // The settings may name a runtime.
+        runtime::manifest::registry::reload(&folders.runtimes());
         Ok(Self {
             store: Store::open(&folders)?,
             artifacts: Artifacts(folders.artifacts()),
@@ -98,6 +102,7 @@ impl Supervisor {
             landings: Queues::default(),
             previews: Queues::default(),
             requests: Queues::default(),
+            improving: Queues::default(),
             gate: Memory::default(),
             waiting: Waiting::default(),
             landing_alone: Mutex::default(),
@@ -121,6 +126,17 @@ impl Supervisor {
         self.limits.send_if_modified(|current| std::mem::replace(current, limits.clone()) != limits);
         self.settings.send_if_modified(|current| std::mem::replace(current, loaded.clone()) != loaded);
         Ok(())
+    }
+
+    /// Takes up edits to the manifests, and gives each new runtime its profile.
+    pub fn reload_runtimes(&self) -> Result<()> {
+        runtime::manifest::registry::reload(&self.folders.runtimes());
+        let known = self.store.read(|tx| tx.profiles())?;
+        let missing =
+            runtime::usual_profiles().into_iter().filter(|it| known.iter().all(|other| other.name != it.name));
+        missing.into_iter().try_for_each(|profile| {
+            self.store.write(|tx| tx.profile(&profile.name).or_else(|_| tx.save_profile(profile)).map(drop))
+        })
     }
 
     pub fn note_account(&self, agent: &Agent, label: Option<&str>, subscription: bool) -> Result<()> {
@@ -155,9 +171,10 @@ impl Supervisor {
         Repo::new(workspace, env, &self.git)
     }
 
-    /// With the environment of the operation.
+    /// With the environment of the operation, or of the one that it works for.
     pub async fn repo_of(&self, operation: &Operation) -> Result<Repo> {
-        let held = lock(&self.environments).get(&operation.id).cloned();
+        let root = operation.parent.as_ref().map(|_| self.store.read(|tx| tx.root(operation))).transpose()?;
+        let held = lock(&self.environments).get(&root.as_ref().unwrap_or(operation).id).cloned();
         let env = match held {
             Some(env) => env,
             None => self.own_env().await,

@@ -47,6 +47,30 @@ pub struct Which {
 }
 
 #[derive(Subcommand)]
+pub enum RuntimeCommand {
+    /// List the ways of running an agent, what each can do, and whether it is ready
+    List,
+    /// Add an agent, and a profile of the same name
+    Add {
+        /// Its TOML manifest (`-` for stdin)
+        manifest: PathBuf,
+        /// Replace a runtime of that name
+        #[arg(long)]
+        force: bool,
+    },
+    /// Remove an added agent and its profile; its runs stay
+    Remove { name: String },
+    /// Test an agent against what its manifest claims; this makes about 15 real model calls
+    Check {
+        /// A TOML file, or the name of a runtime that has a manifest
+        manifest: PathBuf,
+        /// The model to test with
+        #[arg(long)]
+        model: Option<String>,
+    },
+}
+
+#[derive(Subcommand)]
 pub enum ProfileCommand {
     /// List the profiles
     List,
@@ -93,14 +117,17 @@ pub struct ProfileFields {
     pub write: Option<Vec<String>>,
     /// Whether it has the network; with `off` it still reaches its model
     #[arg(long, value_name = "on|off", ignore_case = true, hide_possible_values = true)]
-    pub network: Option<Network>,
+    pub network: Option<Switch>,
     /// A secret that it gets as a variable; repeatable, and replaces the list
     #[arg(long, value_name = "NAME")]
     pub secret: Option<Vec<String>>,
+    /// Whether its agents may start sub-tasks
+    #[arg(long, value_name = "on|off", ignore_case = true, hide_possible_values = true)]
+    pub subtasks: Option<Switch>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
-pub enum Network {
+pub enum Switch {
     On,
     Off,
 }

@@ -1,16 +1,21 @@
 mod attach;
 mod budget;
+mod cron;
 mod decide;
 mod demo;
+mod factory;
 mod gate;
+mod improve;
 mod init;
 mod inspect;
 mod list;
 mod profile;
 mod receipt;
 mod run;
+mod runtime;
 mod secret;
 mod supervisor;
+mod team;
 mod upkeep;
 mod wait;
 mod workspace;
@@ -41,7 +46,10 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Interrupt(run) => run::halt(&session().await?, &run.id, Halt::Interrupt).await,
         Command::Pause(run) => run::pause(&session().await?, &run.id).await,
         Command::Resume(run) => run::resume(&session().await?, &run.id, false).await,
-        Command::Retry { run, fresh } => run::resume(&session().await?, &run.id, fresh).await,
+        Command::Retry { run, fresh, step: None } => run::resume(&session().await?, &run.id, fresh).await,
+        Command::Retry { run, step: Some(step), .. } => run::retry_step(&session().await?, &run.id, step).await,
+        Command::Hand { run, profile, note } => run::hand(&session().await?, &run.id, profile, note).await,
+        Command::Handoffs(run) => inspect::handoffs(&session().await?, &run.id).await,
         Command::Cancel(run) => run::halt(&session().await?, &run.id, Halt::Cancel).await,
         Command::Kill(run) => run::halt(&session().await?, &run.id, Halt::Kill).await,
         Command::Schedule { run, priority, now } => run::schedule(&session().await?, &run.id, priority, now).await,
@@ -56,7 +64,12 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Approve(arguments) => decide::approve(&session().await?, arguments).await,
         Command::Reject { id, reason } => decide::reject(&session().await?, &id, reason).await,
         Command::Answer { id, text } => decide::answer(&session().await?, &id, text).await,
-        Command::Promote(run) => decide::promote(&session().await?, &run.id).await,
+        Command::Promote { id, override_reason } => improve::promote(&session().await?, &id, override_reason).await,
+        Command::Improve(arguments) => improve::improve(&session().await?, *arguments).await,
+        Command::Improvement(command) => improve::dispatch(&session().await?, command).await,
+        Command::Case(command) => improve::case(&session().await?, command).await,
+        Command::Cron(command) => cron::dispatch(&session().await?, command).await,
+        Command::Webhook(command) => cron::webhook(&session().await?, command).await,
         Command::Choose { run, entrant } => decide::choose(&session().await?, &run.id, &entrant).await,
         Command::Gate(arguments) => gate::gate(session, arguments, json).await,
         Command::Receipt(ReceiptCommand::Show(run)) => receipt::show(&session().await?, &run.id).await,
@@ -68,7 +81,10 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Preview { run, stop } => attach::preview(&session().await?, &run.id, stop).await,
         Command::Init(arguments) => init::init(&session().await?, arguments).await,
         Command::Workspace(command) => workspace::dispatch(&session().await?, command).await,
+        Command::Factory(command) => factory::dispatch(&session().await?, command).await,
         Command::Profile(command) => profile::dispatch(&session().await?, command).await,
+        Command::Team(command) => team::dispatch(&session().await?, command).await,
+        Command::Runtime(command) => runtime::dispatch(&session().await?, command).await,
         Command::Secret(command) => secret::dispatch(&session().await?, command).await,
         Command::Spend { days } => budget::spend(&session().await?, days).await,
         Command::Disk => upkeep::disk(&session().await?).await,

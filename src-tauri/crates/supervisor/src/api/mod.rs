@@ -1,28 +1,43 @@
 //! The commands: admitting a request, and handing it to the code that serves it.
 
 mod budgets;
+mod cases;
+mod cast;
 mod chores;
 mod connection;
 mod decisions;
 mod diffs;
+mod drafts;
 mod evidence;
+mod factories;
+mod flows;
+mod improvements;
 mod operations;
 mod profiles;
 mod reviews;
+mod runtimes;
+mod schedules;
 mod secrets;
 mod start;
 mod streams;
 mod system;
+mod teams;
 mod terminals;
+mod webhooks;
 mod workspaces;
 
 use std::sync::Arc;
 
 use connection::Replies;
 pub use connection::serve;
+pub use drafts::attend_to_drafts;
+pub use improvements::work::resume as resume_improvements;
+use improvements::{promote, reruns};
 use reeve_contracts::commands::{self, Call, Content, Kind};
 use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
+pub use schedules::keep_time;
 use serde_json::{Value, to_value};
+use start::Custom;
 
 use crate::basics::{digest_json, from_base64, to_base64};
 use crate::process::Env;
@@ -45,6 +60,12 @@ struct Caller {
 }
 
 impl Caller {
+    /// The supervisor itself, doing what a person has asked for earlier.
+    fn own(supervisor: &Arc<Supervisor>, client: &str) -> Self {
+        let (supervisor, client, authority) = (supervisor.clone(), client.into(), Authority::ALL.into());
+        Self { supervisor, protocol: PROTOCOL, client, authority, terminal: None, env: None }
+    }
+
     fn require(&self, authority: Authority, what: &str) -> Result<()> {
         if self.authority.contains(&authority) {
             return Ok(());
@@ -166,14 +187,43 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ProposeSettings(params) => Box::pin(workspaces::propose(caller, &params.workspace)).await?,
         ConfigureWorkspace(params) => Box::pin(workspaces::configure(caller, mutation, params)).await?,
 
+        ListFactories(params) => Box::pin(factories::list(caller, params.workspace.as_ref())).await?,
+        GetFactory(params) => Box::pin(factories::get(caller, params)).await?,
+        ValidateFactory(params) => factories::validate(supervisor, params)?,
+        RenderFactory(params) => crate::library::render(&params.factory, &params.base.unwrap_or_default()),
+        SaveFactory(params) => factories::save(supervisor, mutation, params)?,
+        RemoveFactory(params) => factories::remove(supervisor, mutation, &params.name)?,
+        GetFactoryHistory(params) => factories::history(supervisor, &params.name)?,
+        DiffFactory(params) => factories::compare(supervisor, params)?,
+        RollBackFactory(params) => factories::roll_back(supervisor, mutation, params)?,
+        ExportFactory(params) => Box::pin(factories::export(caller, params)).await?,
+        InspectImport(params) => factories::inspect(supervisor, params)?,
+        ImportFactory(params) => factories::import(supervisor, mutation, params)?,
+        DescribeFactory(params) => Box::pin(drafts::start(caller, mutation, params)).await?,
+        ListDrafts(_) => store.read(|tx| tx.factory_drafts())?,
+        DiscardDraft(params) => drafts::discard(&caller.supervisor, mutation, &params.draft)?,
+
         ListProfiles(_) => store.read(|tx| tx.profiles())?,
         SaveProfile(params) => profiles::save(supervisor, mutation, params)?,
         RemoveProfile(params) => profiles::remove(supervisor, mutation, &params.name)?,
 
-        StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, None, Vec::new())).await?,
+        ListTeams(_) => store.read(|tx| tx.teams())?,
+        SaveTeam(params) => teams::save(caller, mutation, params)?,
+        RemoveTeam(params) => teams::remove(caller, mutation, &params.name)?,
+
+        StartOperation(params) => Box::pin(start::operation(caller, mutation, params.run, Custom::default())).await?,
+        ListRuntimes(_) => Box::pin(runtimes::list(caller)).await,
+        AddRuntime(params) => Box::pin(runtimes::add(caller, params)).await?,
+        RemoveRuntime(params) => runtimes::remove(supervisor, &params.name)?,
+
+
         StartCustomOperation(params) => {
-            Box::pin(start::operation(caller, mutation, params.run, params.command, params.checks.unwrap_or_default())).await?
+            let custom = Custom { command: params.command, checks: params.checks.unwrap_or_default(), ..Custom::default() };
+            Box::pin(start::operation(caller, mutation, params.run, custom)).await?
         },
+        GetRunFactory(params) => store.read(|tx| tx.factory_of(&tx.operation(&params.operation)?))?,
+        RetryStep(params) => Box::pin(flows::retry_step(caller, mutation, params)).await?,
+        HandOver(params) => Box::pin(flows::hand_over(caller, mutation, params)).await?,
         GetOperation(params) => store.operation(&params.operation)?,
         ListOperations(params) => store.read(|tx| tx.operations(&params))?,
         Say(params) => operations::say(caller, mutation, params)?,
@@ -193,9 +243,33 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         Choose(params) => decisions::choose(caller, mutation, params)?,
         GetReceipt(params) => evidence::receipt(supervisor, &params.operation)?,
         SetCommitMessage(params) => decisions::set_message(caller, mutation, params)?,
-        ApproveOperation(params) => decisions::approve(caller, mutation, params)?,
+        ApproveOperation(params) => Box::pin(promote::approve(caller, mutation, params)).await?,
         Land(params) => decisions::land(caller, mutation, params)?,
         AnswerApproval(params) => decisions::answer(caller, mutation, params)?,
+
+        ListSchedules(_) => store.read(|tx| tx.schedules())?,
+        PreviewSchedule(params) => schedules::preview(params)?,
+        SaveSchedule(params) => Box::pin(schedules::save(caller, mutation, params)).await?,
+        PauseSchedule(params) => schedules::pause(supervisor, mutation, params)?,
+        FireSchedule(params) => Box::pin(schedules::run_now(caller, mutation, &params.name)).await?,
+        RemoveSchedule(params) => schedules::remove(supervisor, mutation, &params.name)?,
+        ListWebhooks(_) => store.read(|tx| tx.webhooks())?,
+        AddWebhook(params) => webhooks::add(supervisor, params)?,
+        TestWebhook(params) => Box::pin(webhooks::test(supervisor, &params.name)).await?,
+        RemoveWebhook(params) => webhooks::remove(supervisor, mutation, &params.name)?,
+
+        ListCases(params) => cases::list(supervisor, &params.workspace)?,
+        AddCase(params) => Box::pin(cases::add(caller, mutation, params)).await?,
+        RemoveCase(params) => Box::pin(cases::remove(caller, mutation, &params.case)).await?,
+        ListImprovements(params) => store.read(|tx| tx.improvements(&params))?,
+        GetImprovement(params) => store.read(|tx| tx.improvement(&params.improvement))?,
+        ProposeImprovement(params) => Box::pin(improvements::propose(caller, mutation, params)).await?,
+        ReplayChange(params) => Box::pin(promote::of_change(caller, &params.operation)).await?,
+        RerunImprovement(params) => Box::pin(reruns::start(caller, mutation, params)).await?,
+        ReplayImprovement(params) => Box::pin(improvements::replay(caller, mutation, &params.improvement)).await?,
+        PromoteImprovement(params) => Box::pin(promote::promote(caller, mutation, &params.improvement)).await?,
+        RollBackImprovement(params) => Box::pin(promote::roll_back(caller, mutation, &params.improvement)).await?,
+        DiscardImprovement(params) => improvements::discard(caller, mutation, &params.improvement)?,
 
         ReadTranscript(params) => supervisor.transcripts.before(&store.operation(&params.operation)?.id, params.before)?,
         PutArtifact(params) => supervisor.artifacts.put(&from_base64(&params.data)?)?,
@@ -224,7 +298,9 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ;
         FollowState(_) => streams::state(supervisor, replies),
         FollowTranscript(params) => streams::transcript(supervisor, params, replies),
+        FollowDraft(params) => drafts::follow(supervisor, &params.draft, replies),
         JudgeBranch(params) => evidence::judge(caller, params, replies),
+        CheckRuntime(params) => runtimes::check(caller, params, replies),
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
     }
