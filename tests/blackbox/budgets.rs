@@ -2,6 +2,9 @@
 
 use crate::harness::*;
 
+/// An agent's time runs while its sandbox starts, and must last until it has written its file, on a busy machine too.
+const TIME: &str = "4 sec";
+
 /// Its first turn does this and never ends; its second finishes.
 fn agent(first: &str) -> String {
     format!("if [ -e b.txt ]; then exit; fi; echo work > b.txt; {first}\nsleep 600")
@@ -20,7 +23,7 @@ fn assert_stopped_at(repo: &Repo, run: &Value, scope: &str, measure: &str) {
 fn a_run_is_stopped_at_its_time_limit_and_goes_on_once_that_is_raised() {
     let world = World::new();
     let repo = world.repo("app").check("true");
-    let run = repo.run(&agent(""), &["--max-time", "2 sec", "--land"]).json(3);
+    let run = repo.run(&agent(""), &["--max-time", TIME, "--land"]).json(3);
     assert_stopped_at(&repo, &run, "run", "time");
     assert_contains(&repo.reeve(&["inbox"]).exits(0).stdout(), "the run's time limit");
     assert_contains(&repo.reeve(&["list"]).exits(0).stdout(), "at its limit");
@@ -29,12 +32,12 @@ fn a_run_is_stopped_at_its_time_limit_and_goes_on_once_that_is_raised() {
     assert_stopped_at(&repo, &world.show(&run), "run", "time");
     let gauges = repo.reeve(&["budget", id(&run), "--max-time", "1h"]).json(0);
     let time = items(&gauges).iter().find(|it| it["measure"] == "time").unwrap();
-    assert!(time["limit"] == 3_600_000.0 && time["used"].as_f64() >= Some(2000.0), "{time}");
+    assert!(time["limit"] == 3_600_000.0 && time["used"].as_f64() >= Some(4000.0), "{time}");
     assert_eq!(world.wait(&run, 0)["status"], "landed");
 
     let spend = world.reeve(&["spend", "--days", "2"]).json(0);
     let spent: u64 = items(&spend["spend"]).iter().map(|it| it["time_ms"].as_u64().unwrap()).sum();
-    assert!(spent >= 2000 && items(&spend["days"]).len() == 2, "{spend}");
+    assert!(spent >= 4000 && items(&spend["days"]).len() == 2, "{spend}");
     let chart = world.reeve(&["spend"]).exits(0).stdout();
     ["By day", "By agent", "app  █", "cost unknown"].iter().for_each(|part| assert_contains(&chart, part));
 }
@@ -58,7 +61,7 @@ fn a_run_that_nears_a_limit_is_warned_of_once_and_goes_on() {
 fn a_person_at_the_terminal_types_the_new_limit() {
     let world = World::new();
     let repo = world.repo("app").check("true");
-    let mut console = repo.run(&agent(""), &["--max-time", "1s", "--land"]).console();
+    let mut console = repo.run(&agent(""), &["--max-time", TIME, "--land"]).console();
     console.expect("[c]ancel the run");
     console.send("soon\r");
     console.expect("expected a duration");
@@ -91,7 +94,7 @@ fn a_limit_for_the_day_or_the_workspace_holds_across_runs() {
     for scope in ["day", "workspace"] {
         let world = World::new();
         let limit =
-            |table: &str, of: &str| format!("[{table}]\nmax_time = '{}'\n", if of == scope { "1s" } else { "1h" });
+            |table: &str, of: &str| format!("[{table}]\nmax_time = '{}'\n", if of == scope { TIME } else { "1h" });
         world.configure(limit("budget.day", "day"));
         let repo = world.repo("app").policy(&limit("budget", "workspace"));
         let first = repo.run(&agent(""), &[]).json(3);
