@@ -3,8 +3,10 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { request } from "node:http";
 import { createRequire } from "node:module";
 import { createServer } from "node:net";
+import { json } from "node:stream/consumers";
 import { matching, toTarget } from "./locate.mjs";
 import { alive, children, end, output } from "./processes.mjs";
 import { until } from "./wait.mjs";
@@ -69,9 +71,14 @@ export class App {
   async send(method, path, body = method === "POST" ? {} : undefined) {
     // The driver never answers if the app dies as it starts.
     const signal = AbortSignal.timeout(240_000);
-    const response = await fetch(this.url + path, { method, body: body && JSON.stringify(body), signal });
-    const { value } = await response.json();
-    if (!response.ok) throw new Error(`${value.error}: ${value.message}`);
+    // Not `fetch`, which takes several times the processor for each of a test's thousands of commands.
+    const response = await new Promise((resolve, reject) => {
+      request(this.url + path, { method, signal, agent: false }, resolve)
+        .on("error", reject)
+        .end(body && JSON.stringify(body));
+    });
+    const { value } = await json(response);
+    if (response.statusCode !== 200) throw new Error(`${value.error}: ${value.message}`);
     return value;
   }
 

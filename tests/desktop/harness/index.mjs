@@ -1,6 +1,6 @@
 // What a desktop test, a screenshot or a benchmark is written with.
 
-import { mkdirSync } from "node:fs";
+import { mkdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { ROOT, World } from "./world.mjs";
@@ -10,11 +10,22 @@ export { about, alive, descendants, output } from "./processes.mjs";
 export { until } from "./wait.mjs";
 export { ROOT, steps, World } from "./world.mjs";
 
-/** A test with a world of its own. If it fails, what was on the screen is kept. */
-export function scenario(name, body, options = {}) {
+/** Leaves only these of the pinned CLIs on `PATH`, since every window starts each one that it finds. */
+function installOnly(world, agents) {
+  const [pinned, ...others] = world.env.PATH.split(":");
+  const folder = world.write("installed", {});
+  for (const agent of agents) symlinkSync(join(pinned, agent), join(folder, agent));
+  world.env.PATH = [folder, ...others].join(":");
+}
+
+/** A test with a world of its own, where `agents` are installed. If it fails, what was on the screen is kept. */
+export function scenario(name, body, { agents = ["claude"], ...options } = {}) {
   test(name, { timeout: 600_000 }, async () => {
     const world = await World.create(options);
+    // No page lives long enough to repay JavaScriptCore's last tier of compilation.
+    world.env.JSC_useFTLJIT = "false";
     try {
+      installOnly(world, agents);
       await body(world);
     } catch (error) {
       const folder = join(ROOT, "target/desktop-tests");
