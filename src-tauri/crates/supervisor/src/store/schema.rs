@@ -35,7 +35,10 @@ pub fn open(folders: &Folders) -> Result<Connection> {
         })?;
     }
     // FULL, because a reply promises that the change survives a power cut.
-    connection.execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL;").map_err(broken)?;
+    // The kernel has the pages cached too, so 512 KiB of them is enough here.
+    connection
+        .execute_batch("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -512;")
+        .map_err(broken)?;
     let transaction = connection.transaction().map_err(broken)?;
     for (migration, number) in pending.iter().zip(applied + 1..) {
         transaction.execute_batch(migration).map_err(broken)?;
