@@ -38,7 +38,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use futures_util::future::join_all;
+use futures_util::future::{LocalBoxFuture, join_all};
 pub use gate::judge_patch;
 pub use internal::internal_job;
 pub use receipt::{PUBLIC_KEY_FILE, verify_receipt};
@@ -58,7 +58,14 @@ const STOP_TIMEOUT: Duration = Duration::from_secs(20);
 const OPEN_FILES: u64 = 16_384;
 
 /// Serves until told to stop. The caller holds the data folder's lock, and made the listener under it.
-pub async fn serve(home: PathBuf, listener: UnixListener) -> Result<()> {
+///
+/// Boxed, because an `async fn` is compiled into the crate that awaits it, with a second copy of all that it awaits.
+#[inline(never)]
+pub fn serve(home: PathBuf, listener: UnixListener) -> LocalBoxFuture<'static, Result<()>> {
+    Box::pin(serve_until_stopped(home, listener))
+}
+
+async fn serve_until_stopped(home: PathBuf, listener: UnixListener) -> Result<()> {
     let folders = Folders::create(&home)?;
     log::start(&folders)?;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
