@@ -6,8 +6,8 @@ mod usage;
 
 use std::collections::{HashMap, VecDeque};
 
-use agent_client_protocol::schema::ProtocolVersion;
-use agent_client_protocol::v1::schema as wire;
+use agent_client_protocol_schema::ProtocolVersion;
+use agent_client_protocol_schema::v1 as wire;
 use reeve_contracts::{Answer, Capabilities, MessageId};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};

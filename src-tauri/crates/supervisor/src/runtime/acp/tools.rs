@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use agent_client_protocol::v1::schema as wire;
+use agent_client_protocol_schema::v1 as wire;
 use reeve_contracts::{FileEdit, Subject, ToolKind, ToolStatus};
 use serde_json::Value;
 

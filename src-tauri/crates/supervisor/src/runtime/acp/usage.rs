@@ -2,7 +2,7 @@
 //!
 //! Tokens come only with the reply to a prompt. Cost is a running total, so the session carries what has been counted.
 
-use agent_client_protocol::v1::schema::UsageUpdate;
+use agent_client_protocol_schema::v1::UsageUpdate;
 use reeve_contracts::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
