@@ -28,11 +28,26 @@ async fn discover_one(caller: &Caller, runtime: &dyn runtime::Runtime) -> Runtim
 pub async fn discover(caller: &Caller) -> Vec<RuntimeInfo> {
     // A full disk is for other probes to report.
     let _ = caller.supervisor.reload_runtimes();
-    let mut looks = Vec::new();
-    for runtime in runtime::all() {
-        looks.push(discover_one(caller, runtime));
+    let (all, mut looks) = (runtime::all(), Vec::new());
+    for (at, runtime) in all.iter().enumerate() {
+        if same_cli(&all[..at], *runtime).is_none() {
+            looks.push(discover_one(caller, *runtime));
+        }
     }
-    join_all(looks).await
+    let mut found = join_all(looks).await;
+    // A CLI with two interfaces has been asked once, for both.
+    for (at, runtime) in all.iter().enumerate() {
+        if let Some((first, cli)) = same_cli(&all[..at], *runtime).zip(runtime.cli()) {
+            let (name, label, capabilities) = (runtime.name().into(), cli.label_as(*runtime), runtime.capabilities());
+            found.insert(at, RuntimeInfo { name, label, capabilities, ..found[first].clone() });
+        }
+    }
+    found
+}
+
+fn same_cli(among: &[&dyn runtime::Runtime], runtime: &dyn runtime::Runtime) -> Option<usize> {
+    let cli = runtime.cli()?;
+    among.iter().position(|other| other.cli().is_some_and(|other| std::ptr::eq(other, cli)))
 }
 
 pub fn broken() -> Vec<ApiError> {

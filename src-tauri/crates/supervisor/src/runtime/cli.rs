@@ -132,8 +132,11 @@ impl Cli {
         payer: impl Future<Output = Result<Payer>>,
     ) -> RuntimeInfo {
         let (version, payer) = tokio::join!(self.version(env), payer);
-        let label = format!("{}{}", self.label, if runtime.capabilities().terminal { " in a terminal" } else { "" });
-        self.describe(runtime, &label, env, version.map(Some), payer)
+        self.describe(runtime, &self.label_as(runtime), env, version.map(Some), payer)
+    }
+
+    pub fn label_as(&self, runtime: &dyn Runtime) -> String {
+        format!("{}{}", self.label, if runtime.capabilities().terminal { " in a terminal" } else { "" })
     }
 
     pub fn describe(
