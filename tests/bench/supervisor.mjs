@@ -119,7 +119,8 @@ export async function checkpoint(world, { report, quick }) {
   }
 }
 
-const resident = (pid) => Number(about(pid, "status").match(/^VmRSS:\s+(\d+)/m)[1]) / 1024;
+/** In MiB. `RssAnon` is the part that no file backs. */
+const resident = (pid, field = "VmRSS") => Number(about(pid, "status").match(`${field}:\\s+(\\d+)`)[1]) / 1024;
 
 /** The kernel adds a child's page faults to its parent's account when the child is reaped. */
 const childFaults = (pid) => about(pid, "stat").split(") ").at(-1).split(" ")[8];
@@ -133,6 +134,7 @@ async function idle(name, pid, { report, quick }) {
     faults = childFaults(pid);
   }
   report(`${name}: the supervisor`, resident(pid), "MiB", { under: 20 });
+  report(`${name}: of that, its own data`, resident(pid, "RssAnon"), "MiB");
   report(`${name}: git or other programs that it ran`, started, "", { under: 1 });
 }
 
