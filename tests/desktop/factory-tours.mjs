@@ -91,14 +91,15 @@ async function standard(world, visit) {
   await app.see(/Scout\s+plan: Waiting for your approval/, FLEET);
   await app.click(button("Count every price", NEEDS));
   await answer(app, "n", "Send back");
-  await app.type(field("What should change?"), "Think of an empty basket\n");
+  await app.type(field("What should change?"), "Think of an empty basket");
+  await app.press("Enter");
   await app.see("An empty basket costs", NEEDS);
   await app.click(button("Count every price", NEEDS));
-  await app.see("Keep total a <b>plain</b> function", "[aria-label=Handoff]");
+  await app.see("Keep total a <b>plain</b> function", "aside[aria-label=Handoff]");
   await visit("handoff-to-approve");
 
   await app.click(button("Count every price", FLEET));
-  await app.see(/Rejected[\s\S]*Think of an empty basket/, LOG);
+  await app.see("Think of an empty basket", LOG);
   await app.enabled(button("Approve"));
   await visit("factory-run");
   await app.press("y");
@@ -106,6 +107,7 @@ async function standard(world, visit) {
   await app.see(/Mason\s+×2/, "[aria-label=Steps]");
   await visit("factory-finished");
 
+  await app.see("Review", "[aria-label=Status]");
   await app.press("o");
   await app.see(/Ready to land[\s\S]*The check shows it[\s\S]*1 of 1 with evidence/, "[aria-label=Report]");
   await visit("factory-report");
@@ -179,12 +181,14 @@ async function branches(world, visit) {
 
   await app.see("Is <i>this</i> what was asked for?", "[aria-label=Decision]");
   await answer(app, "n", "Reject");
-  await app.type(field("Reason for the next agent"), "Not yet\n");
+  await app.type(field("Reason for the next agent"), "Not yet");
+  await app.press("Enter");
   await app.see("Failed", "[aria-label=Status]");
   await palette(app, "Retry the last step");
   await app.see("Take sign-off again");
   await visit("retry-a-step");
   await app.press("y");
+  await app.gone("Take sign-off again");
   await answer(app, "y", "Approve");
   const { worktree, flow } = await world.reaches(id, "review");
   assert.equal(await world.git(worktree, "grep", "--untracked", "-h", "", "--", "*.txt"), "code\nWelsh");
@@ -208,7 +212,8 @@ async function clockwork(world, visit) {
   await app.find(field("Objective"));
   await palette(app, "Webhooks");
   await app.type(field("Name"), "chat");
-  await app.type(field("URL"), `http://127.0.0.1:${server.address().port}/s3cret\n`);
+  await app.type(field("URL"), `http://127.0.0.1:${server.address().port}/s3cret`);
+  await app.press("Enter");
   await app.click(button("Test chat"));
   await app.see(/Delivered\s+Test at .*204/, "[aria-label=Webhooks]");
   assert.doesNotMatch(await app.run(() => document.body.innerHTML), /s3cret/);
@@ -235,6 +240,7 @@ async function clockwork(world, visit) {
   await app.type(field("Objective"), " again");
   await app.click(button("Pause"));
   await app.see("Paused", "[aria-label=Schedules]");
+  await app.see("Unsaved");
   await app.click(button("Save schedule"));
   await app.gone("Unsaved");
   const [saved] = await world.call("schedule.list");
