@@ -38,7 +38,7 @@ pub fn from_base64(text: &str) -> Result<Vec<u8>> {
 }
 
 /// Runs long work on files away from the threads that serve requests.
-pub async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
+pub(crate) async fn blocking<T: Send + 'static>(work: impl FnOnce() -> Result<T> + Send + 'static) -> Result<T> {
     tokio::task::spawn_blocking(work).await.map_err(std::io::Error::other)?
 }
 

@@ -178,7 +178,7 @@ impl ServerHandler for Server {
 }
 
 /// In a process of its own, on stdin and stdout.
-pub async fn serve(file: &Path) -> io::Result<i32> {
+pub(crate) async fn serve(file: &Path) -> io::Result<i32> {
     // The folder's path may be too long for a socket's address.
     std::env::set_current_dir(file.parent().unwrap_or(file))?;
     let running =

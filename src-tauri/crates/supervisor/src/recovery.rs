@@ -19,7 +19,7 @@ use crate::engine::{self, supervisor_ended};
 use crate::process::{Env, roster};
 use crate::supervisor::Supervisor;
 
-pub async fn reconcile(supervisor: &Arc<Supervisor>) -> Result<()> {
+pub(crate) async fn reconcile(supervisor: &Arc<Supervisor>) -> Result<()> {
     let store = &supervisor.store;
     let left_running = roster::take_over(&supervisor.folders.processes()).await;
     let mut notes = Vec::new();

@@ -21,7 +21,7 @@ const KEEP_CHECKPOINTS: Millis = 30 * 24 * 60 * 60 * 1000;
 const MAX_LISTED: usize = 200;
 
 /// It asks the database what is due, and runs no git unless something is.
-pub async fn keep_sweeping(supervisor: Arc<Supervisor>) {
+pub(crate) async fn keep_sweeping(supervisor: Arc<Supervisor>) {
     let mut limits = supervisor.limits.subscribe();
     let mut pause = FIRST_SWEEP;
     loop {
@@ -47,7 +47,7 @@ async fn back_up(supervisor: &Supervisor) -> Result<()> {
 }
 
 /// Archives what had finished by then. Unless a person has `asked`, it leaves what failed before or has a terminal open.
-pub async fn sweep(supervisor: &Arc<Supervisor>, finished_by: Option<Millis>, asked: bool) -> Result<Cleanup> {
+pub(crate) async fn sweep(supervisor: &Arc<Supervisor>, finished_by: Option<Millis>, asked: bool) -> Result<Cleanup> {
     let store = &supervisor.store;
     let mut cleanup = Cleanup { archived: Vec::new(), kept: Vec::new() };
     for id in finished_by.map(|time| store.read(|tx| tx.finished_by(time))).transpose()?.unwrap_or_default() {
@@ -96,7 +96,7 @@ fn size(path: &Path) -> u64 {
         .sum()
 }
 
-pub async fn disk(supervisor: &Arc<Supervisor>) -> Result<DiskReport> {
+pub(crate) async fn disk(supervisor: &Arc<Supervisor>) -> Result<DiskReport> {
     let supervisor = supervisor.clone();
     blocking(move || {
         let folders = &supervisor.folders;

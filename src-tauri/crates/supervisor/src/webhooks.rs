@@ -44,7 +44,7 @@ pub fn give_up_unknown(supervisor: &Supervisor) -> Result<()> {
     })
 }
 
-pub async fn keep_sending(supervisor: Arc<Supervisor>) {
+pub(crate) async fn keep_sending(supervisor: Arc<Supervisor>) {
     while let Some(passed) = supervisor.stopping.run_until_cancelled(pass(&supervisor)).await {
         if let Err(error) = passed {
             tracing::warn!("could not send to webhooks: {error}");
@@ -88,7 +88,7 @@ async fn deliver(supervisor: Arc<Supervisor>, mut letter: Letter) {
 }
 
 /// One attempt.
-pub async fn send(supervisor: &Supervisor, name: &str, body: &Value) -> Attempt {
+pub(crate) async fn send(supervisor: &Supervisor, name: &str, body: &Value) -> Attempt {
     let failed = |detail, retry_in| Attempt { status: DeliveryStatus::Failed, detail, retry_in };
     let Ok(url) = std::fs::read_to_string(url_file(supervisor, name)) else {
         return failed("Its URL is no longer stored: remove the webhook and add it again".into(), None);

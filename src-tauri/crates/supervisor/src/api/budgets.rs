@@ -45,7 +45,7 @@ pub fn spend(supervisor: &Supervisor, days: Option<u32>) -> Result<SpendReport> 
     Ok(SpendReport { days, spend, gauges: budget::read(supervisor, &none, &caps)?, accounts })
 }
 
-pub async fn gauges(supervisor: &Supervisor, id: &OperationId) -> Result<Vec<Gauge>> {
+pub(crate) async fn gauges(supervisor: &Supervisor, id: &OperationId) -> Result<Vec<Gauge>> {
     let operation = supervisor.store.operation(id)?;
     let repo = supervisor.repo_of(&operation).await?;
     let workspace = supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default().budget;
@@ -59,7 +59,7 @@ pub async fn gauges(supervisor: &Supervisor, id: &OperationId) -> Result<Vec<Gau
         .gauges(supervisor, &operation)
 }
 
-pub async fn warnings(caller: &Caller, params: GetWarnings) -> Result<Vec<String>> {
+pub(crate) async fn warnings(caller: &Caller, params: GetWarnings) -> Result<Vec<String>> {
     let (supervisor, repo) = (&caller.supervisor, workspaces::open(caller, &params.workspace).await?);
     let _ = supervisor.reload_settings();
     let operation = Operation {

@@ -29,7 +29,7 @@ pub fn note(given: Option<String>) -> Result<String> {
     }
 }
 
-pub async fn add(caller: &Caller, mutation: &Mutation, params: AddCase) -> Result<ReplayCase> {
+pub(crate) async fn add(caller: &Caller, mutation: &Mutation, params: AddCase) -> Result<ReplayCase> {
     let (store, note) = (&caller.supervisor.store, note(params.note)?);
     let repo = workspaces::open(caller, &params.workspace).await?;
     let case = match (params.operation, params.base, params.head) {
@@ -83,7 +83,7 @@ async fn of_branch(repo: &Repo, base: String, head: &str) -> Result<ReplayCase> 
     })
 }
 
-pub async fn remove(caller: &Caller, mutation: &Mutation, id: &CaseId) -> Result<()> {
+pub(crate) async fn remove(caller: &Caller, mutation: &Mutation, id: &CaseId) -> Result<()> {
     let store = &caller.supervisor.store;
     let case = store.read(|tx| tx.labelled_case(id)).map_err(|error| match error.code {
         ErrorCode::NotFound => {

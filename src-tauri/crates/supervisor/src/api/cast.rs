@@ -10,7 +10,7 @@ use crate::runtime;
 use crate::supervisor::Supervisor;
 
 /// The run's own choice comes first, then its team's, then the factory's. Only roles that a step uses are cast.
-pub async fn choose(
+pub(crate) async fn choose(
     supervisor: &Supervisor,
     env: &Env,
     factory: &Factory,

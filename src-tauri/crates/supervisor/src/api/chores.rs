@@ -8,7 +8,7 @@ use super::operations::change;
 use crate::engine::{self, checkpoint};
 use crate::store::Mutation;
 
-pub async fn request(caller: &Caller, mutation: &Mutation, id: &OperationId, chore: Chore) -> Result<Operation> {
+pub(crate) async fn request(caller: &Caller, mutation: &Mutation, id: &OperationId, chore: Chore) -> Result<Operation> {
     let asked = change(caller, mutation, id, |_, operation| {
         let change = operation.change().filter(|change| change.prepared.is_some());
         match (chore, change) {

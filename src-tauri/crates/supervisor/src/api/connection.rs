@@ -57,7 +57,7 @@ async fn send(out: &mpsc::Sender<String>, frame: &impl Serialize) {
     }
 }
 
-pub async fn serve(supervisor: Arc<Supervisor>, socket: UnixStream) {
+pub(crate) async fn serve(supervisor: Arc<Supervisor>, socket: UnixStream) {
     let (reader, mut writer) = socket.into_split();
     let (out, mut queued) = mpsc::channel::<String>(QUEUED_FRAMES);
     tokio::spawn(async move {

@@ -69,7 +69,7 @@ pub fn require_checkpoint(operation: &Operation, commit: &Oid) -> Result<()> {
         .hint("Give the commit of one of its checkpoints, in full."))
 }
 
-pub async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
+pub(crate) async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Diff> {
     let operation = supervisor.store.operation(&params.operation)?;
     let repo = supervisor.repo_of(&operation).await?;
     let compared = async {
@@ -142,7 +142,7 @@ fn fingerprint(change: &RawChange) -> String {
     digest(sides.map(Option::unwrap_or_default).join(" > "))[..16].into()
 }
 
-pub async fn file(supervisor: &Supervisor, params: DiffFile) -> Result<FileDiff> {
+pub(crate) async fn file(supervisor: &Supervisor, params: DiffFile) -> Result<FileDiff> {
     let repo = supervisor.repo_of(&supervisor.store.operation(&params.operation)?).await?;
     let read = async |blob: &Option<Oid>| match blob {
         Some(blob) => repo.blob(blob, MAX_FILE_BYTES).await,
@@ -162,14 +162,14 @@ pub async fn file(supervisor: &Supervisor, params: DiffFile) -> Result<FileDiff>
     Ok(hunks.map_or(FileDiff::Binary { old_bytes, new_bytes }, |hunks| FileDiff::Text { hunks }))
 }
 
-pub async fn blob(supervisor: &Supervisor, params: GetBlob) -> Result<Content> {
+pub(crate) async fn blob(supervisor: &Supervisor, params: GetBlob) -> Result<Content> {
     let repo = supervisor.repo_of(&supervisor.store.operation(&params.operation)?).await?;
     let limit = artifacts::MAX_BYTES as u64;
     let bytes = repo.blob(&params.blob, limit).await?.map_err(|size| too_large("The file", size, limit))?;
     Ok(Content { data: to_base64(bytes) })
 }
 
-pub async fn patch(supervisor: &Supervisor, id: &OperationId) -> Result<Content> {
+pub(crate) async fn patch(supervisor: &Supervisor, id: &OperationId) -> Result<Content> {
     let operation = supervisor.store.operation(id)?;
     let repo = supervisor.repo_of(&operation).await?;
     let Sides { from, to, .. } = sides(supervisor, &repo, &operation).await?;

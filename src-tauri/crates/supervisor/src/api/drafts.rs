@@ -25,7 +25,7 @@ const MAX_ATTEMPTS: u32 = 3;
 const MAX_DRAFTS: usize = 50;
 const MAX_DESCRIPTION_BYTES: usize = 32 << 10;
 
-pub async fn start(caller: &Caller, mutation: &Mutation, params: DescribeFactory) -> Result<FactoryDraft> {
+pub(crate) async fn start(caller: &Caller, mutation: &Mutation, params: DescribeFactory) -> Result<FactoryDraft> {
     let DescribeFactory { workspace, description, profile, command, allowed } = params;
     let (supervisor, description) = (&caller.supervisor, description.trim().to_owned());
     if description.is_empty() || description.len() > MAX_DESCRIPTION_BYTES {
@@ -135,7 +135,7 @@ fn put_away(operation: &Operation) -> Vec<Event> {
         .collect()
 }
 
-pub async fn follow(supervisor: &Supervisor, id: &OperationId, replies: &Replies) -> Result<()> {
+pub(crate) async fn follow(supervisor: &Supervisor, id: &OperationId, replies: &Replies) -> Result<()> {
     let mut sent = None;
     loop {
         let (draft, mut updates) = supervisor.store.read_and_follow(|tx| tx.factory_draft(id))?;

@@ -29,7 +29,7 @@ pub struct Span {
     pub commit: Oid,
 }
 
-pub async fn span(repo: &Repo, base: String, head: &str) -> Result<Span> {
+pub(crate) async fn span(repo: &Repo, base: String, head: &str) -> Result<Span> {
     let resolve = async |name: &str| {
         repo.resolve(&format!("{name}^{{commit}}")).await?.ok_or_else(|| {
             ApiError::new(ErrorCode::UnknownBase, format!("There is no branch or commit {name:?}"))
@@ -45,7 +45,7 @@ pub async fn span(repo: &Repo, base: String, head: &str) -> Result<Span> {
     Ok(Span { target, onto, base: fork.into(), commit })
 }
 
-pub async fn judge(caller: &Caller, params: JudgeBranch, replies: &Replies) -> Result<()> {
+pub(crate) async fn judge(caller: &Caller, params: JudgeBranch, replies: &Replies) -> Result<()> {
     let (extra_checks, criteria) = (params.checks.unwrap_or_default(), start::criteria(params.criteria)?);
     start::check_lines(None, &extra_checks)?;
     let repo = workspaces::open(caller, &params.workspace).await?;

@@ -33,11 +33,14 @@ impl Checkout {
     }
 }
 
-pub async fn list(caller: &Caller, workspace: Option<&WorkspaceId>) -> Result<Vec<FactorySummary>> {
+pub(crate) async fn list(caller: &Caller, workspace: Option<&WorkspaceId>) -> Result<Vec<FactorySummary>> {
     library::list(&caller.supervisor, Checkout::of(caller, workspace).await?.target()).await
 }
 
-pub async fn get(caller: &Caller, GetFactory { name, workspace, source, version }: GetFactory) -> Result<FactoryFile> {
+pub(crate) async fn get(
+    caller: &Caller,
+    GetFactory { name, workspace, source, version }: GetFactory,
+) -> Result<FactoryFile> {
     let supervisor = &caller.supervisor;
     if let Some(version) = version.filter(|version| *version > 0) {
         let name = noticed(supervisor, &name)?;
@@ -164,7 +167,7 @@ pub fn roll_back(supervisor: &Supervisor, mutation: &Mutation, params: RollBackF
     })
 }
 
-pub async fn export(
+pub(crate) async fn export(
     caller: &Caller,
     ExportFactory { name, workspace, version }: ExportFactory,
 ) -> Result<ExportedFactory> {

@@ -14,7 +14,7 @@ use crate::engine::{self, Agent, children, status};
 use crate::handoff;
 use crate::store::Mutation;
 
-pub async fn retry_step(caller: &Caller, mutation: &Mutation, params: RetryStep) -> Result<Operation> {
+pub(crate) async fn retry_step(caller: &Caller, mutation: &Mutation, params: RetryStep) -> Result<Operation> {
     let supervisor = &caller.supervisor;
     let operation = supervisor.store.operation(&params.operation)?;
     let factory = supervisor.store.read(|tx| tx.factory_of(&operation))?;
@@ -41,7 +41,7 @@ pub async fn retry_step(caller: &Caller, mutation: &Mutation, params: RetryStep)
     Ok(retried)
 }
 
-pub async fn hand_over(caller: &Caller, mutation: &Mutation, params: HandOver) -> Result<Operation> {
+pub(crate) async fn hand_over(caller: &Caller, mutation: &Mutation, params: HandOver) -> Result<Operation> {
     let supervisor = &caller.supervisor;
     let (operation, profile) =
         supervisor.store.read(|tx| Ok((tx.operation(&params.operation)?, tx.profile(&params.profile)?)))?;

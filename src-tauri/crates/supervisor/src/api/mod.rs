@@ -29,13 +29,13 @@ mod workspaces;
 use std::sync::Arc;
 
 use connection::Replies;
-pub use connection::serve;
+pub(crate) use connection::serve;
 pub use drafts::attend_to_drafts;
 pub use improvements::work::resume as resume_improvements;
 use improvements::{promote, reruns};
 use reeve_contracts::commands::{self, Call, Content, Kind};
 use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
-pub use schedules::keep_time;
+pub(crate) use schedules::keep_time;
 use serde_json::{Value, to_value};
 use start::Custom;
 

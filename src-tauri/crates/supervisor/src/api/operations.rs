@@ -189,7 +189,7 @@ pub fn say(caller: &Caller, mutation: &Mutation, params: Say) -> Result<Operatio
     change(caller, mutation, &id, |_, operation| tell(operation, message))
 }
 
-pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -> Result<Operation> {
+pub(crate) async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -> Result<Operation> {
     let halt = params.halt;
     let (goal, verb) = if halt == Halt::Interrupt {
         (Status::Interrupted, "be interrupted")
@@ -208,7 +208,7 @@ pub async fn halt(caller: &Caller, mutation: &Mutation, params: HaltOperation) -
     caller.supervisor.store.operation(&asked.id)
 }
 
-pub async fn pause(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Result<Operation> {
+pub(crate) async fn pause(caller: &Caller, mutation: &Mutation, id: &OperationId) -> Result<Operation> {
     let supervisor = &caller.supervisor;
     let mut held = Vec::new();
     let asked = change(caller, mutation, id, |tx, operation| match operation.status {

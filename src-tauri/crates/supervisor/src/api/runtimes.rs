@@ -25,7 +25,7 @@ async fn discover_one(caller: &Caller, runtime: &dyn runtime::Runtime) -> Runtim
     }
 }
 
-pub async fn discover(caller: &Caller) -> Vec<RuntimeInfo> {
+pub(crate) async fn discover(caller: &Caller) -> Vec<RuntimeInfo> {
     // A full disk is for other probes to report.
     let _ = caller.supervisor.reload_runtimes();
     let (all, mut looks) = (runtime::all(), Vec::new());
@@ -60,11 +60,11 @@ fn with_source(info: RuntimeInfo) -> Runtime {
     Runtime { driver, manifest: registry.file_of(&info.name).map(|file| file.to_string_lossy().into()), info }
 }
 
-pub async fn list(caller: &Caller) -> Runtimes {
+pub(crate) async fn list(caller: &Caller) -> Runtimes {
     Runtimes { runtimes: discover(caller).await.into_iter().map(with_source).collect(), problems: broken() }
 }
 
-pub async fn add(caller: &Caller, AddRuntime { file, text, replace }: AddRuntime) -> Result<Runtime> {
+pub(crate) async fn add(caller: &Caller, AddRuntime { file, text, replace }: AddRuntime) -> Result<Runtime> {
     let (supervisor, agent) = (&caller.supervisor, registry::agent(&file, text.as_bytes())?);
     let (name, folder) = (agent.manifest.name.as_str(), supervisor.folders.runtimes());
     let registry = registry::reload(&folder);
@@ -115,7 +115,11 @@ pub fn remove(supervisor: &Supervisor, name: &str) -> Result<String> {
     Ok(text)
 }
 
-pub async fn check(caller: &Caller, CheckRuntime { file, text, model }: CheckRuntime, replies: &Replies) -> Result<()> {
+pub(crate) async fn check(
+    caller: &Caller,
+    CheckRuntime { file, text, model }: CheckRuntime,
+    replies: &Replies,
+) -> Result<()> {
     let supervisor = &caller.supervisor;
     let agent = match text {
         Some(text) => registry::agent(&file, text.as_bytes())?,

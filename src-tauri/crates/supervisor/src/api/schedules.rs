@@ -37,7 +37,7 @@ pub fn preview(PreviewSchedule { cron, time_zone }: PreviewSchedule) -> Result<S
     }
 }
 
-pub async fn save(caller: &Caller, mutation: &Mutation, params: SaveSchedule) -> Result<RunSchedule> {
+pub(crate) async fn save(caller: &Caller, mutation: &Mutation, params: SaveSchedule) -> Result<RunSchedule> {
     let SaveSchedule { name, cron, time_zone, run, command, checks, missed, overlap } = params;
     check_name(&name, "schedule")?;
     if run.after.is_some() || run.attachments.as_ref().is_some_and(|files| !files.is_empty()) {
@@ -122,7 +122,7 @@ pub fn remove(supervisor: &Supervisor, mutation: &Mutation, name: &str) -> Resul
     supervisor.store.mutate(mutation, |tx| expected(tx, mutation, name).and_then(|_| tx.remove_schedule(name)))
 }
 
-pub async fn run_now(caller: &Caller, mutation: &Mutation, name: &str) -> Result<Operation> {
+pub(crate) async fn run_now(caller: &Caller, mutation: &Mutation, name: &str) -> Result<Operation> {
     let (store, own) = (&caller.supervisor.store, Caller::own(&caller.supervisor, CLIENT));
     let mut prepared = prepare_run(&own, &store.read(|tx| expected(tx, mutation, name))?).await?;
     let operation = store.mutate(mutation, |tx| {
@@ -157,7 +157,7 @@ fn record(tx: &mut Tx, mut schedule: RunSchedule, firings: Vec<Firing>) -> Resul
 }
 
 /// With no schedule to wait for, it sets no timer.
-pub async fn keep_time(supervisor: Arc<Supervisor>) {
+pub(crate) async fn keep_time(supervisor: Arc<Supervisor>) {
     let own = Caller::own(&supervisor, CLIENT);
     while let Some(passed) = supervisor.stopping.run_until_cancelled(Box::pin(pass(&own))).await {
         if let Err(error) = passed {

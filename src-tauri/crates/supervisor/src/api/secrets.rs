@@ -9,7 +9,7 @@ use crate::secrets::check_name;
 const MAX_VALUE_BYTES: usize = 64 << 10;
 const MAX_SECRETS: usize = 200;
 
-pub async fn set(caller: &Caller, SetSecret { name, value }: SetSecret) -> Result<Secret> {
+pub(crate) async fn set(caller: &Caller, SetSecret { name, value }: SetSecret) -> Result<Secret> {
     let supervisor = &caller.supervisor;
     check_name(&name)?;
     if value.trim().is_empty() || value.len() > MAX_VALUE_BYTES || value.contains('\0') {
@@ -23,7 +23,7 @@ pub async fn set(caller: &Caller, SetSecret { name, value }: SetSecret) -> Resul
     supervisor.store.write(|tx| tx.save_secret(name))
 }
 
-pub async fn remove(caller: &Caller, name: String) -> Result<()> {
+pub(crate) async fn remove(caller: &Caller, name: String) -> Result<()> {
     let supervisor = &caller.supervisor;
     if supervisor.store.read(|tx| tx.secrets())?.iter().all(|secret| secret.name != name) {
         return Err(ApiError::new(ErrorCode::NotFound, format!("There is no secret named {name:?}"))

@@ -87,14 +87,14 @@ impl Prepared {
     }
 }
 
-pub async fn operation(caller: &Caller, mutation: &Mutation, run: RunSpec, custom: Custom) -> Result<Operation> {
+pub(crate) async fn operation(caller: &Caller, mutation: &Mutation, run: RunSpec, custom: Custom) -> Result<Operation> {
     let mut prepared = Box::pin(prepare(caller, run, custom)).await?;
     let reply = caller.supervisor.store.mutate(mutation, |tx| prepared.admit(tx))?;
     prepared.launch(caller);
     Ok(reply)
 }
 
-pub async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Result<Prepared> {
+pub(crate) async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Result<Prepared> {
     let Custom { command, checks, mut factory, purpose } = custom;
     if run.land == Some(true) {
         caller.require(Authority::Decide, "Landing")?;
@@ -246,7 +246,7 @@ pub fn warnings(
     Ok(unconfined.into_iter().chain(budget::unmeasured(supervisor, &caps, &agent.profile, found)).collect())
 }
 
-pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
+pub(crate) async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     let supervisor = &caller.supervisor;
     let folder = supervisor.folders.demos().join(new_id::<String>()).join("reeve-demo");
     std::fs::create_dir_all(&folder)?;

@@ -13,7 +13,7 @@ use crate::supervisor::Supervisor;
 const ACTIVITY_INTERVAL: Duration = Duration::from_millis(250);
 const TRANSCRIPT_INTERVAL: Duration = Duration::from_millis(30);
 
-pub async fn state(supervisor: &Supervisor, replies: &Replies) -> Result<()> {
+pub(crate) async fn state(supervisor: &Supervisor, replies: &Replies) -> Result<()> {
     // A malformed file is for `doctor` to report.
     let _ = supervisor.reload_settings();
     let (mut activity, mut terminals) = (supervisor.activities.watch(), supervisor.terminals.watch());
@@ -58,7 +58,7 @@ pub async fn state(supervisor: &Supervisor, replies: &Replies) -> Result<()> {
     }
 }
 
-pub async fn transcript(supervisor: &Supervisor, params: FollowTranscript, replies: &Replies) -> Result<()> {
+pub(crate) async fn transcript(supervisor: &Supervisor, params: FollowTranscript, replies: &Replies) -> Result<()> {
     let id = supervisor.store.operation(&params.operation)?.id;
     let mut appended = supervisor.transcripts.follow(&id);
     let mut page = supervisor.transcripts.after(&id, params.from)?;

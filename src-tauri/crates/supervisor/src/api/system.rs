@@ -22,7 +22,7 @@ pub fn status(supervisor: &Supervisor) -> Result<StatusReport> {
     })
 }
 
-pub async fn doctor(caller: &Caller) -> Diagnosis {
+pub(crate) async fn doctor(caller: &Caller) -> Diagnosis {
     let (folders, env) = (&caller.supervisor.folders, caller.env().await);
     let temp = folders.temp();
     let runtimes = super::runtimes::discover(caller);

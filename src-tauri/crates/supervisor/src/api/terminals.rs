@@ -38,7 +38,7 @@ pub fn list(caller: &Caller) -> Vec<Terminal> {
         .collect()
 }
 
-pub async fn attach(caller: &Caller, id: TerminalId, replies: &Replies) -> Result<()> {
+pub(crate) async fn attach(caller: &Caller, id: TerminalId, replies: &Replies) -> Result<()> {
     let mut output = of(caller, &id)?.attach(&id)?;
     while let Some(item) = output.recv().await {
         replies.item(&item).await?;
@@ -47,7 +47,7 @@ pub async fn attach(caller: &Caller, id: TerminalId, replies: &Replies) -> Resul
 }
 
 /// Not confined: it is the user's own shell, with their keys and their right to commit.
-pub async fn open(caller: &Caller, params: OpenTerminal) -> Result<Terminal> {
+pub(crate) async fn open(caller: &Caller, params: OpenTerminal) -> Result<Terminal> {
     if caller.terminal.is_some() {
         return Err(not_its_own());
     }
@@ -72,7 +72,7 @@ pub async fn open(caller: &Caller, params: OpenTerminal) -> Result<Terminal> {
 }
 
 /// Confined, since it runs the agent's code.
-pub async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result<Terminal> {
+pub(crate) async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result<Terminal> {
     let operation = supervisor.store.operation(id)?;
     let _turn = supervisor.previews.turn(operation.id.as_str()).await;
     match supervisor.preview(&operation.id) {
@@ -107,7 +107,7 @@ pub async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result<Termin
 }
 
 /// Whoever may start a preview may stop it, with no authority over other terminals.
-pub async fn stop_preview(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
+pub(crate) async fn stop_preview(supervisor: &Supervisor, id: &OperationId) -> Result<()> {
     let operation = supervisor.store.operation(id)?;
     let _turn = supervisor.previews.turn(operation.id.as_str()).await;
     match supervisor.preview(&operation.id) {

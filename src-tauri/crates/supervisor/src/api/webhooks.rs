@@ -65,7 +65,7 @@ fn format_at(host: &str) -> WebhookFormat {
     }
 }
 
-pub async fn test(supervisor: &Supervisor, name: &str) -> Result<Delivery> {
+pub(crate) async fn test(supervisor: &Supervisor, name: &str) -> Result<Delivery> {
     let format = supervisor.store.read(|tx| tx.webhook(name))?.format;
     let Attempt { status, detail, .. } = send(supervisor, name, &announce::test_body(format, now())).await;
     let delivery = Delivery { occasion: None, operation: None, status, attempts: 1, detail, at: now() };

@@ -35,7 +35,7 @@ pub fn new_workspace(Location { git_dir, path }: Location) -> Workspace {
     Workspace { id: new_id(), revision: 0, name, path, git_dir, demo: false, trusted: false, created_at: now() }
 }
 
-pub async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Workspace> {
+pub(crate) async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Workspace> {
     let env = caller.env().await;
     let folder = as_typed(path, &env);
     let (git_dir, _) = tokio::try_join!(git_dir_of(&folder, &env), git::version(&env))?;
@@ -64,7 +64,7 @@ pub fn trust(supervisor: &Supervisor, mutation: &Mutation, params: TrustWorkspac
     })
 }
 
-pub async fn find(caller: &Caller, path: &str) -> Result<Option<Workspace>> {
+pub(crate) async fn find(caller: &Caller, path: &str) -> Result<Option<Workspace>> {
     let env = caller.env().await;
     let git_dir = git_dir_of(&as_typed(path, &env), &env).await?;
     let workspaces = caller.supervisor.store.read(|tx| tx.workspaces())?;
@@ -86,7 +86,7 @@ pub fn remove(supervisor: &Supervisor, mutation: &Mutation, id: &WorkspaceId) ->
     })
 }
 
-pub async fn open(caller: &Caller, id: &WorkspaceId) -> Result<Repo> {
+pub(crate) async fn open(caller: &Caller, id: &WorkspaceId) -> Result<Repo> {
     let workspace = caller.supervisor.store.read(|tx| tx.workspace(id))?;
     if !Path::new(&workspace.git_dir).is_dir() {
         return Err(ApiError::new(ErrorCode::NotARepository, format!("The repository {} is gone", workspace.path))
@@ -111,7 +111,7 @@ async fn head(repo: &Repo) -> Result<Oid> {
     repo.resolve("HEAD").await?.ok_or_else(|| no_commits(repo))
 }
 
-pub async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetails> {
+pub(crate) async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetails> {
     let private = caller.supervisor.folders.private_policy(id);
     caller.supervisor.store.read(|tx| tx.workspace(id))?;
     let mut details = WorkspaceDetails {
@@ -142,7 +142,7 @@ pub async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetai
     Ok(details)
 }
 
-pub async fn files(caller: &Caller, params: FindFiles) -> Result<Vec<String>> {
+pub(crate) async fn files(caller: &Caller, params: FindFiles) -> Result<Vec<String>> {
     let repo = open(caller, &params.workspace).await?;
     let operation = params.operation.map(|id| caller.supervisor.store.operation(&id)).transpose()?;
     let tree = match operation.as_ref().and_then(|operation| operation.change()) {
@@ -164,12 +164,12 @@ fn rank(path: &str, query: &str) -> Option<usize> {
     [name.starts_with(query), name.contains(query), path.contains(query), scattered].iter().position(|holds| *holds)
 }
 
-pub async fn propose(caller: &Caller, id: &WorkspaceId) -> Result<Proposal> {
+pub(crate) async fn propose(caller: &Caller, id: &WorkspaceId) -> Result<Proposal> {
     let repo = open(caller, id).await?;
     propose::propose(&repo, &head(&repo).await?).await
 }
 
-pub async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replies) -> Result<()> {
+pub(crate) async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replies) -> Result<()> {
     let repo = open(caller, &params.workspace).await?;
     let (branch, tip) = (repo.current_branch().await?.unwrap_or_else(|| "detached".into()), head(&repo).await?);
     let policy = Layer::parse(UNSAVED, params.text.as_bytes())?.over(policy::shared(&repo, &tip).await?);
@@ -189,7 +189,11 @@ pub async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replie
     tokio::try_join!(trial, forward).map(drop)
 }
 
-pub async fn configure(caller: &Caller, mutation: &Mutation, params: ConfigureWorkspace) -> Result<WorkspaceDetails> {
+pub(crate) async fn configure(
+    caller: &Caller,
+    mutation: &Mutation,
+    params: ConfigureWorkspace,
+) -> Result<WorkspaceDetails> {
     let (supervisor, ConfigureWorkspace { workspace: id, text }) = (&caller.supervisor, params);
     Layer::parse(UNSAVED, text.as_bytes())?;
     supervisor.store.write(|tx| {

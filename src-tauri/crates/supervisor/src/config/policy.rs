@@ -143,7 +143,7 @@ impl Layer {
 }
 
 /// What the repository says at a commit of the target. A clone must not be able to grant itself the user's keys.
-pub async fn shared(repo: &Repo, target: &Oid) -> Result<Policy> {
+pub(crate) async fn shared(repo: &Repo, target: &Oid) -> Result<Policy> {
     shared_text(repo, &repo.file(target, PATH, MAX_BYTES).await?.unwrap_or_default())
 }
 
@@ -157,7 +157,7 @@ pub fn shared_text(repo: &Repo, text: &[u8]) -> Result<Policy> {
 }
 
 /// Whether the repository's policy asks for more than the sandbox usually allows.
-pub async fn asks_for_access(repo: &Repo, target: &Oid) -> Result<bool> {
+pub(crate) async fn asks_for_access(repo: &Repo, target: &Oid) -> Result<bool> {
     Ok(grants(&mut as_written(repo, target).await?)
         .any(|access| *access != Access { offline: access.offline, ..Access::default() }))
 }
@@ -171,7 +171,7 @@ async fn as_written(repo: &Repo, target: &Oid) -> Result<Policy> {
     Ok(Layer::parse(PATH, &bytes)?.over(Policy::default()))
 }
 
-pub async fn load(repo: &Repo, target: &Oid, private: &Path) -> Result<Policy> {
+pub(crate) async fn load(repo: &Repo, target: &Oid, private: &Path) -> Result<Policy> {
     with_private(private, shared(repo, target).await?)
 }
 

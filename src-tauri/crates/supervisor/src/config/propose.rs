@@ -18,7 +18,7 @@ struct Draft<'a> {
     checks: Vec<(String, String)>,
 }
 
-pub async fn propose(repo: &Repo, commit: &Oid) -> Result<Proposal> {
+pub(crate) async fn propose(repo: &Repo, commit: &Oid) -> Result<Proposal> {
     let files = repo.files(commit).await?.into_iter().collect();
     let mut draft = Draft { repo, commit, files, setup: Vec::new(), preview: None, checks: Vec::new() };
     draft.node().await;

@@ -21,7 +21,7 @@ use crate::supervisor::Supervisor;
 const MEASURE_SOON: Duration = Duration::from_secs(2);
 const MEASURE_AT_LATEST: Duration = Duration::from_secs(30);
 
-pub async fn source<'a>(supervisor: &Supervisor, repo: &'a Repo, operation: &Operation) -> Result<Source<'a>> {
+pub(crate) async fn source<'a>(supervisor: &Supervisor, repo: &'a Repo, operation: &Operation) -> Result<Source<'a>> {
     let (sandbox, git_dir) =
         (supervisor.worktree_sandbox(repo, operation).await?, repo.admin_dir(Path::new(&operation.worktree))?);
     // An agent may drop a file from its change by ignoring it. Between turns, no file leaves unnoticed.
@@ -31,7 +31,7 @@ pub async fn source<'a>(supervisor: &Supervisor, repo: &'a Repo, operation: &Ope
 }
 
 /// The worktree as it is now, without what `setup` and `copy` put there.
-pub async fn snapshot(
+pub(crate) async fn snapshot(
     supervisor: &Supervisor,
     repo: &Repo,
     operation: &Operation,
@@ -48,14 +48,14 @@ pub async fn snapshot(
     })
 }
 
-pub async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, commit: &Oid) -> Result<Oid> {
+pub(crate) async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, commit: &Oid) -> Result<Oid> {
     let Some(tip) = repo.branch_tip(&operation.target).await? else { return Ok(change.base.clone()) };
     repo.fork_point(&tip, commit, &change.base).await
 }
 
 /// Saves the worktree to a private ref if it differs from the last checkpoint. Returns what git could not
 /// take in, in its words.
-pub async fn take(
+pub(crate) async fn take(
     supervisor: &Supervisor,
     repo: &Repo,
     id: &OperationId,
@@ -129,7 +129,7 @@ async fn locate(repo: &Repo, operation: &Operation, change: &Change) -> Result<P
 }
 
 /// Lets go of all but the latest few.
-pub async fn expire(supervisor: &Supervisor, repo: &Repo, operation: &Operation, keep: u32) -> Result<()> {
+pub(crate) async fn expire(supervisor: &Supervisor, repo: &Repo, operation: &Operation, keep: u32) -> Result<()> {
     let checkpoints = operation.change().map_or(&[][..], |change| &change.checkpoints);
     let (old, kept) = checkpoints.split_at(checkpoints.len().saturating_sub(keep as usize));
     let Some(first) = kept.first().filter(|_| !old.is_empty()) else { return Ok(()) };
@@ -145,7 +145,7 @@ pub fn not_found(change: &Change, number: u32) -> ApiError {
 }
 
 /// Keeps the count of changed lines current while an agent works. `edited` says that it is worth a look.
-pub async fn keep_measuring(
+pub(crate) async fn keep_measuring(
     supervisor: &Supervisor,
     repo: &Repo,
     operation: &Operation,

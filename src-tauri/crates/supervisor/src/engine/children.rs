@@ -22,7 +22,12 @@ use crate::supervisor::Supervisor;
 const MAX_SUBTASKS: usize = 32;
 
 /// Returns when none of them is at work. With `for_good`, nobody is asked about any of them afterwards.
-pub async fn stop_all(supervisor: &Arc<Supervisor>, ids: &[OperationId], halt: Halt, for_good: bool) -> Result<()> {
+pub(crate) async fn stop_all(
+    supervisor: &Arc<Supervisor>,
+    ids: &[OperationId],
+    halt: Halt,
+    for_good: bool,
+) -> Result<()> {
     for id in ids {
         let stop = |it: &Operation| match it.status {
             now if now.is_active() => vec![Event::HaltRequested { halt }],

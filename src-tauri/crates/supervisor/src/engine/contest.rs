@@ -95,7 +95,11 @@ impl Run<'_> {
 }
 
 /// Returns when none of them is at work.
-pub async fn stop_entrants(supervisor: &std::sync::Arc<Supervisor>, operation: &Operation, halt: Halt) -> Result<()> {
+pub(crate) async fn stop_entrants(
+    supervisor: &std::sync::Arc<Supervisor>,
+    operation: &Operation,
+    halt: Halt,
+) -> Result<()> {
     let ids: Vec<_> = operation.entrants.iter().map(|entrant| entrant.operation.clone()).collect();
     stop_all(supervisor, &ids, halt, operation.halting > Some(Halt::Interrupt)).await
 }

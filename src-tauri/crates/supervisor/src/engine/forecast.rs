@@ -44,7 +44,7 @@ impl Draft {
 }
 
 /// A forecast is advice, so nothing fails for want of one. `commit` holds the changes, if one does.
-pub async fn update(
+pub(crate) async fn update(
     supervisor: &Supervisor,
     repo: &Repo,
     operation: &Operation,

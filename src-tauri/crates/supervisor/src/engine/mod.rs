@@ -67,7 +67,7 @@ pub fn wake(supervisor: &Arc<Supervisor>, id: &OperationId) {
 }
 
 /// Returns when the operation's task, if it has one, has ended.
-pub async fn settled(supervisor: &Supervisor, id: &OperationId) {
+pub(crate) async fn settled(supervisor: &Supervisor, id: &OperationId) {
     let driver = lock(&supervisor.drivers).get(id).map(watch::Sender::subscribe);
     if let Some(mut driver) = driver {
         while driver.changed().await.is_ok() {}
@@ -75,7 +75,7 @@ pub async fn settled(supervisor: &Supervisor, id: &OperationId) {
 }
 
 /// The operation once its chore has ended, or why that could not be done.
-pub async fn chore_done(supervisor: &Supervisor, id: &OperationId) -> Result<Operation> {
+pub(crate) async fn chore_done(supervisor: &Supervisor, id: &OperationId) -> Result<Operation> {
     loop {
         let (operation, mut updates) = supervisor.store.read_and_follow(|tx| tx.operation(id))?;
         if operation.chore.is_none() {

@@ -15,7 +15,7 @@ pub struct Edit {
 }
 
 /// From one commit or tree to another. A factory that one side lacks is the shipped one there, or else empty.
-pub async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
+pub(crate) async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
     let read = async |tree: &Oid| -> Result<_> {
         let settings = repo.file(tree, policy::PATH, MAX_BYTES).await?.unwrap_or_default();
         Ok((String::from_utf8_lossy(&settings).into_owned(), library::committed(repo, tree, None).await?))
@@ -36,7 +36,7 @@ pub async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
 }
 
 /// Adds an objection that no earlier consent covers, if the change has one but its edits are not those that were promoted.
-pub async fn doubt_promotion(site: &Site, run: &Operation, verdict: &mut Verdict) -> Result<()> {
+pub(crate) async fn doubt_promotion(site: &Site, run: &Operation, verdict: &mut Verdict) -> Result<()> {
     if verdict.risk != Risk::L4 || run.change().is_none_or(|change| change.consent.is_none()) {
         return Ok(());
     }

@@ -29,7 +29,7 @@ pub fn plan(runs: &mut Runs, hooks: &Hooks) {
 }
 
 /// The tree and the message as the hooks leave them.
-pub async fn run(
+pub(crate) async fn run(
     bench: &Bench<'_>,
     runs: &mut Runs<'_>,
     hooks: &Hooks,

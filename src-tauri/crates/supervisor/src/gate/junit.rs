@@ -24,12 +24,12 @@ async fn for_each(action: &str, pattern: &str, sandbox: &Sandbox, env: &Env) -> 
 }
 
 /// A report that the change has committed, or that the target's run left, must not pass for this run's.
-pub async fn clear(pattern: &str, sandbox: &Sandbox, env: &Env) -> Result<()> {
+pub(crate) async fn clear(pattern: &str, sandbox: &Sandbox, env: &Env) -> Result<()> {
     for_each(r#"rm -f -- "$file""#, pattern, sandbox, env).await.map(drop)
 }
 
 /// `None` if there is no report, or no test in it. The error says why one cannot be read.
-pub async fn read(pattern: &str, sandbox: &Sandbox, env: &Env) -> Result<Result<Option<Tests>, String>> {
+pub(crate) async fn read(pattern: &str, sandbox: &Sandbox, env: &Env) -> Result<Result<Option<Tests>, String>> {
     let bytes = for_each(r#"cat -- "$file"; printf '\0'"#, pattern, sandbox, env).await?;
     if bytes.len() > MAX_BYTES {
         return Ok(Err(format!("The report {pattern} is larger than 32 MiB, and was not read.")));

@@ -229,13 +229,13 @@ impl<'a> Case<'a> {
     }
 }
 
-pub async fn site_at(supervisor: &Arc<Supervisor>, repo: &Repo, target: &str, onto: Oid) -> Result<Site> {
+pub(crate) async fn site_at(supervisor: &Arc<Supervisor>, repo: &Repo, target: &str, onto: Oid) -> Result<Site> {
     let policy = supervisor.policy(repo, &onto).await?;
     Ok(Site { supervisor: supervisor.clone(), repo: repo.clone(), policy, target: target.into(), onto })
 }
 
 /// The checks of several changes on the one tree that has them all. `None` unless it could land just as it is.
-pub async fn check_together(
+pub(crate) async fn check_together(
     site: &Site,
     tree: &Oid,
     extra: Vec<&String>,
@@ -270,7 +270,7 @@ pub async fn check_together(
 }
 
 /// Runs a policy's set-up and checks on a branch as it is.
-pub async fn try_policy(site: &Site, progress: Progress<'_>) -> Result<()> {
+pub(crate) async fn try_policy(site: &Site, progress: Progress<'_>) -> Result<()> {
     let mut runs = Runs::new(progress);
     runs.plan_setup(&site.policy);
     runs.plan_checks(&planned(&site.policy, [])?);

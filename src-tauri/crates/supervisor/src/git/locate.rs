@@ -24,7 +24,7 @@ fn ask(folder: &Path, env: &Env, what: &str) -> Git {
 }
 
 /// The common git directory, which is all that it takes to recognise a repository.
-pub async fn git_dir_of(folder: &Path, env: &Env) -> Result<PathBuf> {
+pub(crate) async fn git_dir_of(folder: &Path, env: &Env) -> Result<PathBuf> {
     if !folder.is_absolute() || !folder.is_dir() {
         return Err(refused(folder, "is not a folder").hint("Give the full path of a git repository."));
     }
@@ -49,7 +49,7 @@ async fn ask_for_git_dir(folder: &Path, env: &Env) -> Result<PathBuf> {
 }
 
 /// `git_dir` is what [`git_dir_of`] gave for the folder.
-pub async fn locate(folder: &Path, git_dir: PathBuf, env: &Env) -> Result<Location> {
+pub(crate) async fn locate(folder: &Path, git_dir: PathBuf, env: &Env) -> Result<Location> {
     // Git's list is wrong about the main checkout when that keeps its git directory elsewhere.
     let (own, top) =
         tokio::try_join!(ask(folder, env, "--git-dir").text(), ask(folder, env, "--show-toplevel").optional())?;

@@ -338,7 +338,7 @@ pub fn too_large(what: &str, size: u64, limit: u64) -> ApiError {
         .hint("Open it in the repository instead.")
 }
 
-pub async fn version(env: &Env) -> Result<String> {
+pub(crate) async fn version(env: &Env) -> Result<String> {
     let unusable = |message: String| {
         ApiError::new(ErrorCode::GitFailed, message)
             .hint("Reeve needs git 2.38 or later, which merges without a checkout.")

@@ -75,19 +75,19 @@ pub fn for_replay(tx: &Tx, improvement: &Improvement) -> Result<Vec<ReplayCase>>
     Ok(own.into_iter().chain(cases).collect())
 }
 
-pub async fn is_whole(repo: &Repo, case: &ReplayCase) -> Result<bool> {
+pub(crate) async fn is_whole(repo: &Repo, case: &ReplayCase) -> Result<bool> {
     let parts = ["rev-list", "--no-walk", &case.base.0, &case.commit.0, &case.onto.0, "--"];
     Ok(repo.git(&parts).optional().await?.is_some())
 }
 
 /// So that it outlives its run's checkpoints, its branch and git's garbage collection.
-pub async fn pin(repo: &Repo, case: &ReplayCase) -> Result<()> {
+pub(crate) async fn pin(repo: &Repo, case: &ReplayCase) -> Result<()> {
     for (name, commit) in PINS.into_iter().zip([&case.base, &case.commit, &case.onto]) {
         repo.pin(&OperationId::from(REFS), &format!("{}/{name}", case.id), commit).await?;
     }
     Ok(())
 }
 
-pub async fn unpin(repo: &Repo, id: &CaseId) -> Result<()> {
+pub(crate) async fn unpin(repo: &Repo, id: &CaseId) -> Result<()> {
     repo.unpin(&OperationId::from(REFS), PINS.into_iter().map(|name| format!("{id}/{name}"))).await
 }

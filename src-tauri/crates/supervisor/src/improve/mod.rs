@@ -33,7 +33,7 @@ pub struct Basis {
 }
 
 /// The text that a promotion would replace.
-pub async fn in_force(supervisor: &Supervisor, repo: &Repo, improvement: &Improvement) -> Result<String> {
+pub(crate) async fn in_force(supervisor: &Supervisor, repo: &Repo, improvement: &Improvement) -> Result<String> {
     match &improvement.factory {
         _ if improvement.proposer == Proposer::Change => Ok(improvement.old.clone()),
         Some(name) => Ok(library::get(supervisor, name, Some((repo, &improvement.target))).await?.text),
@@ -42,7 +42,7 @@ pub async fn in_force(supervisor: &Supervisor, repo: &Repo, improvement: &Improv
 }
 
 /// Fails with `invalid_config` if the new text cannot be used.
-pub async fn basis(supervisor: &Supervisor, repo: &Repo, improvement: &Improvement) -> Result<Basis> {
+pub(crate) async fn basis(supervisor: &Supervisor, repo: &Repo, improvement: &Improvement) -> Result<Basis> {
     let old = in_force(supervisor, repo, improvement).await?;
     if old.trim() == improvement.new.trim() && improvement.proposer != Proposer::Change {
         return Err(ApiError::new(ErrorCode::InvalidConfig, format!("{PROPOSED} is the one in force"))

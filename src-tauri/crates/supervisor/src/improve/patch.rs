@@ -21,7 +21,7 @@ fn hunks(diff: &str) -> Option<&str> {
 }
 
 /// `given` itself, unless it begins as a diff does, which no TOML can. The names in a diff do not matter.
-pub async fn resolve(old: &str, given: String, temp: &Path, env: &Env) -> Result<String> {
+pub(crate) async fn resolve(old: &str, given: String, temp: &Path, env: &Env) -> Result<String> {
     let is_diff = ["diff --", "diff -u", "--- ", "@@ "].iter().any(|start| given.starts_with(start));
     let Some(hunks) = hunks(&given).filter(|_| is_diff) else { return Ok(given) };
     let unusable = |message: String| {

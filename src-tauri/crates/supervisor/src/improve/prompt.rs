@@ -34,7 +34,7 @@ fn section(title: &str, text: &str) -> String {
     if text.trim().is_empty() { String::new() } else { format!("\n\n## {title}\n\n{}", quoted(text.trim_end())) }
 }
 
-pub async fn objective(
+pub(crate) async fn objective(
     supervisor: &Supervisor,
     repo: &Repo,
     improvement: &Improvement,

@@ -53,7 +53,7 @@ pub fn correction(problems: &[Problem]) -> String {
 }
 
 /// The text in the run's last checkpoint, and what is wrong with it.
-pub async fn proposal(
+pub(crate) async fn proposal(
     supervisor: &Supervisor,
     draft: &FactoryDraft,
     operation: &Operation,

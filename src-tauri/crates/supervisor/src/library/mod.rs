@@ -68,18 +68,18 @@ impl Kept {
 }
 
 /// The factory that a run of this name would use, if it is valid.
-pub async fn find(supervisor: &Supervisor, repo: &Repo, target: &str, name: &str) -> Result<Factory> {
+pub(crate) async fn find(supervisor: &Supervisor, repo: &Repo, target: &str, name: &str) -> Result<Factory> {
     let FactoryFile { summary, factory, .. } = get(supervisor, name, Some((repo, target))).await?;
     let what = summary.path.unwrap_or(format!("Factory {}", summary.name));
     require_valid(&what, Validation { factory, problems: summary.problems })
 }
 
 /// As [`find`], valid or not.
-pub async fn get(supervisor: &Supervisor, name: &str, target: Target<'_>) -> Result<FactoryFile> {
+pub(crate) async fn get(supervisor: &Supervisor, name: &str, target: Target<'_>) -> Result<FactoryFile> {
     get_from(supervisor, name, target, None).await
 }
 
-pub async fn get_from(
+pub(crate) async fn get_from(
     supervisor: &Supervisor,
     name: &str,
     target: Target<'_>,
@@ -98,7 +98,7 @@ pub async fn get_from(
     )))
 }
 
-pub async fn list(supervisor: &Supervisor, target: Target<'_>) -> Result<Vec<FactorySummary>> {
+pub(crate) async fn list(supervisor: &Supervisor, target: Target<'_>) -> Result<Vec<FactorySummary>> {
     Ok(files(supervisor, target, None).await?.into_iter().map(|file| file.summary).collect())
 }
 
@@ -133,7 +133,7 @@ pub fn shipped(name: &str) -> Option<Kept> {
     Some(Kept { name: name.into(), source: FactorySource::Shipped, version: 0, path: None, text: Ok(text.into()) })
 }
 
-pub async fn committed(repo: &Repo, commit: &Oid, only: Option<&str>) -> Result<Vec<Kept>> {
+pub(crate) async fn committed(repo: &Repo, commit: &Oid, only: Option<&str>) -> Result<Vec<Kept>> {
     let Some(folder) = repo.resolve(&format!("{commit}:{FOLDER}/")).await? else { return Ok(Vec::new()) };
     let entries = repo.entries(&folder).await?;
     let named = entries.iter().filter_map(|(file, blob)| Some((name_of(file, only)?, file, blob)));

@@ -21,7 +21,7 @@ pub struct Logged {
     pub log: Vec<u8>,
 }
 
-pub async fn run_logged(command: &str, sandbox: &Sandbox, env: &Env, limit: Duration) -> Result<Logged> {
+pub(crate) async fn run_logged(command: &str, sandbox: &Sandbox, env: &Env, limit: Duration) -> Result<Logged> {
     let started = Instant::now();
     // One pipe for both streams keeps their lines in order.
     let spec = Spec::shell(r#"exec /bin/sh -c "$1" 2>&1"#, sandbox, env).args(["sh", command]);

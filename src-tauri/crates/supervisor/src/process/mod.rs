@@ -16,7 +16,7 @@ use std::sync::{LazyLock, mpsc};
 use std::time::Duration;
 
 pub use env::Env;
-pub use logged::{Logged, run_logged};
+pub(crate) use logged::{Logged, run_logged};
 use reeve_contracts::{ApiError, ErrorCode, Result};
 use rustix::process::Signal;
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
@@ -108,7 +108,7 @@ impl Spec {
 
 /// Runs `start` on a thread that lives as long as the supervisor. The kernel ends a sandbox when the
 /// *thread* that started it exits, and a pool's threads come and go.
-pub async fn on_spawning_thread<T: Send + 'static>(
+pub(crate) async fn on_spawning_thread<T: Send + 'static>(
     confined: bool,
     start: impl FnOnce() -> T + Send + 'static,
 ) -> Result<T> {
@@ -146,7 +146,7 @@ pub struct Child {
     enrolled: Option<Enrolled>,
 }
 
-pub async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
+pub(crate) async fn spawn(spec: Spec) -> Result<(Child, Pipes)> {
     let (wrapping, enrol) = (spec.wrapping(), spec.enroller());
     let spec = spec.resolve(false)?;
     let name = spec.program.to_string_lossy().into_owned();
@@ -234,7 +234,7 @@ pub struct Output {
 }
 
 /// Runs a short command to its end.
-pub async fn output(spec: Spec, input: Vec<u8>, limit: Duration) -> Result<Output> {
+pub(crate) async fn output(spec: Spec, input: Vec<u8>, limit: Duration) -> Result<Output> {
     async fn read(pipe: impl AsyncRead + Unpin) -> Result<Vec<u8>> {
         let mut bytes = Vec::new();
         if pipe.take(MAX_OUTPUT).read_to_end(&mut bytes).await? as u64 == MAX_OUTPUT {

@@ -52,7 +52,7 @@ pub fn agent_of(operation: &OperationId) -> Option<u32> {
 }
 
 /// Ends what an earlier supervisor left running, and says how many there were. From now on children are noted in `folder`.
-pub async fn take_over(folder: &Path) -> usize {
+pub(crate) async fn take_over(folder: &Path) -> usize {
     let files: Vec<_> = std::fs::read_dir(folder).into_iter().flatten().flatten().map(|entry| entry.path()).collect();
     let noted = files.iter().filter_map(|file| {
         let (kind, rest) = file.file_name()?.to_str()?.split_once('.')?;

@@ -12,7 +12,7 @@ use super::tree;
 const LOOK_AT_PARENT: Duration = Duration::from_millis(100);
 
 /// Returns the child's exit code.
-pub async fn guard(supervisor: i32, program: &OsString, args: &[OsString]) -> std::io::Result<i32> {
+pub(crate) async fn guard(supervisor: i32, program: &OsString, args: &[OsString]) -> std::io::Result<i32> {
     // In a terminal these reach the whole group, and are for the child alone.
     let _heard = [SignalKind::interrupt(), SignalKind::quit(), SignalKind::hangup()].map(signal);
     let mut terminate = signal(SignalKind::terminate())?;

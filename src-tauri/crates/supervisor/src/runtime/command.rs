@@ -40,7 +40,7 @@ impl Runtime for Command {
     }
 }
 
-pub async fn drive(spec: Spec, mut launch: Launch, mut controls: Controls, reports: Reports) -> Result<()> {
+pub(crate) async fn drive(spec: Spec, mut launch: Launch, mut controls: Controls, reports: Reports) -> Result<()> {
     let (mut child, Pipes { mut stdin, stdout, stderr }) = process::spawn(spec).await?;
     let _ = reports.send(Report::Ready { version: None, payer: Default::default() }).await;
     // A program need not read its input.

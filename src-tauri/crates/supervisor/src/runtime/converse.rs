@@ -32,7 +32,7 @@ pub trait Protocol: Send {
     fn interrupt(&mut self, turn: &mut Turn);
 }
 
-pub async fn converse(
+pub(crate) async fn converse(
     cli: &Cli,
     spec: Spec,
     mut protocol: impl Protocol,

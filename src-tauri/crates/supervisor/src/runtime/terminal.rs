@@ -51,7 +51,7 @@ impl Runtime for AnyProgram {
     }
 }
 
-pub async fn drive(title: &str, spec: Spec, launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
+pub(crate) async fn drive(title: &str, spec: Spec, launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
     let ready = Report::Ready { version: None, payer: Default::default() };
     let failure = host(&launch, title, spec, ready, controls, &reports).await?;
     failure.map_or(Ok(()), |ended| Err(exited(ended.code, &ended.text)))
@@ -70,7 +70,7 @@ pub fn argument(text: &str, what: &str, file: &Path) -> String {
 }
 
 /// Runs a vendor's own interface. `spec` has its prompt; `is_saved` says whether there is a conversation to continue.
-pub async fn host_cli(
+pub(crate) async fn host_cli(
     cli: &Cli,
     launch: &Launch,
     spec: Spec,

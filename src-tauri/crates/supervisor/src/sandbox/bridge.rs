@@ -99,7 +99,7 @@ async fn carry(socket: UnixStream, direct: Option<Endpoint>, allowed: Vec<Endpoi
 }
 
 /// Inside the sandbox: serves the ports while the program runs, and returns its exit code.
-pub async fn inside(sockets: &Path, program: &OsString, args: &[OsString]) -> io::Result<i32> {
+pub(crate) async fn inside(sockets: &Path, program: &OsString, args: &[OsString]) -> io::Result<i32> {
     // They are for the program, which gets them too.
     let _heard =
         [SignalKind::interrupt(), SignalKind::quit(), SignalKind::hangup(), SignalKind::terminate()].map(signal);

@@ -17,7 +17,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-pub use probe::{Support, probe};
+pub(crate) use probe::{Support, probe};
 use reeve_contracts::{OperationId, Result};
 
 use crate::internal;

@@ -35,7 +35,7 @@ impl Support {
 }
 
 /// Never gives [`Support::None`], but the reason for it.
-pub async fn probe(env: &Env, temp: &Path) -> Result<Support> {
+pub(crate) async fn probe(env: &Env, temp: &Path) -> Result<Support> {
     let unavailable = |message: String| ApiError::new(ErrorCode::SandboxUnavailable, message);
     let attempt = |sandbox: &Sandbox| process::output(Spec::shell("true", sandbox, env), Vec::new(), LIMIT);
     let folder = TempFolder::within(temp)?;

@@ -61,7 +61,12 @@ pub enum Holder<'a> {
 }
 
 /// The environment, with the secrets that the holder may not see taken out and those that it is granted put in.
-pub async fn environment(supervisor: &Supervisor, env: &Env, holder: Holder<'_>, access: &Access) -> Result<Env> {
+pub(crate) async fn environment(
+    supervisor: &Supervisor,
+    env: &Env,
+    holder: Holder<'_>,
+    access: &Access,
+) -> Result<Env> {
     let mut wanted = access.secrets.clone();
     if let Holder::Agent(keys) = holder
         && keys.iter().all(|key| env.get(key).is_none())

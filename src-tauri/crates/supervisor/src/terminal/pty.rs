@@ -23,7 +23,7 @@ pub struct Pty {
 }
 
 /// Also gives the master's side as a file that never blocks.
-pub async fn start(spec: Spec, size: Size) -> Result<(Pty, File)> {
+pub(crate) async fn start(spec: Spec, size: Size) -> Result<(Pty, File)> {
     let (wrapping, enrol) = (spec.wrapping(), spec.enroller());
     let spec = spec.resolve(true)?;
     let name = spec.program.to_string_lossy().into_owned();

@@ -18,7 +18,7 @@ use crate::improve::{self, patch, prompt};
 use crate::store::{Mutation, Tx};
 use crate::{engine, library};
 
-pub async fn propose(caller: &Caller, mutation: &Mutation, params: ProposeImprovement) -> Result<Improvement> {
+pub(crate) async fn propose(caller: &Caller, mutation: &Mutation, params: ProposeImprovement) -> Result<Improvement> {
     let ProposeImprovement { workspace, operation, of, factory, text, note, profile, command, budget } = params;
     let (supervisor, repo, note) =
         (&caller.supervisor, workspaces::open(caller, &workspace).await?, cases::note(note)?);
@@ -84,7 +84,7 @@ pub async fn propose(caller: &Caller, mutation: &Mutation, params: ProposeImprov
     Ok(saved)
 }
 
-pub async fn replay(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -> Result<Improvement> {
+pub(crate) async fn replay(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -> Result<Improvement> {
     use ImprovementStatus::*;
     let (supervisor, seen) = (&caller.supervisor, expected(caller, mutation, id)?);
     if !matches!(seen.status, NeedsConsent | Ready | Refused | Lapsed | Failed) || seen.basis.is_empty() {

@@ -61,7 +61,7 @@ fn promoted(caller: &Caller, improvement: Improvement) -> Improvement {
     Improvement { status: ImprovementStatus::Promoted, promoted_at, promoted_by, ..improvement }
 }
 
-pub async fn promote(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -> Result<Improvement> {
+pub(crate) async fn promote(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -> Result<Improvement> {
     let _alone = caller.supervisor.improving.turn("promotion").await;
     let seen = expected(caller, mutation, id)?;
     if let Some(run) = seen.operation.as_ref().filter(|_| seen.proposer == Proposer::Change) {
@@ -74,7 +74,7 @@ pub async fn promote(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -
     bring_into_force(&caller.supervisor, mutation, &seen, promoted(caller, seen.clone()))
 }
 
-pub async fn roll_back(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -> Result<Improvement> {
+pub(crate) async fn roll_back(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -> Result<Improvement> {
     let _alone = caller.supervisor.improving.turn("promotion").await;
     let (supervisor, seen) = (&caller.supervisor, expected(caller, mutation, id)?);
     if seen.status != ImprovementStatus::Promoted {
@@ -148,7 +148,7 @@ pub fn finish_writing(supervisor: &Supervisor) -> Result<()> {
 }
 
 /// An improvement for each governing file that a change in review edits, replayed or on its way to that.
-pub async fn of_change(caller: &Caller, id: &OperationId) -> Result<Vec<Improvement>> {
+pub(crate) async fn of_change(caller: &Caller, id: &OperationId) -> Result<Vec<Improvement>> {
     replays_of(caller, &caller.supervisor.store.operation(id)?).await
 }
 
@@ -206,7 +206,7 @@ async fn replays_of(caller: &Caller, run: &Operation) -> Result<Vec<Improvement>
 }
 
 /// `operation.approve`. A promotion waits for the replay of a policy, which costs nothing but time.
-pub async fn approve(caller: &Caller, mutation: &Mutation, mut params: ApproveOperation) -> Result<Operation> {
+pub(crate) async fn approve(caller: &Caller, mutation: &Mutation, mut params: ApproveOperation) -> Result<Operation> {
     let (supervisor, mut cleared) = (&caller.supervisor, Vec::new());
     let run = supervisor.store.operation(&params.operation)?;
     if params.promote != Some(true) {

@@ -19,7 +19,7 @@ use crate::store::Mutation;
 use crate::supervisor::Supervisor;
 use crate::{engine, improve};
 
-pub async fn start(caller: &Caller, mutation: &Mutation, params: RerunImprovement) -> Result<Improvement> {
+pub(crate) async fn start(caller: &Caller, mutation: &Mutation, params: RerunImprovement) -> Result<Improvement> {
     let (supervisor, seen) = (&caller.supervisor, expected(caller, mutation, &params.improvement)?);
     if seen.status != ImprovementStatus::NeedsConsent {
         return Err(wrong_state(&seen, "be rerun"));
@@ -99,7 +99,7 @@ fn has_ended(run: &Operation) -> bool {
 }
 
 /// Records one rerun that has ended, or waits for one to.
-pub async fn collect(supervisor: &Arc<Supervisor>, repo: &Repo, seen: &Improvement) -> Result<()> {
+pub(crate) async fn collect(supervisor: &Arc<Supervisor>, repo: &Repo, seen: &Improvement) -> Result<()> {
     let open = seen.comparisons.iter().flat_map(|it| it.old.iter().chain(&it.new).map(move |side| (&it.case, side)));
     let open: Vec<_> = open
         .filter(|(_, side)| side.passage.is_none())

@@ -74,7 +74,7 @@ fn is_same(latest: &Improvement, seen: &Improvement) -> bool {
     (latest.status, &latest.basis) == (seen.status, &seen.basis)
 }
 
-pub async fn until(
+pub(crate) async fn until(
     supervisor: &Supervisor,
     id: &ImprovementId,
     holds: impl Fn(&Improvement) -> bool,

@@ -104,7 +104,7 @@ impl Runtime for Claude {
 }
 
 /// Also for a manifest's program that speaks as Claude Code does. `leading` are its first arguments.
-pub async fn drive(
+pub(crate) async fn drive(
     cli: &Cli,
     leading: &[String],
     mut launch: Launch,
@@ -219,7 +219,7 @@ fn users_state(env: &Env) -> Result<Map<String, Value>> {
     Ok(std::fs::read(file).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok()).unwrap_or_default())
 }
 
-pub async fn logged_in(cli: &Cli, env: &Env) -> Result<Payer> {
+pub(crate) async fn logged_in(cli: &Cli, env: &Env) -> Result<Payer> {
     let (standing_in, stand_in) = LAYOUT.stand_in(env)?;
     write_atomically(&stand_in.folder.join(STATE_FILE), &serde_json::to_vec(&users_state(env)?)?)?;
     let output = cli.probe(&["auth", "status"], &standing_in).await?;

@@ -84,7 +84,7 @@ impl Runtime for Codex {
 }
 
 /// Also for a manifest's program that speaks as Codex does. `leading` are its first arguments.
-pub async fn drive(
+pub(crate) async fn drive(
     cli: &Cli,
     leading: &[String],
     mut launch: Launch,
@@ -229,7 +229,7 @@ fn request(method: &str, params: Value) -> Value {
 }
 
 /// `codex login status` knows nothing of other providers, so the server is asked.
-pub async fn logged_in(cli: &Cli, env: &Env) -> Result<Payer> {
+pub(crate) async fn logged_in(cli: &Cli, env: &Env) -> Result<Payer> {
     let chosen = users_settings(env)["model"].as_str().map(String::from);
     let (env, _stand_in) = &LAYOUT.stand_in(env)?;
     let (mut child, Pipes { stdin, stdout, stderr }) = process::spawn(cli.probe_spec(&["app-server"], env)?).await?;

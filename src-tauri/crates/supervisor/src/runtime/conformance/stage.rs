@@ -195,7 +195,7 @@ fn too_long(take: &Take) -> ApiError {
 }
 
 /// Whether a process with this argument is still there after a while.
-pub async fn outlives(argument: &str) -> bool {
+pub(crate) async fn outlives(argument: &str) -> bool {
     let began = Instant::now();
     loop {
         let Ok(mut system) = System::new() else { return false };
