@@ -57,7 +57,7 @@ pub struct Client<'a> {
     denied: bool,
     /// The entry that text is streaming to, and the agent's own id for that message.
     streaming: Option<(String, Option<wire::MessageId>)>,
-    calls: Calls,
+    calls: Calls<'a>,
     meter: Meter<'a>,
 }
 
@@ -76,7 +76,7 @@ impl<'a> Client<'a> {
             launch.session.as_deref().and_then(|it| serde_json::from_str(it).ok()).unwrap_or_default();
         Self {
             meter: Meter::new(terms.quirks, &session),
-            calls: Calls::new(launch.sandbox.work(), terms.quirks.exit_code.clone()),
+            calls: Calls::new(launch.sandbox.work(), terms.quirks),
             terms,
             launch,
             offers: wire::AgentCapabilities::default(),
@@ -156,6 +156,7 @@ impl<'a> Client<'a> {
     /// An agent that cannot be steered would drop its turn for a new prompt, so what it is told waits for the end.
     fn speak(&mut self, turn: &mut Turn) {
         while self.phase == Phase::Working
+            && !self.interrupted
             && (self.terms.can.steer || !self.is_prompting())
             && let Some((prompt, message)) = self.unsaid.pop_front()
         {
