@@ -25,14 +25,29 @@ async fn discover_one(caller: &Caller, runtime: &dyn runtime::Runtime) -> Runtim
     }
 }
 
-pub async fn discover(caller: &Caller) -> Vec<RuntimeInfo> {
+pub(crate) async fn discover(caller: &Caller) -> Vec<RuntimeInfo> {
     // A full disk is for other probes to report.
     let _ = caller.supervisor.reload_runtimes();
-    let mut looks = Vec::new();
-    for runtime in runtime::all() {
-        looks.push(discover_one(caller, runtime));
+    let (all, mut looks) = (runtime::all(), Vec::new());
+    for (at, runtime) in all.iter().enumerate() {
+        if same_cli(&all[..at], *runtime).is_none() {
+            looks.push(discover_one(caller, *runtime));
+        }
     }
-    join_all(looks).await
+    let mut found = join_all(looks).await;
+    // A CLI with two interfaces has been asked once, for both.
+    for (at, runtime) in all.iter().enumerate() {
+        if let Some((first, cli)) = same_cli(&all[..at], *runtime).zip(runtime.cli()) {
+            let (name, label, capabilities) = (runtime.name().into(), cli.label_as(*runtime), runtime.capabilities());
+            found.insert(at, RuntimeInfo { name, label, capabilities, ..found[first].clone() });
+        }
+    }
+    found
+}
+
+fn same_cli(among: &[&dyn runtime::Runtime], runtime: &dyn runtime::Runtime) -> Option<usize> {
+    let cli = runtime.cli()?;
+    among.iter().position(|other| other.cli().is_some_and(|other| std::ptr::eq(other, cli)))
 }
 
 pub fn broken() -> Vec<ApiError> {
@@ -45,11 +60,11 @@ fn with_source(info: RuntimeInfo) -> Runtime {
     Runtime { driver, manifest: registry.file_of(&info.name).map(|file| file.to_string_lossy().into()), info }
 }
 
-pub async fn list(caller: &Caller) -> Runtimes {
+pub(crate) async fn list(caller: &Caller) -> Runtimes {
     Runtimes { runtimes: discover(caller).await.into_iter().map(with_source).collect(), problems: broken() }
 }
 
-pub async fn add(caller: &Caller, AddRuntime { file, text, replace }: AddRuntime) -> Result<Runtime> {
+pub(crate) async fn add(caller: &Caller, AddRuntime { file, text, replace }: AddRuntime) -> Result<Runtime> {
     let (supervisor, agent) = (&caller.supervisor, registry::agent(&file, text.as_bytes())?);
     let (name, folder) = (agent.manifest.name.as_str(), supervisor.folders.runtimes());
     let registry = registry::reload(&folder);
@@ -107,7 +122,11 @@ pub fn remove(supervisor: &Supervisor, name: &str) -> Result<String> {
     Ok(text)
 }
 
-pub async fn check(caller: &Caller, CheckRuntime { file, text, model }: CheckRuntime, replies: &Replies) -> Result<()> {
+pub(crate) async fn check(
+    caller: &Caller,
+    CheckRuntime { file, text, model }: CheckRuntime,
+    replies: &Replies,
+) -> Result<()> {
     let supervisor = &caller.supervisor;
     let agent = match text {
         Some(text) => registry::agent(&file, text.as_bytes())?,

@@ -1,6 +1,6 @@
 //! Adding workspaces, looking into them and configuring them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use reeve_contracts::commands::{ConfigureWorkspace, FindFiles, TrustWorkspace, TrySettings};
 use reeve_contracts::{
@@ -15,8 +15,9 @@ use crate::basics::{digest, new_id, now};
 use crate::config::policy::{self, Layer};
 use crate::config::propose;
 use crate::folders::write_atomically;
-use crate::git::Repo;
-use crate::git::locate::{Location, locate};
+use crate::git::locate::{Location, git_dir_of, locate};
+use crate::git::{self, Repo};
+use crate::process::Env;
 use crate::store::Mutation;
 use crate::supervisor::Supervisor;
 use crate::{gate, runtime, spares};
@@ -24,10 +25,8 @@ use crate::{gate, runtime, spares};
 const MAX_MATCHES: usize = 50;
 const UNSAVED: &str = "The settings";
 
-async fn locate_typed(caller: &Caller, path: &str) -> Result<Location> {
-    let env = caller.env().await;
-    let in_home = path.strip_prefix("~/").zip(env.home()).map(|(rest, home)| home.join(rest));
-    locate(in_home.as_deref().unwrap_or(Path::new(path)), &env).await
+fn as_typed(path: &str, env: &Env) -> PathBuf {
+    path.strip_prefix("~/").zip(env.home()).map_or_else(|| path.into(), |(rest, home)| home.join(rest))
 }
 
 pub fn new_workspace(Location { git_dir, path }: Location) -> Workspace {
@@ -36,9 +35,17 @@ pub fn new_workspace(Location { git_dir, path }: Location) -> Workspace {
     Workspace { id: new_id(), revision: 0, name, path, git_dir, demo: false, trusted: false, created_at: now() }
 }
 
-pub async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Workspace> {
-    let found = new_workspace(locate_typed(caller, path).await?);
-    let repo = caller.supervisor.repo(&found, caller.env().await);
+pub(crate) async fn add(caller: &Caller, mutation: &Mutation, path: &str) -> Result<Workspace> {
+    let env = caller.env().await;
+    let folder = as_typed(path, &env);
+    let (git_dir, _) = tokio::try_join!(git_dir_of(&folder, &env), git::version(&env))?;
+    // Every `reeve run` comes this way, mostly with a repository that is known.
+    let known = git_dir.to_str().map(|git_dir| caller.supervisor.store.read(|tx| tx.workspace_at(git_dir)));
+    let found = match known.transpose()?.flatten().filter(|known| Path::new(&known.path).is_dir()) {
+        Some(known) => known,
+        None => new_workspace(locate(&folder, git_dir, &env).await?),
+    };
+    let repo = caller.supervisor.repo(&found, env);
     if repo.resolve("HEAD").await?.is_none() && repo.branches().await?.is_empty() {
         return Err(no_commits(&repo));
     }
@@ -57,9 +64,11 @@ pub fn trust(supervisor: &Supervisor, mutation: &Mutation, params: TrustWorkspac
     })
 }
 
-pub async fn find(caller: &Caller, path: &str) -> Result<Option<Workspace>> {
-    let git_dir = locate_typed(caller, path).await?.git_dir;
-    Ok(caller.supervisor.store.read(|tx| tx.workspaces())?.into_iter().find(|workspace| workspace.git_dir == git_dir))
+pub(crate) async fn find(caller: &Caller, path: &str) -> Result<Option<Workspace>> {
+    let env = caller.env().await;
+    let git_dir = git_dir_of(&as_typed(path, &env), &env).await?;
+    let workspaces = caller.supervisor.store.read(|tx| tx.workspaces())?;
+    Ok(workspaces.into_iter().find(|workspace| Path::new(&workspace.git_dir) == git_dir))
 }
 
 pub fn remove(supervisor: &Supervisor, mutation: &Mutation, id: &WorkspaceId) -> Result<()> {
@@ -77,7 +86,7 @@ pub fn remove(supervisor: &Supervisor, mutation: &Mutation, id: &WorkspaceId) ->
     })
 }
 
-pub async fn open(caller: &Caller, id: &WorkspaceId) -> Result<Repo> {
+pub(crate) async fn open(caller: &Caller, id: &WorkspaceId) -> Result<Repo> {
     let workspace = caller.supervisor.store.read(|tx| tx.workspace(id))?;
     if !Path::new(&workspace.git_dir).is_dir() {
         return Err(ApiError::new(ErrorCode::NotARepository, format!("The repository {} is gone", workspace.path))
@@ -102,7 +111,7 @@ async fn head(repo: &Repo) -> Result<Oid> {
     repo.resolve("HEAD").await?.ok_or_else(|| no_commits(repo))
 }
 
-pub async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetails> {
+pub(crate) async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetails> {
     let private = caller.supervisor.folders.private_policy(id);
     caller.supervisor.store.read(|tx| tx.workspace(id))?;
     let mut details = WorkspaceDetails {
@@ -133,7 +142,7 @@ pub async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<WorkspaceDetai
     Ok(details)
 }
 
-pub async fn files(caller: &Caller, params: FindFiles) -> Result<Vec<String>> {
+pub(crate) async fn files(caller: &Caller, params: FindFiles) -> Result<Vec<String>> {
     let repo = open(caller, &params.workspace).await?;
     let operation = params.operation.map(|id| caller.supervisor.store.operation(&id)).transpose()?;
     let tree = match operation.as_ref().and_then(|operation| operation.change()) {
@@ -155,12 +164,12 @@ fn rank(path: &str, query: &str) -> Option<usize> {
     [name.starts_with(query), name.contains(query), path.contains(query), scattered].iter().position(|holds| *holds)
 }
 
-pub async fn propose(caller: &Caller, id: &WorkspaceId) -> Result<Proposal> {
+pub(crate) async fn propose(caller: &Caller, id: &WorkspaceId) -> Result<Proposal> {
     let repo = open(caller, id).await?;
     propose::propose(&repo, &head(&repo).await?).await
 }
 
-pub async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replies) -> Result<()> {
+pub(crate) async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replies) -> Result<()> {
     let repo = open(caller, &params.workspace).await?;
     let (branch, tip) = (repo.current_branch().await?.unwrap_or_else(|| "detached".into()), head(&repo).await?);
     let policy = Layer::parse(UNSAVED, params.text.as_bytes())?.over(policy::shared(&repo, &tip).await?);
@@ -180,7 +189,11 @@ pub async fn try_settings(caller: &Caller, params: TrySettings, replies: &Replie
     tokio::try_join!(trial, forward).map(drop)
 }
 
-pub async fn configure(caller: &Caller, mutation: &Mutation, params: ConfigureWorkspace) -> Result<WorkspaceDetails> {
+pub(crate) async fn configure(
+    caller: &Caller,
+    mutation: &Mutation,
+    params: ConfigureWorkspace,
+) -> Result<WorkspaceDetails> {
     let (supervisor, ConfigureWorkspace { workspace: id, text }) = (&caller.supervisor, params);
     Layer::parse(UNSAVED, text.as_bytes())?;
     supervisor.store.write(|tx| {
