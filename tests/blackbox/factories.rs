@@ -343,3 +343,16 @@ fn a_run_that_cannot_be_cast_is_refused_before_it_starts() {
     assert_contains(text(&refused(&["--factory", "own", "--agent", "plain"], "invalid_config")["message"]), "subtask");
     assert_eq!(repo.reeve(&["list"]).json(0), json!([]));
 }
+
+#[test]
+fn only_a_trusted_repository_replaces_a_shipped_factory_or_names_a_profile_with_grants() {
+    let world = World::new();
+    let toml = "[role.maker]\nprofile = 'deploy'\n[[step]]\nid = 'a'\nrole = 'maker'\n";
+    let repo = with_factory(world.repo("app"), toml);
+    repo.commit(&[(".reeve/factories/quick.toml", "[[step]]\nid = 'a'\nrun = 'true'\n")]);
+    world.reeve(&["profile", "create", "deploy", "--command", &roles(&[]), "--read", "~/.ssh"]).json(0);
+    let runs = || ["own", "quick"].map(|name| repo.reeve(&["run", "Do it", "--factory", name]));
+    runs().into_iter().for_each(|run| drop(run.refused("forbidden")));
+    repo.reeve(&["workspace", "trust"]).json(0);
+    runs().into_iter().for_each(|run| assert_eq!(run.json(0)["status"], "completed"));
+}

@@ -105,6 +105,7 @@ export function ImportDialog({
               )}
             </Field>
           </div>
+          {!preview.replaces && <p>It will be run in place of any repository’s factory of this name.</p>}
           {preview.replaces && (
             <Warning>
               {preview.replaces.source === "library"

@@ -149,7 +149,7 @@ pub fn preview(preview: &ImportPreview, full: bool) -> String {
         ("signer", signer),
         ("key", line(&preview.keyid)),
         ("saved as", line(&preview.name)),
-        ("replaces", replaces.unwrap_or("nothing".into())),
+        ("replaces", replaces.unwrap_or("any repository's factory of this name, and nothing else".into())),
         ("digest", line(&preview.digest)),
     ];
     sections([

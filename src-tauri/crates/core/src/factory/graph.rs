@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use reeve_contracts::ProblemKind::{Branch, UnboundedCycle, UnknownStep, UnreachableStep};
 use reeve_contracts::{Factory, FactoryStep, Problem, StepKind};
 
-use super::{of_step, quoted};
+use super::{MAX_BRANCHES, of_step, quoted};
 
 const LOOP: &str = "on_loop";
 const BRANCHES: &str = "branches";
@@ -55,7 +55,13 @@ fn edges_of(step: &FactoryStep) -> impl Iterator<Item = (&'static str, &String)>
         (LOOP, step.on_loop.as_ref().map(|edge| &edge.to)),
         ("on_failure", step.on_failure.as_ref()),
     ];
-    let branches = step.branches.iter().filter(|_| step.kind == StepKind::Parallel).map(|to| (BRANCHES, to));
+    // More are a problem already, and each could close a cycle of every step.
+    let branches = step
+        .branches
+        .iter()
+        .take(MAX_BRANCHES + 1)
+        .filter(|_| step.kind == StepKind::Parallel)
+        .map(|to| (BRANCHES, to));
     single.into_iter().filter_map(|(field, to)| Some((field, to?))).chain(branches)
 }
 

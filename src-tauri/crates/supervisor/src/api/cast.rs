@@ -33,7 +33,9 @@ pub(crate) async fn choose(
         .filter(|role| factory.steps.iter().any(|step| step.role.as_ref() == Some(&role.name)))
         .collect();
     // One that depends on another's vendor is cast after it.
-    roles.sort_by_key(|role| role.other_vendor_than.is_some());
+    let avoided =
+        |role: &&Role| factory.roles.iter().find(|other| Some(&other.name) == role.other_vendor_than.as_ref());
+    roles.sort_by_key(|role| std::iter::successors(Some(*role), avoided).take(factory.roles.len()).count());
     let (mut cast, mut ready) =
         (Vec::<Member>::new(), Ready { supervisor, env, profiles: &profiles, known: Vec::new() });
     for role in roles {

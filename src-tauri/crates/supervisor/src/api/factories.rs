@@ -7,7 +7,7 @@ use reeve_contracts::{
     ApiError, DraftStatus, ErrorCode, ExportedFactory, Factory, FactoryFile, FactorySummary, FactoryVersion, FileDiff,
     ImportPreview, Result, Validation, VersionOrigin, WorkspaceId,
 };
-use reeve_core::factory::ALL_TOOLS;
+use reeve_core::factory::{ALL_TOOLS, MAX_ROLES, MAX_STEPS};
 
 use super::{Caller, invalid, workspaces};
 use crate::git::{Repo, diff};
@@ -72,6 +72,16 @@ pub fn validate(supervisor: &Supervisor, params: ValidateFactory) -> Result<Vali
         }
         _ => Err(one_form()),
     }
+}
+
+pub fn render(factory: &Factory, base: &str) -> Result<String> {
+    if factory.steps.len() > MAX_STEPS
+        || factory.roles.len() > MAX_ROLES
+        || base.len() as u64 > crate::config::MAX_BYTES
+    {
+        return Err(invalid("The factory is too large", "It can have 256 steps and 32 roles, in 256 KiB."));
+    }
+    Ok(library::render(factory, base))
 }
 
 pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveFactory) -> Result<FactoryFile> {

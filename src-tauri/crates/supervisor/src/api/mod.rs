@@ -190,7 +190,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         ListFactories(params) => Box::pin(factories::list(caller, params.workspace.as_ref())).await?,
         GetFactory(params) => Box::pin(factories::get(caller, params)).await?,
         ValidateFactory(params) => factories::validate(supervisor, params)?,
-        RenderFactory(params) => crate::library::render(&params.factory, &params.base.unwrap_or_default()),
+        RenderFactory(params) => factories::render(&params.factory, &params.base.unwrap_or_default())?,
         SaveFactory(params) => factories::save(supervisor, mutation, params)?,
         RemoveFactory(params) => factories::remove(supervisor, mutation, &params.name)?,
         GetFactoryHistory(params) => factories::history(supervisor, &params.name)?,

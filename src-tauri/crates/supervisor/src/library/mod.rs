@@ -71,7 +71,24 @@ impl Kept {
 pub(crate) async fn find(supervisor: &Supervisor, repo: &Repo, target: &str, name: &str) -> Result<Factory> {
     let FactoryFile { summary, factory, .. } = get(supervisor, name, Some((repo, target))).await?;
     let what = summary.path.unwrap_or(format!("Factory {}", summary.name));
-    require_valid(&what, Validation { factory, problems: summary.problems })
+    let factory = require_valid(&what, Validation { factory, problems: summary.problems })?;
+    if summary.source != FactorySource::Repository || repo.trusted {
+        return Ok(factory);
+    }
+    // A repository that was only cloned must not pass for Reeve, nor pick what the user has granted to a profile.
+    let profiles = supervisor.store.read(|tx| tx.profiles())?;
+    let has_grants = |profile: &&Profile| {
+        let access = &profile.spec.access;
+        !(access.read.is_empty() && access.write.is_empty() && access.secrets.is_empty())
+    };
+    let is_named = |profile: &&Profile| factory.roles.iter().any(|role| role.profile.as_ref() == Some(&profile.name));
+    let fault = match profiles.iter().filter(has_grants).find(is_named) {
+        _ if shipped(&summary.name).is_some() => "takes the place of a factory that comes with Reeve".into(),
+        Some(profile) => format!("names profile {}, which has grants", profile.name),
+        None => return Ok(factory),
+    };
+    Err(ApiError::new(ErrorCode::Forbidden, format!("{what} {fault}, and the workspace is not trusted"))
+        .hint(format!("Read it with `reeve factory show {}`; `reeve workspace trust` lets it run.", summary.name)))
 }
 
 /// As [`find`], valid or not.
@@ -136,8 +153,10 @@ pub fn shipped(name: &str) -> Option<Kept> {
 pub(crate) async fn committed(repo: &Repo, commit: &Oid, only: Option<&str>) -> Result<Vec<Kept>> {
     let Some(folder) = repo.resolve(&format!("{commit}:{FOLDER}/")).await? else { return Ok(Vec::new()) };
     let entries = repo.entries(&folder).await?;
-    let named = entries.iter().filter_map(|(file, blob)| Some((name_of(file, only)?, file, blob)));
-    let named: Vec<_> = named.take(MAX_FACTORIES).collect();
+    let named = entries.iter().filter_map(|(file, blob)| Some((name_of(file, None)?, file, blob)));
+    // Cut first, so that one which no list shows cannot be run either.
+    let named = named.take(MAX_FACTORIES).filter(|(name, ..)| only.is_none_or(|only| only == name));
+    let named: Vec<_> = named.collect();
     let blobs = repo.blobs(&named.iter().map(|(.., blob)| *blob).collect::<Vec<_>>(), MAX_BYTES, u64::MAX).await?;
     let kept = named.into_iter().map(|(name, file, blob)| {
         let bytes = blobs.get(blob).and_then(|content| content.as_ref().ok()).ok_or_else(parse::too_large);

@@ -14,9 +14,17 @@ use crate::view::{self, library};
 use crate::{input, output};
 
 pub async fn export(session: &Session, name: String, version: Option<u64>, file: Option<PathBuf>) -> Result<Exit> {
-    let exported =
-        session.client.call(ExportFactory { name, version, workspace: super::workspace(session).await? }).await?;
-    let key = format!("It is signed with the key {}. Send that another way, to compare.", line(&exported.keyid));
+    let workspace = super::workspace(session).await?;
+    let which = reeve_contracts::commands::GetFactory {
+        name: name.clone(),
+        workspace: workspace.clone(),
+        source: None,
+        version,
+    };
+    let source = session.client.call(which).await?.summary.source;
+    let exported = session.client.call(ExportFactory { name, version, workspace }).await?;
+    let keyid = line(&exported.keyid);
+    let key = format!("It is the {source} one, signed with the key {keyid}. Send that another way, to compare.");
     let Some(file) = file else {
         // It holds nothing but base64 and hex.
         output::bytes(exported.data.as_bytes());
