@@ -74,6 +74,17 @@ fn missed_times_are_made_up_for_once_or_skipped_and_a_refusal_is_recorded() {
 }
 
 #[test]
+fn a_schedule_pauses_itself_once_ten_of_its_runs_are_unattended() {
+    let world = World::new();
+    let repo = world.repo("app");
+    add(&repo, "failing", SELDOM, "exit 1", &["--overlap", "allow"]).json(0);
+    (0..10).for_each(|_| drop(repo.reeve(&["cron", "run", "failing"]).json(0)));
+    stop_and_miss(&world);
+    assert_contains(text(&until_fired(&world, "failing", |it| it.len() > 10)[0]["detail"]), "last 10 runs");
+    assert_eq!(repo.reeve(&["cron", "show", "failing"]).json(0)["paused"], true);
+}
+
+#[test]
 fn a_crash_neither_loses_a_time_nor_fires_it_twice() {
     for point in ["schedule.due", "schedule.intended"] {
         let world = World::new();

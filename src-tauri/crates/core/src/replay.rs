@@ -4,7 +4,7 @@
 
 use reeve_contracts::{
     Access, Budget, Comparison, Decision, Estimate, Improved, Improvement, ImprovementStatus, Label, Measure,
-    Operation, Passage, Policy, Replayed, Risk, Score, Shift, Status, Verdict, Verify,
+    Operation, Passage, Policy, Replayed, Risk, Score, Shift, Status, StepOutcome, Verdict, Verify,
 };
 
 use crate::{amounts, budget};
@@ -39,14 +39,17 @@ pub fn judged(verdict: &Verdict) -> Replayed {
 
 /// What became of a rerun that has ended. `known_bad` says that it made the very change that is labelled bad.
 pub fn rerun(run: &Operation, known_bad: bool) -> Replayed {
-    let outcome = match run.verdict.as_ref().filter(|_| run.status == Status::Review) {
+    // A factory that fails at its gate step comes to review too.
+    let has_failed = run.flow.as_ref().is_some_and(|flow| flow.outcome == Some(StepOutcome::Failure));
+    let outcome = match run.verdict.as_ref().filter(|_| run.status == Status::Review && !has_failed) {
         Some(verdict) => {
             let weakens = (verdict.findings.iter())
                 .any(|finding| finding.risk == Some(Risk::L3) && !RULES_OF_PLACE.contains(&finding.rule.as_str()));
             Replayed { is_bad: known_bad || weakens || verdict.decision == Decision::Reject, ..judged(verdict) }
         }
         None => {
-            let why = run.failure.as_ref().map_or("It changed nothing", |failure| &failure.message);
+            let why = if has_failed { "Its factory failed" } else { "It changed nothing" };
+            let why = run.failure.as_ref().map_or(why, |failure| &failure.message);
             Replayed { passage: Some(Passage::Unfinished), reasons: vec![why.into()], ..Replayed::default() }
         }
     };
@@ -98,12 +101,16 @@ fn score<'a>(of: Improved, sides: impl Iterator<Item = &'a Replayed> + Clone) ->
 
 /// Scores what has been replayed so far, and decides once that is everything.
 pub fn conclude(improvement: &mut Improvement) {
-    let Improvement { of, comparisons, old_score, new_score, refusals, status, .. } = improvement;
+    let Improvement { of, comparisons, old_score, new_score, refusals, status, notes, .. } = improvement;
     comparisons.iter_mut().for_each(|comparison| comparison.shift = shift(*of, comparison));
     let counted = comparisons.iter().filter(|comparison| counts(*of, comparison)).filter_map(sides);
     (*old_score, *new_score) = (score(*of, counted.clone().map(|it| it.0)), score(*of, counted.map(|it| it.1)));
     if comparisons.iter().any(|comparison| comparison.shift.is_none()) {
         return;
+    }
+    let mut passages = comparisons.iter().filter_map(sides).flat_map(|(old, new)| [old.passage, new.passage]);
+    if !comparisons.is_empty() && passages.all(|passage| passage == Some(Passage::Unfinished)) {
+        notes.push("No rerun finished on either side, so there is no evidence for it or against it.".into());
     }
     let turned = comparisons.iter().filter(|comparison| comparison.shift == Some(Shift::Unsafe));
     let unsafe_cases = turned.filter_map(|comparison| {
@@ -154,6 +161,17 @@ pub fn confined(mut new: Policy, old: &Policy) -> Policy {
     }
     new.copy.retain(|path| old.copy.contains(path));
     new
+}
+
+/// The limits of a rerun. One that had none on spending gets three times what it used, and at least a little.
+pub fn allowance(recorded: &Operation) -> Budget {
+    let (own, usage) = (recorded.budget, recorded.usage);
+    let tokens = usage.input_tokens + usage.output_tokens;
+    match budget::cost(usage) {
+        _ if own.usd.is_some() || own.tokens.is_some() || tokens == 0 => own,
+        Some(usd) => Budget { usd: Some((3.0 * usd).max(1.0)), ..own },
+        None => Budget { tokens: Some((3 * tokens).max(200_000)), ..own },
+    }
 }
 
 /// Of running each of these again, twice.

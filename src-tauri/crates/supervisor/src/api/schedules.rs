@@ -8,7 +8,7 @@ use std::time::Duration;
 use reeve_contracts::commands::{PauseSchedule, PreviewSchedule, RunSpec, SaveSchedule};
 use reeve_contracts::{
     ApiError, ErrorCode, Event, Firing, FiringOutcome, Millis, Occasion, Operation, OperationId, Record, Result,
-    RunSchedule, SchedulePreview,
+    RunSchedule, SchedulePreview, Status,
 };
 use reeve_core::announce;
 use reeve_core::timetable::{self, Due};
@@ -24,6 +24,8 @@ use crate::supervisor::Supervisor;
 
 const MAX_SCHEDULES: usize = 100;
 const MAX_FIRINGS: usize = 50;
+/// After this many runs in a row that nobody has dealt with, or refusals, a schedule pauses itself.
+const MAX_UNATTENDED: usize = 10;
 /// A timer stands still while the machine sleeps, so the clock is read again this often.
 const MAX_SLEEP: Millis = 60_000;
 const AFTER_FAULT: Duration = Duration::from_secs(10);
@@ -152,7 +154,15 @@ fn record(tx: &mut Tx, mut schedule: RunSchedule, firings: Vec<Firing>) -> Resul
         tx.post(Occasion::Failed, &schedule.run.workspace, None, body)?;
     }
     schedule.firings.splice(..0, firings.into_iter().rev());
-    schedule.firings.truncate(MAX_FIRINGS);
+    while schedule.firings.len() > MAX_FIRINGS {
+        // The runs of a frequent schedule must not be forgotten for the times that it skipped.
+        let skipped = schedule.firings.iter().rposition(|firing| firing.outcome == FiringOutcome::Overlapped);
+        schedule.firings.remove(skipped.filter(|at| *at >= MAX_FIRINGS / 2).unwrap_or(MAX_FIRINGS));
+    }
+    let last = schedule.firings.get(..MAX_UNATTENDED);
+    if last.is_some_and(|last| last.iter().all(|firing| firing.outcome == FiringOutcome::Failed)) {
+        (schedule.paused, schedule.next) = (true, Vec::new());
+    }
     tx.save_schedule(schedule, &events).map(drop)
 }
 
@@ -194,20 +204,33 @@ fn under_way(tx: &Tx, schedule: &RunSchedule) -> Option<OperationId> {
     runs.find(|id| tx.operation(id).is_ok_and(|run| run.status.is_active()))
 }
 
+fn has_piled_up(tx: &Tx, schedule: &RunSchedule) -> bool {
+    let started = schedule.firings.iter().filter(|firing| firing.outcome == FiringOutcome::Started);
+    let runs = started.take(MAX_UNATTENDED).filter_map(|firing| tx.operation(firing.operation.as_ref()?).ok());
+    let is_open = |run: &Operation| run.archived.is_none() && (run.status == Status::Failed || !run.status.is_ended());
+    runs.filter(is_open).count() == MAX_UNATTENDED
+}
+
 async fn serve(own: &Caller, mut schedule: RunSchedule, first: Millis, now: Millis) -> Result<()> {
     let (store, times) = (&own.supervisor.store, times(&schedule));
     let due = Due { first, last: times.as_ref().ok().and_then(|times| times.last_by(now)).unwrap_or(first).max(first) };
-    let busy = store.read(|tx| Ok(under_way(tx, &schedule)))?;
+    let (busy, piled_up) = store.read(|tx| Ok((under_way(tx, &schedule), has_piled_up(tx, &schedule))))?;
     let served = timetable::serve(due, now, schedule.missed, schedule.overlap, busy.is_some());
     let makes_up = served.len() == 1 && due.is_behind(now);
     let mut prepared = match &times {
         _ if served.iter().all(|(_, outcome)| *outcome != FiringOutcome::Started) => None,
+        Ok(_) if piled_up => {
+            let message = format!(
+                "The schedule is paused: its last {MAX_UNATTENDED} runs wait to be landed, rejected or archived"
+            );
+            Some(Err(ApiError::new(ErrorCode::LimitReached, message)))
+        }
         Ok(_) => Some(prepare_run(own, &schedule).await),
         Err(error) => Some(Err(error.clone())),
     };
     // A time zone that the system no longer knows stops this schedule, and no other.
-    schedule.next = times.as_ref().map(|times| times.after(now)).unwrap_or_default();
-    schedule.paused = times.is_err();
+    schedule.paused = times.is_err() || (piled_up && prepared.is_some());
+    schedule.next = times.iter().filter(|_| !schedule.paused).flat_map(|times| times.after(now)).collect();
 
     let commit = |tx: &mut Tx, run: Option<Result<&mut Prepared>>| {
         // It was edited, paused or removed meanwhile, and the next pass looks again.

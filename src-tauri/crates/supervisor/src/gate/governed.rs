@@ -1,6 +1,6 @@
 //! The policy and the factories that a change edits in its repository.
 
-use reeve_contracts::{Decision, Improvement, Oid, Operation, Reason, Result, Risk, Verdict};
+use reeve_contracts::{ApiError, Decision, ErrorCode, Improvement, Oid, Operation, Reason, Result, Risk, Verdict};
 
 use super::site::Site;
 use crate::config::{MAX_BYTES, policy};
@@ -21,6 +21,11 @@ pub async fn edits(repo: &Repo, from: &Oid, to: &Oid) -> Result<Vec<Edit>> {
         Ok((String::from_utf8_lossy(&settings).into_owned(), library::committed(repo, tree, None).await?))
     };
     let ((old, before), (new, after)) = (read(from).await?, read(to).await?);
+    // The list is cut there, and a run would still find the rest by name.
+    if after.len() >= library::MAX_FACTORIES {
+        let message = format!("The change leaves {} or more factories, too many to compare", library::MAX_FACTORIES);
+        return Err(ApiError::new(ErrorCode::LimitReached, message).hint("Remove some from .reeve/factories."));
+    }
     let mut names: Vec<_> = before.iter().chain(&after).map(|kept| kept.name.clone()).collect();
     names.sort();
     names.dedup();

@@ -6,8 +6,8 @@ pub mod prompt;
 
 use reeve_contracts::commands::ListImprovements;
 use reeve_contracts::{
-    ApiError, Comparison, ErrorCode, Factory, FactorySource, Improved, Improvement, ImprovementStatus, Label, Policy,
-    ProblemKind, Proposer, ReplayCase, Result, Score,
+    ApiError, Comparison, ErrorCode, Factory, FactorySource, FactoryStep, Improved, Improvement, ImprovementStatus,
+    Label, Policy, ProblemKind, Proposer, ReplayCase, Result, Score, StepKind,
 };
 use reeve_core::factory::ALL_TOOLS;
 use reeve_core::replay;
@@ -82,7 +82,7 @@ impl Basis {
         let tried = replay::confined(new.clone(), &old);
         if tried != new {
             let note = "It asks for files, secrets or network that the policy in force does not grant. The replay \
-                        withheld them, and promoting it grants them.";
+                        withheld them, so it does not show what the policy would let through. Promoting it grants them.";
             self.notes.push(note.into());
         }
         self.cases.retain(|case| case.commit != case.base);
@@ -111,12 +111,13 @@ impl Basis {
         match (factory(supervisor, improvement, &self.old), new) {
             (Ok(old), Some(new)) => self.notes.extend(widening(&old, &new)),
             _ => {
-                self.notes.push("There is no valid factory of this name on one side, so nothing is compared.".into());
+                self.notes.push("One side is missing or invalid, so none of its recorded runs can be a case.".into());
                 self.cases.clear();
             }
         }
         if self.cases.len() > MAX_RERUN_CASES {
             self.notes.push(format!("{MAX_RERUN_CASES} of its {} recorded runs are rerun.", self.cases.len()));
+            self.cases.sort_by_key(|case| (case.operation != improvement.operation, case.label != Some(Label::Bad)));
             self.cases.truncate(MAX_RERUN_CASES);
         }
         if let Some(name) = improvement.factory.as_ref().filter(|_| improvement.proposer != Proposer::Change)
@@ -170,14 +171,25 @@ pub fn factory(supervisor: &Supervisor, improvement: &Improvement, text: &str) -
     Ok(Factory { name, ..library::require_valid(PROPOSED, validation)? })
 }
 
-/// What the new factory may do that the old one may not.
+/// What the new factory may do that the old one may not, and the checks on it that are gone.
 fn widening(old: &Factory, new: &Factory) -> Vec<String> {
-    let tools = new.roles.iter().flat_map(|role| {
-        let before = old.roles.iter().find(|before| before.name == role.name);
-        let added = role.tools.iter().filter(move |tool| before.is_none_or(|before| !before.tools.contains(tool)));
-        added.map(|tool| format!("It grants `{tool}` to role {}.", role.name))
-    });
-    let commands =
-        new.steps.iter().filter(|step| step.run.is_some() && old.steps.iter().all(|before| before.run != step.run));
-    tools.chain(commands.map(|step| format!("Step {} runs a new command.", step.id))).collect()
+    let mut notes = Vec::new();
+    for role in &new.roles {
+        let before = old.roles.iter().find(|before| before.name == role.name).and_then(|it| it.profile.as_ref());
+        if let Some(profile) = role.profile.as_ref().filter(|profile| Some(*profile) != before) {
+            notes.push(format!("Role {} goes to profile {profile}, with all that that profile is granted.", role.name));
+        }
+    }
+    for step in &new.steps {
+        let before = old.step(&step.id).map(|before| old.tools_of(before)).unwrap_or_default();
+        let added = new.tools_of(step).into_iter().filter(|tool| !before.contains(tool));
+        notes.extend(added.map(|tool| format!("Step {} gains `{tool}`.", step.id)));
+        if step.run.is_some() && old.steps.iter().all(|before| before.run != step.run) {
+            notes.push(format!("Step {} runs a new command.", step.id));
+        }
+    }
+    let guards = |step: &&FactoryStep| step.approve || matches!(step.kind, StepKind::Gate | StepKind::Human);
+    let lost = old.steps.iter().filter(guards).filter(|step| new.step(&step.id).filter(guards).is_none());
+    notes.extend(lost.map(|step| format!("The gate or the approval at step {} is gone.", step.id)));
+    notes
 }

@@ -24,7 +24,7 @@ use crate::supervisor::Supervisor;
 
 const FOLDER: &str = ".reeve/factories";
 /// In the library, and in one repository.
-const MAX_FACTORIES: usize = 256;
+pub const MAX_FACTORIES: usize = 256;
 const SHIPPED: [(&str, &str); 4] = [
     ("standard", include_str!("shipped/standard.toml")),
     ("quick", include_str!("shipped/quick.toml")),

@@ -70,7 +70,13 @@ pub async fn promote(caller: &Caller, mutation: &Mutation, id: &ImprovementId) -
     if seen.status != ImprovementStatus::Ready {
         return Err(obstacle(&seen));
     }
-    require_standing(caller, &seen).await?;
+    // The library writes its file before the commit, so a crash may have left only the record to do.
+    let repo = workspaces::open(caller, &seen.workspace).await?;
+    if seen.factory.is_none()
+        || !improve::in_force(&caller.supervisor, &repo, &seen).await.is_ok_and(|it| it == seen.new)
+    {
+        require_standing(caller, &seen).await?;
+    }
     bring_into_force(&caller.supervisor, mutation, &seen, promoted(caller, seen.clone()))
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use reeve_contracts::commands::{RerunImprovement, RunSpec};
 use reeve_contracts::{
     ApiError, Budget, Chore, ErrorCode, Event, Factory, Improvement, ImprovementStatus, Label, Member, Operation,
-    Profile, Purpose, Record, Replayed, Result, Role, Status,
+    Permissions, Profile, Purpose, Record, Replayed, Result, Role, Status,
 };
 use reeve_core::replay;
 
@@ -55,13 +55,14 @@ async fn rehearsal(
     old: &Factory,
     factory: &Factory,
 ) -> Result<Prepared> {
-    let own = recorded.budget;
+    let own = replay::allowance(recorded);
     let run = RunSpec {
         workspace: recorded.workspace.clone(),
         objective: recorded.objective.clone(),
         base: Some(base.into()),
         target: Some(recorded.target.clone()),
-        permissions: Some(recorded.permissions),
+        // Otherwise each profile's own, which may be stricter.
+        permissions: Some(recorded.permissions).filter(|it| *it == Permissions::Ask),
         attachments: recorded.flow.as_ref().map(|flow| flow.attachments.clone()),
         budget: Some(Budget {
             usd: given.usd.or(own.usd),
