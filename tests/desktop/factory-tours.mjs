@@ -94,7 +94,8 @@ async function standard(world, visit) {
   await app.type(field("What should change?"), "Think of an empty basket");
   await app.press("Enter");
   await app.see("An empty basket costs", NEEDS);
-  await app.click(button("Count every price", NEEDS));
+  // Focus selects it. Another click there could count as a double one.
+  await app.run((item) => item.focus(), await app.find(button("Count every price", NEEDS)));
   await app.see("Keep total a <b>plain</b> function", "aside[aria-label=Handoff]");
   await visit("handoff-to-approve");
 
@@ -167,6 +168,7 @@ async function branches(world, visit) {
   await visit("factory-branches");
   await app.press("w");
   await app.write("Any will do\n");
+  await until("it to ask again", () => app.run(() => document.querySelector(".question .field")?.value === ""));
   await app.click(button("docs", "[aria-label=Branches]"));
   await app.see(/Any will do[\s\S]*Says it is blocked/, LOG);
   await app.see("Which language?", "[aria-label=Question]");
