@@ -47,7 +47,7 @@ fn edits_asks_reports_and_resumes_after_a_kill(agent: &str, home: &str, planted:
     repo.reeve(&["kill", id(&run)]).output();
     assert_eq!(world.processes(), [""; 0]);
 
-    repo.reeve(&["say", id(&run), &scripted("Go on", json!([{"text": "Back again"}]))]).json(0);
+    repo.reeve(&["say", id(&run), &scripted("/api is next", json!([{"text": "Back again"}]))]).json(0);
     let last = world.wait(&run, 0);
     assert_eq!(said(&world, &run, "message"), "Done.Back again", "the replay is not shown");
     ["Remember the heron", "And the egret"].iter().for_each(|part| assert_contains(&last_request(&run), part));
@@ -170,6 +170,16 @@ fn a_budget_stops_a_turn_whose_tokens_are_known_only_by_its_context() {
     let repo = world.repo("app");
     let run = run(&repo, json!([{"shell": "true"}, {"shell": "sleep 9871"}]), &["--max-tokens", "300"]).json(3);
     assert_eq!(run["approvals"][0]["subject"]["kind"], "budget");
+}
+
+#[test]
+fn a_run_warns_of_what_its_agent_cannot_promise() {
+    let world = World::new();
+    world.manifest("wren.toml", WREN.replace("permissions = true", "") + "[acp]\ncost_at_end = true");
+    let run = run(&world.repo("app"), json!([]), &["--max-usd", "1", "--permissions", "ask"]).json(0);
+    for part in ["cannot ask", "only when a turn ends"] {
+        assert_contains(&run["warnings"].to_string(), part);
+    }
 }
 
 #[test]

@@ -99,7 +99,7 @@ fn a_file_in_the_data_folder_adds_a_command_or_a_terminal_agent() {
         world.folder("home/.mine").write("a.json", r#"{"list": [1]}"#);
         repo.reeve(&["profile", "edit", &name, "--model", "a\"b"]).json(0);
         repo.reeve(&["run", "$(id) {model}", "--agent", &name, "--land"]).env("SETTINGS", r#"{"own": 1}"#).json(0);
-        let expected = ["$(id) {model}", "--model=a\"b", r#"{"own":1,"ours":"a\"b"}"#, r#"{"list":[1,2]}"#];
+        let expected = ["$(id) {model}", "--model=a\"b", r#"{"own":1,"ours":"a\"b"}"#, r#"{"list":[2,1]}"#];
         assert_eq!(repo.read(&format!("{driver}.txt")).lines().collect::<Vec<_>>(), expected);
     }
 }

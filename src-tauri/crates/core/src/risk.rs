@@ -44,7 +44,7 @@ const BY_PATH: &[(Class, &str)] = &[
     (GIT_HOOKS, ".husky .githooks .pre-commit-config.yaml lefthook.yml lefthook.yaml .lefthook.yml"),
     (
         class(Risk::L4, "agent_settings", "agents' permission or MCP settings"),
-        "**/.claude/settings*.json **/.claude/hooks .mcp.json .codex .gemini opencode.json **/.cursor/mcp.json",
+        "**/.claude/settings*.json **/.claude/hooks .mcp.json .codex .gemini .opencode opencode.json opencode.jsonc **/.cursor/mcp.json",
     ),
     (
         class(Risk::L3, "agent_instructions", "instructions for agents"),

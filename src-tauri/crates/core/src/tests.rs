@@ -109,6 +109,7 @@ fn risk_follows_what_a_file_is_and_where_it_came_from() {
         (file("pkg/claude.md"), Risk::L3),
         (file(".github/workflows/ci.yml"), Risk::L3),
         (file("app/.claude/settings.local.json"), Risk::L4),
+        (file(".opencode/plugin/x.js"), Risk::L4),
     ];
     let rules = rules();
     for (file, risk) in expected {

@@ -243,7 +243,20 @@ pub fn warnings(
     let unconfined = operation.unconfined.then(|| {
         "There is no sandbox here, so the agent and the checks can reach all that you can. `reeve doctor` says how to get one.".into()
     });
-    Ok(unconfined.into_iter().chain(budget::unmeasured(supervisor, &caps, &agent.profile, found)).collect())
+    let (can, label, own) = (found.capabilities, &found.label, operation.budget);
+    let cannot_ask = agent.runtime.cli().is_some() && !can.permissions && !can.terminal;
+    let unasked = (cannot_ask && operation.permissions == reeve_contracts::Permissions::Ask)
+        .then(|| format!("{label} cannot ask before it acts, so it may work unasked."));
+    let is_limited = [own, agent.profile.spec.budget].iter().any(|it| it.usd.is_some() || it.tokens.is_some());
+    let late = (is_limited && agent.runtime.counts_late() && (can.reports_cost || can.reports_tokens)).then(|| {
+        format!("{label} reports what it spends only when a turn ends, so a turn can pass the limit. A time limit would hold.")
+    });
+    Ok(unconfined
+        .into_iter()
+        .chain(unasked)
+        .chain(late)
+        .chain(budget::unmeasured(supervisor, &caps, &agent.profile, found))
+        .collect())
 }
 
 pub async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {

@@ -70,6 +70,11 @@ pub trait Runtime: Sync {
         None
     }
 
+    /// Whether what it spends is known only when a turn ends, too late for a limit to stop that turn.
+    fn counts_late(&self) -> bool {
+        false
+    }
+
     /// The variables that hold its key.
     fn credentials(&self) -> &'static [&'static str] {
         self.cli().map_or(&[], |cli| cli.credentials)

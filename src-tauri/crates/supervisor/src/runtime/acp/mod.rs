@@ -24,6 +24,7 @@ use crate::basics::{digest, new_id, to_base64};
 use crate::handoff::SERVER;
 
 const PROMPT: &str = "session/prompt";
+const MAX_REQUESTS: usize = 64;
 
 /// What a manifest has settled for one instance.
 pub struct Terms<'a> {
@@ -148,6 +149,9 @@ impl<'a> Client<'a> {
         let images = prompt.images().filter(|_| self.offers.prompt_capabilities.image).filter_map(|(path, kind)| {
             Some(wire::ContentBlock::Image(wire::ImageContent::new(to_base64(std::fs::read(path).ok()?), kind)))
         });
+        // An agent takes such a beginning for one of its own commands, and may then do nothing at all.
+        let preamble =
+            preamble.or(prompt.text.trim_start().starts_with(['/', '$']).then(|| "The user says:\n\n".into()));
         let texts = preamble.into_iter().chain([prompt.text.clone()]);
         let blocks = texts.map(|text| wire::ContentBlock::Text(wire::TextContent::new(text))).chain(images).collect();
         self.request(PROMPT, wire::PromptRequest::new(self.session.id.clone(), blocks), turn);
@@ -277,7 +281,7 @@ impl<'a> Client<'a> {
         let Ok(request) = wire::RequestPermissionRequest::deserialize(&message["params"]) else {
             return turn.send(refuse(wire::Error::invalid_params()));
         };
-        if self.interrupted {
+        if self.interrupted || self.requests.len() >= MAX_REQUESTS {
             return turn.send(choice(id, &[], &[]));
         }
         self.heard(turn);

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use agent_client_protocol::v1::schema as wire;
 use reeve_contracts::{FileEdit, Subject, ToolKind, ToolStatus};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use crate::basics::new_id;
 use crate::runtime::Report;
@@ -73,7 +73,9 @@ impl<'a> Calls<'a> {
             }
             _ if !call.edits.is_empty() => Subject::Edit { files: call.edits.clone() },
             _ => {
-                let input = if input.is_null() { Value::from(call.output()) } else { input.clone() };
+                let paths: Vec<_> = call.told.locations.iter().map(|at| at.path.to_string_lossy()).collect();
+                let input =
+                    if input.is_null() { json!({"paths": paths, "text": call.output()}) } else { input.clone() };
                 Subject::Tool { name: title.unwrap_or(call.told.title.clone()), input: format!("{input:#}") }
             }
         };

@@ -119,6 +119,12 @@ impl Runtime for Agent {
         Some(&self.cli)
     }
 
+    fn counts_late(&self) -> bool {
+        let Quirks { cost_at_end, context_is_call, .. } = *self.quirks;
+        self.manifest.driver == Driver::Acp
+            && if self.capabilities().reports_cost { cost_at_end } else { !context_is_call }
+    }
+
     async fn discover(&self, env: &Env) -> RuntimeInfo {
         let env = &self.manifest.environment(env);
         let payer = async {

@@ -131,7 +131,7 @@ fn filling(launch: &Launch, files: &PromptFiles, server: Option<&ReportServer>) 
     Filling { env: launch.env.clone(), texts: texts.into(), server_args }
 }
 
-/// Also writes the manifest's files there, read-only. A table is laid over the user's own JSON file of that name.
+/// Also writes the manifest's files there, read-only. The user's own JSON file of that name is laid over a table.
 fn mount(folder: &Folder, layout: &'static Layout, launch: &mut Launch, filling: &Filling) -> Result<Private> {
     let users = layout.users(&launch.env)?;
     let private = layout.mount(launch, None)?;
@@ -145,7 +145,8 @@ fn mount(folder: &Folder, layout: &'static Layout, launch: &mut Launch, filling:
             table => {
                 let own = users.join(name).canonicalize().ok().and_then(|file| read_regular(&file));
                 mergeable(&users.join(name).to_string_lossy(), own.as_deref())?;
-                template::over(own.as_deref(), table).to_string()
+                let own = own.and_then(|text| serde_json::from_str(&text).ok());
+                own.into_iter().fold(table, template::merge).to_string()
             }
         };
         let file = private.outside.join(name);

@@ -150,6 +150,8 @@ pub struct Quirks {
     pub context_is_call: bool,
     /// Whether the cost that it reports goes on from where the last process left it.
     pub cost_survives_resume: bool,
+    /// Whether it says what it has spent only when a turn ends.
+    pub cost_at_end: bool,
     /// Whether it tells of a tool call before it knows the input, and again when it does.
     pub announces_early: bool,
     /// A JSON pointer into a command's raw output.
@@ -181,6 +183,7 @@ impl Default for Quirks {
             input_includes_cached: true,
             context_is_call: false,
             cost_survives_resume: true,
+            cost_at_end: false,
             announces_early: false,
             exit_code: None,
             retry_prefix: None,

@@ -92,11 +92,11 @@ impl Filling {
 }
 
 /// `upper`, laid over the user's own JSON if there is any.
-pub fn over(users: Option<&str>, upper: Value) -> Value {
+fn over(users: Option<&str>, upper: Value) -> Value {
     merge(users.and_then(|text| serde_json::from_str(text).ok()).unwrap_or_default(), upper)
 }
 
-fn merge(lower: Value, upper: Value) -> Value {
+pub fn merge(lower: Value, upper: Value) -> Value {
     match (lower, upper) {
         (Value::Object(mut fields), Value::Object(upper)) => {
             for (key, value) in upper {
