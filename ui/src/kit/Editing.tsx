@@ -38,7 +38,7 @@ export function Saving({ noun, editing: { saved, edited, keep }, ready, save, re
     clear();
   };
   return (
-    <>
+    <div className="v saving">
       {stale ? (
         <Warning>
           <p>
@@ -51,40 +51,39 @@ export function Saving({ noun, editing: { saved, edited, keep }, ready, save, re
             </Button>
           </div>
         </Warning>
-      ) : null}
-      <div className="v saving">
-        {!stale && <ErrorPanel error={error} safe="Your edits are kept." />}
-        {removing && remove && (
-          <Confirm
-            boxed
-            says={`Remove ${saved?.name}? ${remove.keeps}`}
-            yes={`Remove ${noun}`}
-            no="Keep it"
-            act={() => remove.act().then(discard)}
-            onClose={() => setRemoving(false)}
-          />
+      ) : (
+        <ErrorPanel error={error} safe="Your edits are kept." />
+      )}
+      {removing && remove && (
+        <Confirm
+          boxed
+          says={`Remove ${saved?.name}? ${remove.keeps}`}
+          yes={`Remove ${noun}`}
+          no="Keep it"
+          act={() => remove.act().then(discard)}
+          onClose={() => setRemoving(false)}
+        />
+      )}
+      <div className="h wrap">
+        {saved && remove && (
+          <Button variant="danger" needs="admin" disabled={removing} onClick={() => setRemoving(true)}>
+            Remove
+          </Button>
         )}
-        <div className="h wrap">
-          {saved && remove && (
-            <Button variant="danger" needs="admin" disabled={removing} onClick={() => setRemoving(true)}>
-              Remove
-            </Button>
-          )}
-          <span className="end sm t3">{edited && "Unsaved"}</span>
-          <Button disabled={!edited} onClick={discard}>
-            Discard
-          </Button>
-          <Button
-            variant="primary"
-            keys="mod+enter"
-            needs="admin"
-            disabled={!edited?.name.trim() || !ready || stale || busy}
-            onClick={() => edited && saveOver(edited.revision)}
-          >
-            Save {noun}
-          </Button>
-        </div>
+        <span className="end sm t3">{edited && "Unsaved"}</span>
+        <Button disabled={!edited} onClick={discard}>
+          Discard
+        </Button>
+        <Button
+          variant="primary"
+          keys="mod+enter"
+          needs="admin"
+          disabled={!edited?.name.trim() || !ready || stale || busy}
+          onClick={() => edited && saveOver(edited.revision)}
+        >
+          Save {noun}
+        </Button>
       </div>
-    </>
+    </div>
   );
 }
