@@ -21,7 +21,8 @@ fn eight_noisy_agents_start_together_from_a_remote_branch_and_lose_no_line() {
     runs.iter().for_each(|run| assert_eq!(world.wait(run, 0)["status"], "completed"));
     assert_eq!(world.logs(&runs[0]).lines().filter(|line| line.starts_with("│ ")).count(), 50_000);
     assert_eq!(repo.read(".git/config"), config);
-    assert!(!format!("{:?}", world.journal()).contains("49999"), "raw output stays out of the database");
+    // Two lines, since a hash can have the digits of one.
+    assert!(!json!(world.journal()).to_string().contains("49998\\n49999"), "raw output stays out of the database");
 }
 
 #[test]

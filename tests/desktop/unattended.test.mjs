@@ -24,6 +24,7 @@ scenario("after a crash, the Recovery Center resumes one run with its work and a
   const app = await world.launch();
   await app.see("2 runs stopped", "[aria-label=Recovery]");
   await app.click(button("Open the Recovery Center"));
+  await app.see("2 runs to recover");
   await app.see("saved at checkpoint 1", role("listitem", "Wanted"));
   await app.press("y");
   assert.equal((await world.reaches(wanted, "review")).changes[0].stat.files, 2);

@@ -43,6 +43,34 @@ function freePort() {
   });
 }
 
+function reveal(element) {
+  element.scrollIntoView({ block: "nearest", inline: "nearest" });
+}
+
+/** The driver finds a point and then presses it. If the page has moved in between, the press is kept from it. */
+function aim(element) {
+  element.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const watching = new AbortController();
+  let [pressedAt, missed] = [null, false];
+  const place = () => JSON.stringify(element.getBoundingClientRect());
+  const watch = (event) => {
+    const hits = event.composedPath().includes(element);
+    if (!pressedAt && event.type.endsWith("down")) [pressedAt, missed] = [place(), !hits];
+    else if (pressedAt && event.type.endsWith("up") && !hits && element.isConnected) missed ||= place() !== pressedAt;
+    if (!missed) return;
+    event.preventDefault();
+    event.stopImmediatePropagation();
+  };
+  // An option's events go to its list.
+  for (const type of element.matches("option") ? [] : ["pointerdown", "mousedown", "pointerup", "mouseup", "click"]) {
+    window.addEventListener(type, watch, { capture: true, signal: watching.signal });
+  }
+  window.endClick = () => {
+    watching.abort();
+    return missed;
+  };
+}
+
 export class App {
   /** What the app and its driver have printed. */
   output = "";
@@ -107,14 +135,13 @@ export class App {
   }
 
   /** Acts on the first match that is enabled, again if the page has replaced or covered it meanwhile. */
-  #act(target, action) {
+  #act(target, action, prepare = reveal) {
     const enabled = `(target) => (${matching})(target).find((each) => !each.matches(":disabled, [aria-disabled=true]"))`;
     return until(`an enabled ${toTarget(target).label}`, async () => {
       const element = await this.run(enabled, toTarget(target));
       if (!element) return false;
-      await this.run((found) => found.scrollIntoView({ block: "nearest", inline: "nearest" }), element);
-      await action(`/element/${element[ELEMENT]}`);
-      return true;
+      await this.run(prepare, element);
+      return (await action(`/element/${element[ELEMENT]}`)) !== false;
     });
   }
 
@@ -124,7 +151,17 @@ export class App {
   }
 
   click(target) {
-    return this.#act(target, (path) => this.send("POST", `${path}/click`));
+    const click = async (path) => {
+      const failure = await this.send("POST", `${path}/click`).then(
+        () => null,
+        (error) => error,
+      );
+      // The click may have closed the page.
+      const missed = await this.run(() => window.endClick?.()).catch(() => false);
+      if (failure) throw failure;
+      return !missed;
+    };
+    return this.#act(target, click, aim);
   }
 
   /** Focuses a field and types after what it holds. */

@@ -1,6 +1,6 @@
 import type { Workspace } from "@contracts";
 import { useState } from "react";
-import { Button, ErrorPanel, Icon, Page, Part, Scroll } from "../kit";
+import { Button, ErrorPanel, Icon, Page, Part, plural, Scroll } from "../kit";
 import { RecoveryBanner } from "../recovery/RecoveryBanner";
 import { RunTable, ScopeSwitch } from "../runs/RunTable";
 import { go, hasEnded, isActive, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
@@ -73,6 +73,7 @@ function Start({ workspace }: { workspace: Workspace }) {
   const used = useStore(({ operations }) => [...operations.values()].some((run) => run.workspace === workspace.id));
   const settled = useDismissed(({ dismissed }) => dismissed.includes(workspace.id)) || used || workspace.demo;
   const problem = error ?? details?.problem;
+  const checks = details?.policy.checks.length;
   const settings = () => go({ screen: "settings" });
   return (
     <div className="v">
@@ -85,7 +86,11 @@ function Start({ workspace }: { workspace: Workspace }) {
         <Button onClick={reload}>Look again</Button>
       </ErrorPanel>
       {!problem && !settled && <Checklist workspace={workspace} details={details} />}
-      {!problem && settled && details?.policy.checks.length === 0 && (
+      {/* The line is there before its words are known, so that nothing below it moves under the pointer. */}
+      {!problem && settled && checks !== 0 && !workspace.demo && (
+        <p className="sm t3">{checks ? `A change must pass ${plural(checks, "check")} before it lands.` : "\u00a0"}</p>
+      )}
+      {!problem && settled && checks === 0 && (
         <p className="h tight sm t2">
           <Icon name="flag" tone="attention" small />
           <span className="cut">No checks are configured, so nothing here is tested before you review it.</span>
