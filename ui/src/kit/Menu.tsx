@@ -77,7 +77,7 @@ export function Group({ heading, entries, onClose = closeOverlay }: GroupProps) 
         >
           <Icon name={entry.icon} tone={entry.tone ?? "t2"} />
           <span className="cut">{entry.label}</span>
-          <span className="end cut sm t3">{entry.note}</span>
+          <span className="end cut sm t3 menu-note">{entry.note}</span>
           {entry.chord && <Hint chord={entry.chord} />}
         </Command.Item>
       ))}

@@ -223,6 +223,7 @@ function Command({ step, set }: Fields) {
               key={step.id}
               id={field}
               measure="time"
+              placeholder="30 min"
               value={step.budget.time_ms}
               onChange={(time_ms) => set({ budget: { time_ms } }, true)}
             />
