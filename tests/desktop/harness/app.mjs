@@ -266,17 +266,28 @@ export class App {
       const script = readFileSync(createRequire(import.meta.url).resolve("axe-core/axe.min.js"), "utf8");
       await this.send("POST", "/execute/sync", { script, args: [] });
     }
-    await this.#settle();
-    return this.run(async (only) => {
+    const check = async (only) => {
       // Each rule has a fixed impact, so the milder ones need not run at all.
       const mild = window.axe._audit.rules.filter(({ impact }) => impact === "minor" || impact === "moderate");
       const rules = Object.fromEntries(mild.map(({ id }) => [id, { enabled: false }]));
       const chosen = only ? { runOnly: only } : { rules };
+      // A button that is enabled part-way would be judged by the background of one state and the text of the other.
+      let changed = false;
+      const observer = new MutationObserver(() => {
+        changed = true;
+      });
+      observer.observe(document.body, { subtree: true, attributeFilter: ["disabled", "aria-disabled"] });
       const { violations } = await window.axe.run({ ...chosen, resultTypes: ["violations"], preload: false });
+      observer.disconnect();
+      if (changed && violations.length > 0) return null;
       return violations.flatMap(({ id, nodes }) =>
         nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`),
       );
-    }, only);
+    };
+    return until("the page to keep still for axe-core", async () => {
+      await this.#settle();
+      return this.run(check, only);
+    });
   }
 
   /** Ends the app as a logout does; with `SIGKILL`, as a crash does. The supervisor goes on. */
