@@ -116,7 +116,16 @@ impl Life {
         assert_eq!(work.each_ref().map(|it| it.trim()), [&self.name; 2], "after {step:?}");
         assert!(!worktree.has("draft.txt"), "after {step:?}");
         if step == Step::Rewind {
-            let files = |it: &Value| worktree.git(&["ls-tree", "--name-only", text(&it["commit"])]);
+            // A power cut ends the test's own git too.
+            let files = |it: &Value| {
+                let listed = eventually("git to outlive a power cut", || {
+                    let mut git = world.command("git");
+                    git.args(["ls-tree", "--name-only", text(&it["commit"])]).current_dir(&worktree.path);
+                    Some(Run::new(git).output()).filter(|output| output.code != -1)
+                });
+                assert_eq!(listed.code, 0, "{}", listed.stderr);
+                listed.stdout()
+            };
             assert!(checkpoints.iter().any(|it| files(it).contains("draft.txt")), "the rewind lost a person's edit");
         }
         if self.steps.get(1) == Some(&Step::Rewind) {
