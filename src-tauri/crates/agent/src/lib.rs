@@ -1,0 +1,1 @@
+//! Reeve's built-in coding agent, which speaks ACP.

@@ -1,0 +1,1 @@
+//! Local models on candle: GGUF chat, embeddings and reranking.
