@@ -52,6 +52,10 @@ wire! {
         CaseLabelled { case: crate::CaseId, label: Option<crate::Label> },
         /// `digest` is of its new text.
         ImprovementChanged { improvement: crate::ImprovementId, status: crate::ImprovementStatus, digest: String },
+        Equipment { change: crate::EquipmentEvent },
+        Memory { change: crate::MemoryEvent },
+        Models { change: crate::ModelsEvent },
+        Upstream { change: crate::UpstreamEvent },
         ReviewChanged { revision: u64 },
         WorkspaceTrusted { workspace: WorkspaceId, trusted: bool },
         SecretSaved { name: String },
@@ -107,11 +111,16 @@ wire! {
         ChoreEnded { failure: Option<ApiError> },
         Archived { archive: Archive },
         Restored,
+        SlotChanged { slot: Option<u32> },
+        /// A person has approved the plan, and the run goes on in this mode.
+        PermissionsChanged { permissions: Permissions },
+        /// Allowed for the rest of the operation.
+        Granted { grants: Vec<String> },
         RecoveryNoted { recovered: Recovered },
         HandoffResolved { handoff: Handoff },
         ClashesForecast { clashes: Vec<Clash> },
         EntrantsRanked { entrants: Vec<Entrant> },
-EntrantChosen { entrant: OperationId },
+        EntrantChosen { entrant: OperationId },
         /// A best-of-N run takes over from its entrants: the winner's change is the first, and its instances the last.
         WinnerChosen {
             winner: OperationId,

@@ -225,6 +225,12 @@ pub competing: bool,
         /// Its branches and sub-tasks, oldest first. `usage` includes theirs.
         #[serde(default)]
         pub children: Vec<Child>,
+        /// In place of its profile's.
+        #[serde(default)]
+        pub model: Option<String>,
+        /// Its `$REEVE_SLOT`, which no other run holds meanwhile.
+        #[serde(default)]
+        pub slot: Option<u32>,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]

@@ -2,9 +2,14 @@ use crate::{Access, Budget};
 
 words! {
     #[derive(Default)]
+    /// The strictest first.
     pub enum Permissions {
+        /// The agent only reads, until a person has approved its plan.
+        Plan,
         /// A person answers each request of the agent.
         Ask,
+        /// As `ask`, but an answer can be remembered by tool and argument pattern.
+        Smart,
         /// The agent works unasked, inside the sandbox. Its questions still reach a person.
         #[default]
         Auto,
@@ -45,6 +50,8 @@ wire! {
         /// Its agents may start sub-tasks, within their run's budget.
         #[serde(default)]
         pub subtasks: bool,
+        #[serde(default)]
+        pub memory: crate::MemoryPolicy,
     }
 
     /// Screens read these rather than a runtime's name.

@@ -60,6 +60,10 @@ wire! {
         Webhook(crate::Webhook),
         WebhookRemoved(String),
         Improvement(Box<crate::Improvement>),
+        /// These say what to read again.
+        Equipment(crate::EquipmentEvent),
+        Memory(crate::MemoryEvent),
+        Models(crate::ModelsEvent),
     }
 
     /// What an operation is doing this moment. It means something only while the operation moves or is blocked.

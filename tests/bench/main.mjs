@@ -3,20 +3,25 @@
 import { cpus, loadavg, totalmem } from "node:os";
 import { parseArgs } from "node:util";
 import { World } from "../desktop/harness/index.mjs";
+import * as builtin from "./builtin.mjs";
 import { editor } from "./editor.mjs";
 import { controls, endurance } from "./fleet.mjs";
 import * as gate from "./gate.mjs";
+import * as memory from "./memory.mjs";
+import * as models from "./models.mjs";
 import { review } from "./review.mjs";
 import { footprint, startup } from "./size.mjs";
+import * as suites from "./suites.mjs";
 import * as supervisor from "./supervisor.mjs";
 import { echo, intake, interrupt } from "./terminal.mjs";
 
-const HEADLESS = { ...supervisor, ...gate };
+const HEADLESS = { ...supervisor, ...gate, ...builtin, ...models, ...memory, ...suites };
 const BENCHMARKS = { controls, endurance, echo, interrupt, intake, footprint, startup, review, editor, ...HEADLESS };
 
 const options = {
   quick: { type: "boolean" },
   only: { type: "string" },
+  locomo: { type: "string" },
   repository: { type: "string", multiple: true },
 };
 const { values, positionals } = parseArgs({ options, allowPositionals: true });

@@ -9,6 +9,7 @@ mod output;
 mod progress;
 mod prompt;
 mod session;
+mod tui;
 mod view;
 
 use clap::Parser;

@@ -126,6 +126,9 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             operation.approvals.clear();
         }
         Event::Restored => operation.archived = None,
+        Event::SlotChanged { slot } => operation.slot = *slot,
+        Event::PermissionsChanged { permissions } => operation.permissions = *permissions,
+        Event::Granted { grants } => operation.grants.extend(grants.iter().cloned()),
         Event::HandoffResolved { handoff } if operation.handoffs.iter().any(|known| known.id == handoff.id) => {
             return Err(wrong_state(operation, "resolve a handoff twice"));
         }

@@ -66,6 +66,10 @@ pub struct Supervisor {
     /// Operations that the merge queue has left to land by themselves.
     pub landing_alone: Mutex<HashSet<OperationId>>,
     pub drafts: Drafts,
+    pub equipment: crate::equipment::Equipment,
+    pub memory: crate::memory::Memory,
+    pub models: crate::models::Models,
+    pub upstream: crate::upstream::Upstream,
     /// One live worktree is measured at a time.
     pub measuring: Semaphore,
     git: Arc<git::Shared>,
@@ -107,6 +111,10 @@ impl Supervisor {
             waiting: Waiting::default(),
             landing_alone: Mutex::default(),
             drafts: Drafts::default(),
+            equipment: Default::default(),
+            memory: Default::default(),
+            models: Default::default(),
+            upstream: Default::default(),
             measuring: Semaphore::new(1),
             git: Arc::default(),
             environments: Mutex::default(),

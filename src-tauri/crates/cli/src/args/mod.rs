@@ -1,13 +1,17 @@
 //! The command line. Its names are promised to scripts: add, but never rename.
 
 mod cron;
+mod equipment;
 mod factory;
 mod gate;
 mod improve;
 mod limits;
+mod memory;
+mod models;
 mod runs;
 mod setup;
 mod team;
+mod upstream;
 
 use std::path::PathBuf;
 
@@ -15,13 +19,17 @@ use clap::{Parser, Subcommand};
 use serde::de::{DeserializeOwned, IntoDeserializer};
 
 pub use self::cron::*;
+pub use self::equipment::*;
 pub use self::factory::*;
 pub use self::gate::*;
 pub use self::improve::*;
 pub use self::limits::overlay;
+pub use self::memory::*;
+pub use self::models::*;
 pub use self::runs::*;
 pub use self::setup::*;
 pub use self::team::*;
+pub use self::upstream::*;
 
 const AFTER_HELP: &str = "\
 Start here:
@@ -265,6 +273,18 @@ pub enum Command {
     /// Add other agents with a TOML manifest, and test one
     #[command(subcommand)]
     Runtime(RuntimeCommand),
+    #[command(flatten)]
+    Equipment(EquipmentCommands),
+    #[command(flatten)]
+    Memory(MemoryCommands),
+    #[command(flatten)]
+    Models(ModelsCommands),
+    #[command(flatten)]
+    Upstream(UpstreamCommands),
+    /// Watch and steer every run, in this terminal
+    Tui,
+    /// Be the built-in agent for an editor, speaking ACP on stdin and stdout
+    Acp,
     /// Keep keys and tokens in the system's keyring
     #[command(subcommand)]
     Secret(SecretCommand),

@@ -26,6 +26,9 @@ pub struct Run {
     /// The profile that does the work; with several, each tries and the best change is kept [default: claude]
     #[arg(short, long, value_name = "PROFILE", conflicts_with = "command")]
     pub agent: Vec<String>,
+    /// The model, in place of the profile's
+    #[arg(long, conflicts_with = "command")]
+    pub model: Option<String>,
     /// Use any program as the agent; it gets the objective on stdin
     #[arg(long, value_name = "SHELL")]
     pub command: Option<String>,
@@ -54,7 +57,7 @@ pub struct Run {
     #[arg(long, value_name = "PATH")]
     pub scope: Vec<String>,
     /// Whether the agent asks before it acts [default: as its profile says]
-    #[arg(long, value_name = "ask|auto", value_parser = word::<Permissions>)]
+    #[arg(long, value_name = "ask|smart|plan|auto", value_parser = word::<Permissions>)]
     pub permissions: Option<Permissions>,
     #[command(flatten)]
     pub spending: Spending,

@@ -100,7 +100,7 @@ pub struct ProfileFields {
     #[arg(long, value_name = "TEXT")]
     pub instructions: Option<String>,
     /// Whether the agent asks before it acts
-    #[arg(long, value_name = "ask|auto", value_parser = word::<Permissions>)]
+    #[arg(long, value_name = "ask|smart|plan|auto", value_parser = word::<Permissions>)]
     pub permissions: Option<Permissions>,
     /// The command line, for runtimes that take one
     #[arg(long, value_name = "SHELL")]
@@ -124,6 +124,12 @@ pub struct ProfileFields {
     /// Whether its agents may start sub-tasks
     #[arg(long, value_name = "on|off", ignore_case = true, hide_possible_values = true)]
     pub subtasks: Option<Switch>,
+    /// Whether its runs read the project's memory, and may propose to it
+    #[arg(long, value_name = "off|read|write", value_parser = word::<reeve_contracts::MemoryMode>)]
+    pub memory: Option<reeve_contracts::MemoryMode>,
+    /// The most that a run is given from memory at its start
+    #[arg(long, value_name = "N")]
+    pub memory_tokens: Option<u32>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

@@ -1,14 +1,18 @@
+mod acp;
 mod attach;
 mod budget;
 mod cron;
 mod decide;
 mod demo;
+mod equipment;
 mod factory;
 mod gate;
 mod improve;
 mod init;
 mod inspect;
 mod list;
+mod memory;
+mod models;
 mod profile;
 mod receipt;
 mod run;
@@ -17,6 +21,7 @@ mod secret;
 mod supervisor;
 mod team;
 mod upkeep;
+mod upstream;
 mod wait;
 mod workspace;
 mod worktree;
@@ -90,6 +95,12 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Disk => upkeep::disk(&session().await?).await,
         Command::Clean => upkeep::clean(&session().await?).await,
         Command::Journal(JournalCommand::Verify) => upkeep::verify_journal(&session().await?).await,
+        Command::Equipment(command) => equipment::dispatch(home, json, command).await,
+        Command::Memory(command) => memory::dispatch(home, json, command).await,
+        Command::Models(command) => models::dispatch(home, json, command).await,
+        Command::Upstream(command) => upstream::dispatch(home, json, command).await,
+        Command::Tui => crate::tui::show(session().await?).await,
+        Command::Acp => acp::serve(home).await,
         Command::Demo => demo::demo(&session().await?).await,
         Command::Doctor => supervisor::doctor(&session().await?).await,
         Command::Status => supervisor::status(&Session::join(home, json).await?).await,

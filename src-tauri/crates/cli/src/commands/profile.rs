@@ -1,5 +1,5 @@
 use reeve_contracts::commands::{ListProfiles, RemoveProfile, SaveProfile};
-use reeve_contracts::{Access, ApiError, ErrorCode, Profile, ProfileSpec, Result};
+use reeve_contracts::{Access, ApiError, ErrorCode, MemoryPolicy, Profile, ProfileSpec, Result};
 
 use crate::args::{ProfileCommand, ProfileFields, Switch, overlay};
 use crate::exit::Exit;
@@ -56,6 +56,10 @@ async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revisio
         budget: Some(overlay(old.budget, [given.spending.given(), given.footprint.given()].concat())),
         access: Some(access),
         subtasks: given.subtasks.map(|switch| switch == Switch::On),
+        memory: Some(MemoryPolicy {
+            mode: given.memory.unwrap_or(old.memory.mode),
+            tokens: given.memory_tokens.unwrap_or(old.memory.tokens),
+        }),
     };
     session.print(&session.client.call_at(command, revision).await?, show)
 }
@@ -92,6 +96,7 @@ fn show(Profile { name, spec, .. }: &Profile) -> String {
         ("network", if spec.access.offline { "off".into() } else { String::new() }),
         ("secrets", each(&spec.access.secrets)),
         ("sub-tasks", if spec.subtasks { "allowed".into() } else { String::new() }),
+        ("memory", spec.memory.mode.to_string()),
         ("instructions", block(&spec.instructions)),
     ];
     format!("{}\n{}", bold(line(name)), fields(&facts))

@@ -32,6 +32,7 @@ pub async fn request(
         workspace: session.add_workspace().await?.id,
         objective,
         profile: arguments.agent.first().cloned(),
+        model: arguments.model,
         rivals: arguments.agent.get(1..).map(Vec::from),
         criteria: Some(arguments.accept),
         scope: Some(arguments.scope),

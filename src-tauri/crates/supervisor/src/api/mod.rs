@@ -1,5 +1,25 @@
 //! The commands: admitting a request, and handing it to the code that serves it.
 
+/// Hands each command of a table to its handler: those with a reply, then streams, then whole areas.
+/// The compiler holds each handler's reply to the type that the table promises.
+macro_rules! serve {
+    (
+        $call:ident;
+        $($command:ident($params:pat) => $reply:expr,)*;
+        $($stream:ident($stream_params:pat) => $items:expr,)*
+        $(; $($area:ident($inner:pat) => $served:expr,)*)?
+    ) => {
+        match $call {
+            $(Call::$command($params) => {
+                let reply: <commands::$command as reeve_contracts::commands::Command>::Reply = $reply;
+                Ok(serde_json::to_value(reply)?)
+            })*
+            $(Call::$stream($stream_params) => Box::pin($items).await.map(|()| serde_json::Value::Null),)*
+            $($(Call::$area($inner) => Box::pin($served).await,)*)?
+        }
+    };
+}
+
 mod budgets;
 mod cases;
 mod cast;
@@ -8,10 +28,13 @@ mod connection;
 mod decisions;
 mod diffs;
 mod drafts;
+mod equipment;
 mod evidence;
 mod factories;
 mod flows;
 mod improvements;
+mod memory;
+mod models;
 mod operations;
 mod profiles;
 mod reviews;
@@ -23,6 +46,8 @@ mod streams;
 mod system;
 mod teams;
 mod terminals;
+mod upstream;
+mod warnings;
 mod webhooks;
 mod workspaces;
 
@@ -36,7 +61,7 @@ use improvements::{promote, reruns};
 use reeve_contracts::commands::{self, Call, Content, Kind};
 use reeve_contracts::{ApiError, Authority, Chore, ErrorCode, PROTOCOL, Request, Result, TerminalId};
 pub(crate) use schedules::keep_time;
-use serde_json::{Value, to_value};
+use serde_json::Value;
 use start::Custom;
 
 use crate::basics::{digest_json, from_base64, to_base64};
@@ -146,19 +171,7 @@ async fn dispatch(caller: &Caller, Admitted { call, kind, mutation }: Admitted, 
 async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Replies) -> Result<Value> {
     let supervisor = &*caller.supervisor;
     let store = &supervisor.store;
-    // The compiler holds each handler's reply to the type that the command table promises.
-    macro_rules! serve {
-        ($($command:ident($params:pat) => $reply:expr,)* ; $($stream:ident($stream_params:pat) => $items:expr,)*) => {
-            match call {
-                $(Call::$command($params) => {
-                    let reply: <commands::$command as commands::Command>::Reply = $reply;
-                    Ok(to_value(reply)?)
-                })*
-                $(Call::$stream($stream_params) => Box::pin($items).await.map(|()| Value::Null),)*
-            }
-        };
-    }
-    serve! {
+    serve! { call;
         GetStatus(_) => system::status(supervisor)?,
         Stop(_) => supervisor.stopping.cancel(),
         Doctor(_) => Box::pin(system::doctor(caller)).await,
@@ -303,5 +316,10 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         CheckRuntime(params) => runtimes::check(caller, params, replies),
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
+        ;
+        Equipment(call) => equipment::handle(caller, call, mutation, replies),
+        Memory(call) => memory::handle(caller, call, mutation, replies),
+        Models(call) => models::handle(caller, call, mutation, replies),
+        Upstream(call) => upstream::handle(caller, call, mutation, replies),
     }
 }

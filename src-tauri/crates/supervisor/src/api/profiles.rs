@@ -22,8 +22,19 @@ pub fn check_name(name: &str, what: &str) -> Result<()> {
 }
 
 pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -> Result<Profile> {
-    let SaveProfile { name, runtime, role, model, instructions, permissions, command, budget, access, subtasks } =
-        params;
+    let SaveProfile {
+        name,
+        runtime,
+        role,
+        model,
+        instructions,
+        permissions,
+        command,
+        budget,
+        access,
+        subtasks,
+        memory,
+    } = params;
     budget
         .iter()
         .try_for_each(|budget| crate::budget::validate(Scope::Instance, reeve_core::budget::limits(*budget)))?;
@@ -65,6 +76,7 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
             budget: budget.unwrap_or(earlier.spec.budget),
             access: access.unwrap_or(earlier.spec.access.clone()),
             subtasks: subtasks.unwrap_or(earlier.spec.subtasks),
+            memory: memory.unwrap_or(earlier.spec.memory),
             ..spec
         };
         tx.save_profile(Profile { name, spec, ..earlier })

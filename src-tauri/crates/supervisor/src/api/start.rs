@@ -10,6 +10,7 @@ use reeve_contracts::{
 use reeve_core::{flow, naming};
 
 use super::operations::message;
+use super::warnings::warnings;
 use super::{Caller, cast, invalid, workspaces};
 use crate::basics::{digest_json, new_id, now};
 use crate::config::settings;
@@ -231,34 +232,6 @@ pub fn criteria(given: Option<Vec<String>>) -> Result<Vec<String>> {
     Ok(criteria)
 }
 
-pub fn warnings(
-    supervisor: &Supervisor,
-    operation: &Operation,
-    agent: &Agent,
-    policy: &Policy,
-    found: &RuntimeInfo,
-) -> Result<Vec<String>> {
-    let standing = budget::Standing { subscription: found.subscription, ..agent.standing(supervisor, policy)? };
-    let caps = supervisor.store.read(|tx| standing.caps(supervisor, tx, operation))?;
-    let unconfined = operation.unconfined.then(|| {
-        "There is no sandbox here, so the agent and the checks can reach all that you can. `reeve doctor` says how to get one.".into()
-    });
-    let (can, label, own) = (found.capabilities, &found.label, operation.budget);
-    let cannot_ask = agent.runtime.cli().is_some() && !can.permissions && !can.terminal;
-    let unasked = (cannot_ask && operation.permissions == reeve_contracts::Permissions::Ask)
-        .then(|| format!("{label} cannot ask before it acts, so it may work unasked."));
-    let is_limited = [own, agent.profile.spec.budget].iter().any(|it| it.usd.is_some() || it.tokens.is_some());
-    let late = (is_limited && agent.runtime.counts_late() && (can.reports_cost || can.reports_tokens)).then(|| {
-        format!("{label} reports what it spends only when a turn ends, so a turn can pass the limit. A time limit would hold.")
-    });
-    Ok(unconfined
-        .into_iter()
-        .chain(unasked)
-        .chain(late)
-        .chain(budget::unmeasured(supervisor, &caps, &agent.profile, found))
-        .collect())
-}
-
 pub(crate) async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     let supervisor = &caller.supervisor;
     let folder = supervisor.folders.demos().join(new_id::<String>()).join("reeve-demo");
@@ -316,7 +289,8 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) 
     prompt::store_attachments(supervisor, &id, &objective.attachments)?;
     let worktree = supervisor.folders.worktree(&id).to_string_lossy().into();
     let message = naming::commit_message(&objective.text);
-    let asks = unconfined || profiles.iter().any(|profile| profile.spec.permissions == Permissions::Ask);
+    let modes = profiles.iter().map(|profile| profile.spec.permissions);
+    let strictest = modes.chain(unconfined.then_some(Permissions::Ask)).min().unwrap_or_default();
     let operation = Operation {
         id,
         workspace: run.workspace,
@@ -324,7 +298,8 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) 
         objective: objective.text.clone(),
         target,
         profile: profiles.first().map_or(runtime::COMMAND.into(), |first| first.name.clone()),
-        permissions: run.permissions.unwrap_or(if asks { Permissions::Ask } else { Permissions::Auto }),
+        permissions: run.permissions.unwrap_or(strictest),
+        model: run.model.filter(|model| !model.trim().is_empty()),
         budget: limits,
         criteria,
         scope,

@@ -19,6 +19,7 @@ mod launch;
 mod prepare;
 pub mod prompt;
 mod queue;
+mod recall;
 mod relay;
 mod scribe;
 mod tools;

@@ -37,7 +37,7 @@ pub struct Agent {
 impl Agent {
     pub async fn of(supervisor: &Supervisor, operation: &Operation, env: &Env) -> Result<Self> {
         // In a factory, the command plays the roles that no profile does.
-        let profile = match operation.command.as_ref().filter(|_| operation.profile == runtime::COMMAND) {
+        let mut profile = match operation.command.as_ref().filter(|_| operation.profile == runtime::COMMAND) {
             None => supervisor.store.read(|tx| tx.profile(&operation.profile))?,
             Some(command) => {
                 let spec = ProfileSpec {
@@ -48,6 +48,7 @@ impl Agent {
                 Profile { name: operation.profile.clone(), spec, ..Profile::default() }
             }
         };
+        profile.spec.model = operation.model.clone().or(profile.spec.model);
         Self::playing(supervisor, profile, env).await
     }
 

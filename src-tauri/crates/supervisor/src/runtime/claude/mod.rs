@@ -183,7 +183,7 @@ fn prepare(cli: &Cli, leading: &[String], launch: &mut Launch) -> Result<(Privat
     write_atomically(&private.outside.join(STATE_FILE), &serde_json::to_vec(&state)?)?;
 
     let permissions: &[&str] = match launch.permissions {
-        Permissions::Ask => &["--permission-mode=manual"],
+        Permissions::Plan | Permissions::Ask | Permissions::Smart => &["--permission-mode=manual"],
         Permissions::Auto => &["--permission-mode=acceptEdits", "--allowedTools=Bash"],
     };
     let env = launch.env.clone().with("DISABLE_AUTOUPDATER", "1").without(&["CLAUDECODE"]);

@@ -189,7 +189,7 @@ fn endpoints(env: &Env) -> Vec<String> {
 /// With no sandbox of its own to leave, `on-request` would never ask.
 fn approval_policy(permissions: Permissions) -> &'static str {
     match permissions {
-        Permissions::Ask => "untrusted",
+        Permissions::Plan | Permissions::Ask | Permissions::Smart => "untrusted",
         Permissions::Auto => "never",
     }
 }

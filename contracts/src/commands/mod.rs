@@ -24,8 +24,12 @@ pub trait Command: Serialize + DeserializeOwned {
     type Reply: Serialize + DeserializeOwned;
 }
 
+/// Declares a table. One that begins with `[Area in module]` takes in those modules' tables.
 macro_rules! commands {
-    ($($(#[$meta:meta])* $name:literal, $authority:ident $kind:ident, $params:ident $fields:tt -> $reply:ty;)*) => {
+    (
+        $([$area:ident in $module:ident])*
+        $($(#[$meta:meta])* $name:literal, $authority:ident $kind:ident, $params:ident $fields:tt -> $reply:ty;)*
+    ) => {
         $(
             wire! {
                 $(#[$meta])*
@@ -44,13 +48,17 @@ macro_rules! commands {
 
         /// A request that has been parsed.
         #[derive(Debug)]
-        pub enum Call { $($params($params)),* }
+        #[allow(clippy::large_enum_variant)]
+        pub enum Call { $($params($params),)* $($area($module::Call),)* }
 
         impl Call {
             /// `None` if no command has this name.
             pub fn parse(name: &str, params: serde_json::Value) -> Option<serde_json::Result<Self>> {
                 match name {
                     $($name => Some(serde_json::from_value(params).map(Self::$params)),)*
+                    $(_ if $module::describe(name).is_some() => {
+                        Some($module::Call::parse(name, params)?.map(Self::$area))
+                    })*
                     _ => None,
                 }
             }
@@ -59,15 +67,22 @@ macro_rules! commands {
         pub fn describe(name: &str) -> Option<(Authority, Kind)> {
             match name {
                 $($name => Some((Authority::$authority, Kind::$kind)),)*
+                $(_ if $module::describe(name).is_some() => $module::describe(name),)*
                 _ => None,
             }
         }
 
         pub(crate) fn visit(visitor: &mut impl Visitor) {
             $(visitor.command::<$params>();)*
+            $($module::visit(visitor);)*
         }
     };
 }
+
+pub mod equipment;
+pub mod memory;
+pub mod models;
+pub mod upstream;
 
 wire! {
     /// How to start an operation.
@@ -79,6 +94,8 @@ wire! {
         pub objective: String,
         /// `claude` unless given.
         pub profile: Option<String>,
+        /// In place of the profile's.
+        pub model: Option<String>,
         /// The branch to start from and land on; the checked-out one unless given.
         pub base: Option<String>,
         /// The branch to land on, when `base` is no local branch.
@@ -120,6 +137,11 @@ wire! {
 }
 
 commands! {
+    [Equipment in equipment]
+    [Memory in memory]
+    [Models in models]
+    [Upstream in upstream]
+
     "status", Read Query, GetStatus {} -> StatusReport;
     /// Interrupts what is running and exits. The connection closes when the supervisor has gone.
     "stop", Admin Query, Stop {} -> ();
@@ -260,6 +282,7 @@ commands! {
         pub budget: Option<Budget>,
         pub access: Option<Access>,
         pub subtasks: Option<bool>,
+        pub memory: Option<MemoryPolicy>,
     } -> Profile;
     "profile.remove", Admin Mutation, RemoveProfile { pub name: String } -> ();
 

@@ -1,0 +1,6 @@
+//! The commands of project memory.
+
+use super::{Command, Kind, Visitor};
+use crate::*;
+
+commands! {}

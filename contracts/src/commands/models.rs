@@ -1,0 +1,6 @@
+//! The commands of local models.
+
+use super::{Command, Kind, Visitor};
+use crate::*;
+
+commands! {}

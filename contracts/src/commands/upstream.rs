@@ -1,0 +1,6 @@
+//! The commands of pull requests, issues and existing work.
+
+use super::{Command, Kind, Visitor};
+use crate::*;
+
+commands! {}

@@ -1,0 +1,6 @@
+//! The command line of project memory.
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum MemoryCommands {}

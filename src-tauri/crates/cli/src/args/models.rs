@@ -1,0 +1,6 @@
+//! The command line of local models.
+
+use clap::Subcommand;
+
+#[derive(Subcommand)]
+pub enum ModelsCommands {}

@@ -1,0 +1,15 @@
+//! Providers, MCP servers and skills.
+
+use std::sync::Arc;
+
+use reeve_contracts::Result;
+
+use crate::supervisor::Supervisor;
+
+#[derive(Default)]
+pub struct Equipment {}
+
+/// Takes up what the last supervisor left, and starts what runs in the background.
+pub fn start(supervisor: &Arc<Supervisor>) -> Result<()> {
+    Ok(())
+}

@@ -1,0 +1,1 @@
+//! Providers, permission modes, MCP servers and skills.

@@ -1,0 +1,1 @@
+//! Slots, ports and long suites.

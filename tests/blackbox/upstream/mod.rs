@@ -1,0 +1,1 @@
+//! Pull requests, issues and existing work.
