@@ -92,7 +92,7 @@ fn a_crash_while_a_sandbox_is_starting_leaves_no_process() {
         while socket.item(updates)["records"][0]["record"]["changes"][0]["checks"][0]["status"] != "running" {}
         // The window is the few milliseconds that bubblewrap spends on its mounts.
         std::thread::sleep(std::time::Duration::from_millis(delay));
-        kill(pid);
+        world.crash_at_once(pid);
         eventually("everything to die", || world.all_processes().is_empty().then_some(()));
     }
 }

@@ -191,7 +191,11 @@ impl World {
 
     /// Ends the supervisor as a crash would.
     pub fn crash(&self) {
-        let pid = self.supervisor();
+        self.crash_at_once(self.supervisor());
+    }
+
+    /// The same, with no time spent on asking for its pid.
+    pub fn crash_at_once(&self, pid: u64) {
         kill(pid);
         eventually("the supervisor to die", || self.all_processes().iter().all(|it| it.0 != pid).then_some(()));
         // Its command line goes before its descriptors do.
