@@ -9,7 +9,7 @@ use reeve_core::budget::{self as rules, Terms, is_shared};
 use reeve_core::operation::budget_request;
 
 use super::operations::change;
-use super::{Caller, invalid, start, workspaces};
+use super::{Caller, invalid, workspaces};
 use crate::budget;
 use crate::config::settings;
 use crate::engine::{self, Agent, status};

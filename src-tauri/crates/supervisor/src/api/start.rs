@@ -20,7 +20,6 @@ use crate::git::locate::Location;
 use crate::process::Env;
 use crate::secrets::mask;
 use crate::store::{Mutation, Tx};
-use crate::supervisor::Supervisor;
 use crate::{budget, demo, library, runtime};
 
 const DEFAULT_FACTORY: &str = "standard";
