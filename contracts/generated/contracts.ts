@@ -657,6 +657,11 @@ export type Envelope = { payloadType: string,
  */
 payload: string, signatures: Array<Signature>, };
 
+/**
+ * What the journal says of providers, MCP servers and skills.
+ */
+export type EquipmentEvent = { "kind": "changed" };
+
 export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
 /**
@@ -679,7 +684,7 @@ unpriced: number, tokens: number, time_ms: number, };
 /**
  * A state change.
  */
-export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
+export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "equipment", change: EquipmentEvent, } | { "type": "memory", change: MemoryEvent, } | { "type": "models", change: ModelsEvent, } | { "type": "upstream", change: UpstreamEvent, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "slot_changed", slot: number | null, } | { "type": "permissions_changed", permissions: Permissions, } | { "type": "granted", grants: Array<string>, } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
 
 export type EvidencePolicy = { 
 /**
@@ -1430,6 +1435,19 @@ export type Member = { role: string, profile: string,
  */
 approve: boolean, };
 
+/**
+ * What the journal says of project memory.
+ */
+export type MemoryEvent = { "kind": "changed" };
+
+export type MemoryMode = "off" | "read" | "write";
+
+export type MemoryPolicy = { mode: MemoryMode, 
+/**
+ * The most that a context pack may take.
+ */
+tokens: number, };
+
 export type Message = { id: MessageId, from: Sender, text: string, attachments: Array<Attachment>, 
 /**
  * End the running turn rather than join it.
@@ -1442,6 +1460,11 @@ export type MessageId = string;
  * What becomes of times that passed while the supervisor was down or the machine asleep.
  */
 export type Missed = "run_once" | "skip";
+
+/**
+ * What the journal says of local models.
+ */
+export type ModelsEvent = { "kind": "changed" };
 
 /**
  * What a webhook is told of.
@@ -1637,7 +1660,15 @@ parent: OperationId | null,
 /**
  * Its branches and sub-tasks, oldest first. `usage` includes theirs.
  */
-children: Array<Child>, };
+children: Array<Child>, 
+/**
+ * In place of its profile's.
+ */
+model: string | null, 
+/**
+ * Its `$REEVE_SLOT`, which no other run holds meanwhile.
+ */
+slot: number | null, };
 
 /**
  * In a request, a unique prefix will do.
@@ -1666,7 +1697,10 @@ export type Pause = { operation: OperationId, };
  */
 export type PauseSchedule = { name: string, paused: boolean, };
 
-export type Permissions = "ask" | "auto";
+/**
+ * The strictest first.
+ */
+export type Permissions = "plan" | "ask" | "smart" | "auto";
 
 /**
  * A workspace's settings, with defaults filled in.
@@ -1762,7 +1796,7 @@ budget: Budget, access: Access,
 /**
  * Its agents may start sub-tasks, within their run's budget.
  */
-subtasks: boolean, };
+subtasks: boolean, memory: MemoryPolicy, };
 
 export type PromoteImprovement = { improvement: ImprovementId, };
 
@@ -2117,6 +2151,10 @@ export type RunSpec = { workspace: WorkspaceId, objective: string,
  */
 profile?: string | null, 
 /**
+ * In place of the profile's.
+ */
+model?: string | null, 
+/**
  * The branch to start from and land on; the checked-out one unless given.
  */
 base?: string | null, 
@@ -2236,7 +2274,7 @@ export type SaveProfile = { name: string, runtime: string, role?: string | null,
 /**
  * These stay as they are unless given.
  */
-budget?: Budget | null, access?: Access | null, subtasks?: boolean | null, };
+budget?: Budget | null, access?: Access | null, subtasks?: boolean | null, memory?: MemoryPolicy | null, };
 
 /**
  * Creates or replaces a schedule, keeping its firings. With an expected revision of 0, it only creates.
@@ -2586,6 +2624,11 @@ export type TrySettings = { workspace: WorkspaceId, text: string, };
  */
 export type Update = { "kind": "snapshot" } & Snapshot | { "kind": "changed", seq: number, records: Array<Written>, } | { "kind": "activity", activity: Array<Activity>, } | { "kind": "terminals", terminals: Array<Terminal>, } | { "kind": "settings", settings: Settings, };
 
+/**
+ * What the journal says of pull requests, issues and existing work.
+ */
+export type UpstreamEvent = { "kind": "changed" };
+
 export type Usage = { 
 /**
  * Cached ones included.
@@ -2806,7 +2849,7 @@ export type WorkspaceId = string;
  */
 export type WriteTerminal = { terminal: TerminalId, data: string, };
 
-export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review } | { "kind": "team", "record": Team } | { "kind": "team_removed", "record": string } | { "kind": "schedule", "record": RunSchedule } | { "kind": "schedule_removed", "record": string } | { "kind": "webhook", "record": Webhook } | { "kind": "webhook_removed", "record": string } | { "kind": "improvement", "record": Improvement };
+export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review } | { "kind": "team", "record": Team } | { "kind": "team_removed", "record": string } | { "kind": "schedule", "record": RunSchedule } | { "kind": "schedule_removed", "record": string } | { "kind": "webhook", "record": Webhook } | { "kind": "webhook_removed", "record": string } | { "kind": "improvement", "record": Improvement } | { "kind": "equipment", "record": EquipmentEvent } | { "kind": "memory", "record": MemoryEvent } | { "kind": "models", "record": ModelsEvent };
 
 export interface Commands {
   "status": { params: GetStatus; reply: StatusReport };
