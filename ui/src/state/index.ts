@@ -2,6 +2,7 @@ export { type Contest, hasWon, isUndecided } from "./contest";
 export { diagnose, useDiagnosis, useRuntime } from "./diagnosis";
 export { dismiss, useDismissed } from "./dismissed";
 export { agentOf, awaitsReview, PURPOSES, roleName, speakerAt, visitOf } from "./flow";
+export { useFollow } from "./follow";
 export { useNeeds, useRuns, useWorkspaceName } from "./lists";
 export { hasEnded, isActive, isMoving, isSettled } from "./mirror";
 export { back, chooseWorkspace, go, openRun, type Route, replace, showEverywhere, useNavigation } from "./navigation";
