@@ -376,6 +376,29 @@ export type Choose = { operation: OperationId, entrant: OperationId, };
 export type Chore = { "kind": "save" } | { "kind": "rewind", checkpoint: number, } | { "kind": "archive" } | { "kind": "restore" };
 
 /**
+ * A check run or a commit status.
+ */
+export type CiCheck = { 
+/**
+ * Unique among a pull request's checks and comments.
+ */
+id: string, name: string, status: CiStatus, 
+/**
+ * Of a failure; at most 500 bytes.
+ */
+summary: string, url: string | null, 
+/**
+ * The GitHub Actions job that has its log.
+ */
+job: number | null, 
+/**
+ * The agent has been given it.
+ */
+sent: boolean, };
+
+export type CiStatus = "pending" | "passed" | "failed" | "skipped";
+
+/**
  * Something that the agent said, beside what the supervisor measured.
  */
 export type Claim = { claimed: string, measured: string, support: Support, };
@@ -854,6 +877,11 @@ signer: string | null, };
 
 export type FailureKind = "new" | "old" | "flaky" | "quarantined";
 
+/**
+ * What a pull request can send back to the agent.
+ */
+export type Feedback = "ci" | "comments";
+
 export type FileDiff = { "kind": "text", hunks: Array<Hunk>, } | { "kind": "binary", old_bytes: number, new_bytes: number, } | { "kind": "too_large", old_bytes: number, new_bytes: number, limit: number, };
 
 export type FileEdit = { path: string, 
@@ -1320,6 +1348,11 @@ export type Land = { operation: OperationId,
  */
 checkpoint?: Oid | null, };
 
+/**
+ * Where a landing puts a change.
+ */
+export type LandMode = "local" | "pr";
+
 export type Level = "info" | "warning" | "error";
 
 /**
@@ -1713,7 +1746,7 @@ budget: Budget,
 /**
  * For `setup` and `preview`.
  */
-setup_access: Access, evidence: EvidencePolicy, };
+setup_access: Access, evidence: EvidencePolicy, land: LandMode, pull_request: PullPolicy, };
 
 export type Pool = "all" | "workspace" | "runtime" | "team";
 
@@ -1850,9 +1883,51 @@ export type ProposeSettings = { workspace: WorkspaceId, };
 export type Proposer = "person" | "agent" | "change";
 
 /**
+ * The `[pull_request]` table of a workspace's settings.
+ */
+export type PullPolicy = { remote: string, draft: boolean, 
+/**
+ * What goes back to the agent without a click.
+ */
+send_back: Array<Feedback>, 
+/**
+ * Between two looks at a pull request that has just changed.
+ */
+poll_ms: number, };
+
+/**
+ * As GitHub last showed it. All of its text is other people's.
+ */
+export type PullRequest = { number: number, url: string, title: string, state: PullState, draft: boolean, head: Oid, 
+/**
+ * The branch that it would be merged into.
+ */
+base: string, 
+/**
+ * GitHub cannot merge it as it is; `operation.sync` mends that.
+ */
+conflicts: boolean, 
+/**
+ * What merging it made.
+ */
+merged_as: Oid | null, 
+/**
+ * Of `head`, failures first. At most 100.
+ */
+checks: Array<CiCheck>, 
+/**
+ * The latest 100, oldest first.
+ */
+comments: Array<Remark>, };
+
+export type PullState = "open" | "closed" | "merged";
+
+/**
  * Why a run exists whose change never lands by itself.
  */
 export type Purpose = "branch" | "subtask" | "errand" | "rehearsal";
+
+export type Push = { branch: string, commit: Oid, checkpoint: Oid, };
 
 /**
  * Stores up to 10 MiB, in base64, to attach to an objective or a message.
@@ -1930,6 +2005,34 @@ operations: Array<Operation>,
  * What this start found and did besides, in words.
  */
 notes: Array<string>, };
+
+/**
+ * A review, or a comment on a pull request or on one of its lines.
+ */
+export type Remark = { id: string, kind: RemarkKind, author: string, 
+/**
+ * The author is an owner, a member or a collaborator. Policy sends back no other's words.
+ */
+member: boolean, 
+/**
+ * At most 4,000 bytes.
+ */
+text: string, path: string | null, line: number | null, url: string | null, 
+/**
+ * The agent has been given it.
+ */
+sent: boolean, };
+
+export type RemarkKind = "comment" | "approved" | "changes_requested";
+
+/**
+ * A repository on GitHub, and the git remote that stands for it.
+ */
+export type Remote = { name: string, host: string, 
+/**
+ * `OWNER/NAME`.
+ */
+repository: string, };
 
 /**
  * Takes a person's label off.
@@ -2625,9 +2728,9 @@ export type TrySettings = { workspace: WorkspaceId, text: string, };
 export type Update = { "kind": "snapshot" } & Snapshot | { "kind": "changed", seq: number, records: Array<Written>, } | { "kind": "activity", activity: Array<Activity>, } | { "kind": "terminals", terminals: Array<Terminal>, } | { "kind": "settings", settings: Settings, };
 
 /**
- * What the journal says of pull requests, issues and existing work.
+ * What the journal says of pull requests and existing work.
  */
-export type UpstreamEvent = { "kind": "changed" };
+export type UpstreamEvent = { "kind": "draft_wanted", draft: boolean, } | { "kind": "approved", consent: Consent, } | { "kind": "pushing", push: Push, } | { "kind": "pushed" } | { "kind": "caught_up", head: Oid, } | { "kind": "restacked", onto: Oid, stacked: boolean, } | { "kind": "seen", pull: PullRequest, } | { "kind": "troubled", problem: ApiError | null, } | { "kind": "sent_back", items: Array<string>, by_policy: boolean, } | { "kind": "outlived" };
 
 export type Usage = { 
 /**
@@ -2840,7 +2943,11 @@ problem: ApiError | null,
 /**
  * Files of the repository that would take effect if it were trusted.
  */
-needs_trust: Array<string>, };
+needs_trust: Array<string>, 
+/**
+ * The remote that the policy names, if it is on GitHub.
+ */
+remote: Remote | null, };
 
 export type WorkspaceId = string;
 

@@ -1,4 +1,4 @@
-use crate::{Access, ApiError, Budget, CheckRun, Millis, Risk, WorkspaceId};
+use crate::{Access, ApiError, Budget, CheckRun, LandMode, Millis, PullPolicy, Risk, WorkspaceId};
 
 wire! {
     /// A repository, identified by its common git directory.
@@ -33,6 +33,9 @@ wire! {
         /// Files of the repository that would take effect if it were trusted.
         #[serde(default)]
         pub needs_trust: Vec<String>,
+        /// The remote that the policy names, if it is on GitHub.
+        #[serde(default)]
+        pub remote: Option<crate::Remote>,
     }
 
     /// A workspace's settings, with defaults filled in.
@@ -53,8 +56,12 @@ wire! {
         /// For `setup` and `preview`.
         #[serde(default)]
         pub setup_access: Access,
-#[serde(default)]
-pub evidence: EvidencePolicy,
+        #[serde(default)]
+        pub evidence: EvidencePolicy,
+        #[serde(default)]
+        pub land: LandMode,
+        #[serde(default)]
+        pub pull_request: PullPolicy,
     }
 
     pub struct Check {
@@ -131,6 +138,8 @@ impl Default for Policy {
             budget: Budget::default(),
             setup_access: Access::default(),
             evidence: EvidencePolicy::default(),
+            land: LandMode::Local,
+            pull_request: PullPolicy::default(),
         }
     }
 }

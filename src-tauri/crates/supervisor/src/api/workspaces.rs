@@ -122,6 +122,7 @@ pub(crate) async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<Workspa
         private_text: policy::private_text(&private)?,
         problem: None,
         needs_trust: Vec::new(),
+        remote: None,
     };
     let fill = async {
         let repo = open(caller, id).await?;

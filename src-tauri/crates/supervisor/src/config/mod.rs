@@ -5,6 +5,7 @@ pub mod limits;
 pub mod policy;
 pub mod prices;
 pub mod propose;
+mod pull_request;
 pub mod settings;
 
 use std::path::Path;

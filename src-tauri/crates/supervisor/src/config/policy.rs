@@ -6,11 +6,14 @@
 use std::path::Path;
 use std::time::Duration;
 
-use reeve_contracts::{Access, ApiError, Check, ErrorCode, EvidencePolicy, Oid, Policy, Result, Risk, Verify};
+use reeve_contracts::{
+    Access, ApiError, Check, ErrorCode, EvidencePolicy, LandMode, Oid, Policy, Result, Risk, Verify,
+};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
 use super::amounts::{AccessKeys, BudgetKeys, cumulative};
+use super::pull_request::PullKeys;
 use super::{MAX_BYTES, parse, read, word};
 use crate::git::Repo;
 
@@ -33,6 +36,9 @@ pub struct Layer {
     budget: BudgetKeys,
     #[serde(deserialize_with = "access")]
     setup_access: Option<Access>,
+    #[serde(deserialize_with = "word")]
+    land: Option<LandMode>,
+    pull_request: PullKeys,
 }
 
 #[derive(Deserialize)]
@@ -138,6 +144,8 @@ impl Layer {
                 warm: self.gate.warm.unwrap_or(below.evidence.warm),
             },
             setup_access: self.setup_access.unwrap_or(below.setup_access),
+            land: self.land.unwrap_or(below.land),
+            pull_request: self.pull_request.over(below.pull_request),
         }
     }
 }
@@ -203,7 +211,7 @@ fn command<'de, D: Deserializer<'de>>(deserializer: D) -> Result<String, D::Erro
     if text.trim().is_empty() { Err(D::Error::custom("`run` is empty")) } else { Ok(text) }
 }
 
-fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
+pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Duration>, D::Error> {
     let expected = r#"expected a duration from "1s" to "24h", such as "10m""#;
     let text = String::deserialize(deserializer).map_err(|_| D::Error::custom(expected))?;
     match humantime::parse_duration(&text.to_lowercase()) {
