@@ -1,4 +1,5 @@
 mod console;
+mod github;
 mod repo;
 mod run;
 mod socket;
@@ -7,6 +8,7 @@ mod world;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+pub use github::GitHub;
 pub use repo::Repo;
 pub use run::{Output, Run};
 use rustix::process::{Pid, Signal, kill_process};

@@ -1,1 +1,3 @@
-//! Slots, ports and long suites.
+//! Monorepos, long suites and shared services.
+
+mod stand_in;
