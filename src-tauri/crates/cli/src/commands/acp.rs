@@ -1,8 +1,15 @@
+use reeve_agent::Defaults;
 use reeve_client::Home;
 use reeve_contracts::Result;
 
 use crate::exit::Exit;
 
-pub async fn serve(home: Home) -> Result<Exit> {
+pub async fn serve() -> Result<Exit> {
+    reeve_agent::serve(async || defaults().await.map_err(|error| error.message)).await;
     Ok(Exit::Done)
+}
+
+async fn defaults() -> Result<Defaults> {
+    let home = Home::locate()?;
+    Ok(Defaults { state: Some(home.path().join("agent")), ..Defaults::default() })
 }

@@ -34,6 +34,10 @@ use crate::exit::Exit;
 use crate::session::Session;
 
 pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
+    // In its sandbox the agent has no data folder.
+    if matches!(command, Command::Acp) {
+        return acp::serve().await;
+    }
     let home = Home::locate()?;
     let session = async || Session::start(home.clone(), json).await;
     match command {
@@ -100,7 +104,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Models(command) => models::dispatch(home, json, command).await,
         Command::Upstream(command) => upstream::dispatch(home, json, command).await,
         Command::Tui => crate::tui::show(session().await?).await,
-        Command::Acp => acp::serve(home).await,
+        Command::Acp => acp::serve().await,
         Command::Demo => demo::demo(&session().await?).await,
         Command::Doctor => supervisor::doctor(&session().await?).await,
         Command::Status => supervisor::status(&Session::join(home, json).await?).await,
