@@ -67,9 +67,20 @@ memory_bytes: number | null, processes: number | null, };
 export type AddCase = { workspace: WorkspaceId, operation?: OperationId | null, base?: string | null, head?: string | null, label: Label, note?: string | null, };
 
 /**
+ * Takes the usual JSON, `{"mcpServers": {NAME: {...}}}` or just its inner object, and gives the servers that it held.
+ * A key that is written out is refused: it must be `${NAME}`.
+ */
+export type AddMcpServers = { text: string, replace?: boolean | null, };
+
+/**
  * Saves a manifest in the data folder. `file` is its name in errors.
  */
 export type AddRuntime = { file: string, text: string, replace?: boolean | null, };
+
+/**
+ * Copies a folder that holds a `SKILL.md`, or each such folder within it, into the library.
+ */
+export type AddSkills = { path: string, replace?: boolean | null, };
 
 /**
  * With no key, so that not even a digest of the URL is in the database.
@@ -89,7 +100,7 @@ on?: Array<Occasion> | null, workspace?: WorkspaceId | null, };
  */
 export type AddWorkspace = { path: string, };
 
-export type Answer = { "kind": "allow" } | { "kind": "allow_for_run" } | { "kind": "deny", reason: string | null, } | { "kind": "reply", answers: Array<string>, } | { "kind": "raise", limit: number, };
+export type Answer = { "kind": "allow" } | { "kind": "allow_for_run" } | { "kind": "deny", reason: string | null, } | { "kind": "reply", answers: Array<string>, } | { "kind": "raise", limit: number, } | { "kind": "proceed", permissions: Permissions, };
 
 /**
  * Takes an approval's id, or an operation's if it has just one open. The first answer stands.
@@ -112,7 +123,15 @@ instance: InstanceId | null, subject: Subject,
 /**
  * The agent's own words on why. Not verified.
  */
-reason: string | null, opened_at: number, };
+reason: string | null, opened_at: number, 
+/**
+ * In `smart` mode, what `allow_for_run` would add to the run's grants. Empty if it has no pattern.
+ */
+patterns: Array<string>, 
+/**
+ * It is about a file that may hold secrets, so no grant and no mode answers for it.
+ */
+sensitive: boolean, };
 
 /**
  * In a request, a unique prefix will do.
@@ -242,7 +261,11 @@ needs_command: boolean,
 /**
  * It runs in a terminal, and has no transcript of its own.
  */
-terminal: boolean, };
+terminal: boolean, 
+/**
+ * It can be given MCP servers.
+ */
+mcp: boolean, };
 
 /**
  * In a request, a unique prefix will do.
@@ -683,7 +706,7 @@ payload: string, signatures: Array<Signature>, };
 /**
  * What the journal says of providers, MCP servers and skills.
  */
-export type EquipmentEvent = { "kind": "changed" };
+export type EquipmentEvent = { "kind": "providers_saved" } | { "kind": "mcp_server_saved", name: string, } | { "kind": "mcp_server_removed", name: string, } | { "kind": "skill_saved", name: string, } | { "kind": "skill_removed", name: string, };
 
 export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
@@ -707,7 +730,7 @@ unpriced: number, tokens: number, time_ms: number, };
 /**
  * A state change.
  */
-export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "equipment", change: EquipmentEvent, } | { "type": "memory", change: MemoryEvent, } | { "type": "models", change: ModelsEvent, } | { "type": "upstream", change: UpstreamEvent, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "slot_changed", slot: number | null, } | { "type": "permissions_changed", permissions: Permissions, } | { "type": "granted", grants: Array<string>, } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
+export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "equipment", change: EquipmentEvent, } | { "type": "memory", change: MemoryEvent, } | { "type": "models", change: ModelsEvent, } | { "type": "upstream", change: UpstreamEvent, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "slot_changed", slot: number | null, } | { "type": "permissions_changed", permissions: Permissions, } | { "type": "grants_revoked", grants: Array<string>, } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
 
 export type EvidencePolicy = { 
 /**
@@ -1042,6 +1065,8 @@ export type GetReview = { operation: OperationId, };
  * The factory that it runs, as that was when it started.
  */
 export type GetRunFactory = { operation: OperationId, };
+
+export type GetSkill = { name: string, };
 
 /**
  * The last 30 days unless given; at most 366.
@@ -1400,6 +1425,8 @@ export type ListImprovements = { workspace?: WorkspaceId | null, factory?: strin
  */
 export type ListJournal = { after?: number | null, operation?: OperationId | null, };
 
+export type ListMcpServers = Record<symbol, never>;
+
 /**
  * Newest first.
  */
@@ -1428,6 +1455,13 @@ entrants?: boolean | null, };
 export type ListProfiles = Record<symbol, never>;
 
 /**
+ * Asks the provider which models it has.
+ */
+export type ListProviderModels = { name: string, };
+
+export type ListProviders = Record<symbol, never>;
+
+/**
  * Reads the manifests afresh, and looks for each runtime's program.
  */
 export type ListRuntimes = Record<symbol, never>;
@@ -1435,6 +1469,8 @@ export type ListRuntimes = Record<symbol, never>;
 export type ListSchedules = Record<symbol, never>;
 
 export type ListSecrets = Record<symbol, never>;
+
+export type ListSkills = Record<symbol, never>;
 
 export type ListTeams = Record<symbol, never>;
 
@@ -1459,6 +1495,23 @@ max: number, };
  * With no fingerprint, takes the mark off.
  */
 export type MarkViewed = { operation: OperationId, path: string, fingerprint?: string | null, };
+
+/**
+ * A program, or else a URL. `${NAME}` anywhere in it stands for that secret or variable.
+ */
+export type McpServer = { name: string, command: string | null, args: Array<string>, env: { [key in string]: string }, 
+/**
+ * Streamable HTTP.
+ */
+url: string | null, headers: { [key in string]: string }, };
+
+export type McpServers = { servers: Array<McpServer>, 
+/**
+ * The path of `mcp.json`.
+ */
+file: string, };
+
+export type McpTool = { name: string, description: string, };
 
 export type Measure = "usd" | "tokens" | "time" | "memory" | "processes";
 
@@ -1829,7 +1882,15 @@ budget: Budget, access: Access,
 /**
  * Its agents may start sub-tasks, within their run's budget.
  */
-subtasks: boolean, memory: MemoryPolicy, };
+subtasks: boolean, memory: MemoryPolicy, 
+/**
+ * The names of the MCP servers that its agents get.
+ */
+mcp_servers: Array<string>, 
+/**
+ * The names of the library's skills that its agents can load.
+ */
+skills: Array<string>, };
 
 export type PromoteImprovement = { improvement: ImprovementId, };
 
@@ -1881,6 +1942,71 @@ export type ProposeSettings = { workspace: WorkspaceId, };
  * Where an improvement's text comes from.
  */
 export type Proposer = "person" | "agent" | "change";
+
+export type Provider = { spec: ProviderSpec, source: ProviderSource, 
+/**
+ * The name of the key that it needs, if that is neither in the environment nor in the keyring.
+ */
+missing_key: string | null, };
+
+export type ProviderKind = "anthropic" | "openai" | "deepseek" | "kimi" | "qwen" | "openrouter" | "ollama" | "llamacpp" | "compatible";
+
+export type ProviderModel = { id: string, context_window: number | null, };
+
+/**
+ * What a kind of provider comes with.
+ */
+export type ProviderPreset = { kind: ProviderKind, label: string, 
+/**
+ * Null if one must be given.
+ */
+url: string | null, 
+/**
+ * The usual name of its key; null if it needs none.
+ */
+key: string | null, };
+
+export type ProviderSource = "settings" | "environment" | "local";
+
+/**
+ * Where the built-in agent gets a model.
+ */
+export type ProviderSpec = { 
+/**
+ * Its models are `NAME/MODEL`.
+ */
+name: string, kind: ProviderKind, 
+/**
+ * The preset's unless given.
+ */
+url?: string | null, 
+/**
+ * The name of the secret or variable that holds its key, never the key. With no `url`, the preset's unless given.
+ */
+key?: string | null, 
+/**
+ * The one to use when none is named.
+ */
+model?: string | null, 
+/**
+ * In tokens, where the provider does not say.
+ */
+context_window?: number | null, };
+
+/**
+ * A model has answered.
+ */
+export type ProviderTest = { model: string, millis: number, };
+
+export type Providers = { 
+/**
+ * The first is the default, unless there is an alias `default`.
+ */
+providers: Array<Provider>, routing: Routing, presets: Array<ProviderPreset>, 
+/**
+ * The path of `providers.toml`.
+ */
+file: string, };
 
 /**
  * The `[pull_request]` table of a workspace's settings.
@@ -2046,7 +2172,17 @@ export type RemoveComment = { operation: OperationId, comment: CommentId, };
  */
 export type RemoveFactory = { name: string, };
 
+/**
+ * Refused while a profile names it.
+ */
+export type RemoveMcpServer = { name: string, };
+
 export type RemoveProfile = { name: string, };
+
+/**
+ * Refused while an alias or the fallback chain names it.
+ */
+export type RemoveProvider = { name: string, };
 
 /**
  * Deletes its manifest, and the profile that came with it. Gives the manifest's text.
@@ -2056,6 +2192,11 @@ export type RemoveRuntime = { name: string, };
 export type RemoveSchedule = { name: string, };
 
 export type RemoveSecret = { name: string, };
+
+/**
+ * Refused while a profile names it.
+ */
+export type RemoveSkill = { name: string, };
 
 export type RemoveTeam = { name: string, };
 
@@ -2177,6 +2318,11 @@ viewed: { [key in string]: string }, last_look: Look | null,
 comments: Array<Comment>, };
 
 /**
+ * Takes back these of a run's `grants`, so that its agent asks again.
+ */
+export type RevokeGrants = { operation: OperationId, grants: Array<string>, };
+
+/**
  * Stops its agent, takes a checkpoint, and makes the worktree that of an earlier one; 0 is the start.
  */
 export type Rewind = { operation: OperationId, checkpoint: number, };
@@ -2213,6 +2359,23 @@ export type RollBackFactory = { name: string, version: number, };
  * Puts `old` back, if `new` is still what is in force.
  */
 export type RollBackImprovement = { improvement: ImprovementId, };
+
+/**
+ * Which model does what. A model is an alias, `PROVIDER/MODEL`, a provider's name, or a model of the first provider.
+ */
+export type Routing = { 
+/**
+ * `default`, `subagent`, `compaction` and a factory's roles are used unasked; any other name where it is given.
+ */
+aliases: { [key in string]: string }, 
+/**
+ * Tried in order when a model fails. It can end with `local`.
+ */
+fallback: Array<string>, 
+/**
+ * Without it, the built-in agent cannot search the web.
+ */
+search: WebSearch | null, };
 
 export type RunDisk = { operation: OperationId, workspace: WorkspaceId, title: string, status: Status, archived: boolean, worktree: number, 
 /**
@@ -2377,7 +2540,12 @@ export type SaveProfile = { name: string, runtime: string, role?: string | null,
 /**
  * These stay as they are unless given.
  */
-budget?: Budget | null, access?: Access | null, subtasks?: boolean | null, memory?: MemoryPolicy | null, };
+budget?: Budget | null, access?: Access | null, subtasks?: boolean | null, memory?: MemoryPolicy | null, mcp_servers?: Array<string> | null, skills?: Array<string> | null, };
+
+/**
+ * Creates or replaces one. Its key is saved apart, with `secret.set`.
+ */
+export type SaveProvider = { provider: ProviderSpec, };
 
 /**
  * Creates or replaces a schedule, keeping its firings. With an expected revision of 0, it only creates.
@@ -2387,6 +2555,11 @@ export type SaveSchedule = { name: string, cron: string, time_zone?: string | nu
  * With no `after` and no `attachments`. `base` is fixed now, as the checked-out branch unless given.
  */
 run: RunSpec, command?: string | null, checks?: Array<string> | null, missed?: Missed | null, overlap?: Overlap | null, };
+
+/**
+ * Writes a valid `SKILL.md` under the name that it gives itself. The skill's other files stay.
+ */
+export type SaveSkill = { text: string, replace?: boolean | null, };
 
 /**
  * Creates or replaces a team. With an expected revision of 0, it only creates.
@@ -2450,6 +2623,8 @@ unasked: number,
  */
 let_through: number, };
 
+export type SearchKind = "brave" | "tavily" | "searxng";
+
 /**
  * Its value is in the system's keyring, and no command returns it.
  */
@@ -2469,6 +2644,11 @@ export type Sender = "person" | "agent" | "reeve";
 export type SetCommitMessage = { operation: OperationId, message: string, };
 
 export type SetLimits = { limits: Limits, };
+
+/**
+ * Replaces the aliases, the fallback chain and the web search.
+ */
+export type SetRouting = { routing: Routing, };
 
 /**
  * Saves it in the system's keyring. With no key, so that not even a digest of the value is stored.
@@ -2508,6 +2688,30 @@ keyid: string,
 sig: string, };
 
 export type SignerTrust = "own" | "known" | "unknown";
+
+export type Skill = { 
+/**
+ * Of its folder.
+ */
+name: string, 
+/**
+ * When to use it. Empty if it has a `problem`.
+ */
+description: string, folder: string, 
+/**
+ * Why no agent can be given it.
+ */
+problem: ApiError | null, };
+
+export type SkillFile = { skill: Skill, 
+/**
+ * Its `SKILL.md`.
+ */
+text: string, 
+/**
+ * Its other files, from its folder.
+ */
+files: Array<string>, };
 
 export type Snapshot = { seq: number, workspaces: Array<Workspace>, profiles: Array<Profile>, teams: Array<Team>, 
 /**
@@ -2625,7 +2829,7 @@ max_checkpoints: number,
  */
 max_artifacts_bytes: number, };
 
-export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, } | { "kind": "handoff", handoff: Handoff, } | { "kind": "step", step: string, prompt: string, };
+export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, } | { "kind": "handoff", handoff: Handoff, } | { "kind": "step", step: string, prompt: string, } | { "kind": "plan", text: string, };
 
 export type Support = "supported" | "unsupported" | "contradicted";
 
@@ -2669,6 +2873,16 @@ export type TerminalKind = "shell" | "agent" | "preview";
 export type TerminalOutput = { "kind": "screen", attachment: number, cols: number, rows: number, data: string, } | { "kind": "data", data: string, } | { "kind": "exit", code: number, };
 
 export type TestFailure = { name: string, kind: FailureKind, message: string, };
+
+/**
+ * Starts it in a sandbox, or connects to it, and lists its tools. A failure is an error with its cause.
+ */
+export type TestMcpServer = { name: string, };
+
+/**
+ * Asks a model for a few tokens. A failure is an error with its cause.
+ */
+export type TestProvider = { name: string, model?: string | null, };
 
 /**
  * From a check's JUnit report.
@@ -2884,6 +3098,16 @@ checkpoint: number, started_at: number, ended_at: number | null, };
 
 export type Wait = { "kind": "after", operation: OperationId, } | { "kind": "slot", limit: number, of: Pool, } | { "kind": "memory" } | { "kind": "account", until: number, };
 
+export type WebSearch = { kind: SearchKind, 
+/**
+ * SearXNG needs one.
+ */
+url?: string | null, 
+/**
+ * The name of its key. `BRAVE_API_KEY` or `TAVILY_API_KEY` unless given.
+ */
+key?: string | null, };
+
 /**
  * Its URL is a secret, and is in no record.
  */
@@ -3077,6 +3301,22 @@ export interface Commands {
   "terminal.input": { params: WriteTerminal; reply: null };
   "terminal.resize": { params: ResizeTerminal; reply: null };
   "terminal.close": { params: CloseTerminal; reply: null };
+  "provider.list": { params: ListProviders; reply: Providers };
+  "provider.save": { params: SaveProvider; reply: Providers };
+  "provider.remove": { params: RemoveProvider; reply: Providers };
+  "provider.route": { params: SetRouting; reply: Providers };
+  "provider.test": { params: TestProvider; reply: ProviderTest };
+  "provider.models": { params: ListProviderModels; reply: Array<ProviderModel> };
+  "mcp_server.list": { params: ListMcpServers; reply: McpServers };
+  "mcp_server.add": { params: AddMcpServers; reply: Array<McpServer> };
+  "mcp_server.remove": { params: RemoveMcpServer; reply: null };
+  "mcp_server.test": { params: TestMcpServer; reply: Array<McpTool> };
+  "skill.list": { params: ListSkills; reply: Array<Skill> };
+  "skill.get": { params: GetSkill; reply: SkillFile };
+  "skill.add": { params: AddSkills; reply: Array<Skill> };
+  "skill.save": { params: SaveSkill; reply: SkillFile };
+  "skill.remove": { params: RemoveSkill; reply: null };
+  "operation.revoke": { params: RevokeGrants; reply: Operation };
 }
 
 export interface Streams {

@@ -1,4 +1,4 @@
-use crate::{ApprovalId, Gauge, Handoff, InstanceId, Millis, Oid, OperationId};
+use crate::{ApprovalId, Gauge, Handoff, InstanceId, Millis, Oid, OperationId, Permissions};
 
 wire! {
     /// A question for a person.
@@ -11,6 +11,12 @@ wire! {
         /// The agent's own words on why. Not verified.
         pub reason: Option<String>,
         pub opened_at: Millis,
+        /// In `smart` mode, what `allow_for_run` would add to the run's grants. Empty if it has no pattern.
+        #[serde(default)]
+        pub patterns: Vec<String>,
+        /// It is about a file that may hold secrets, so no grant and no mode answers for it.
+        #[serde(default)]
+        pub sensitive: bool,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -28,6 +34,9 @@ wire! {
         Handoff { handoff: Box<Handoff> },
         /// A factory's human step. Allowing is its success and denying its failure; a reason reaches the next agent.
         Step { step: String, prompt: String },
+        /// What the agent means to do, as Markdown. Allowing lets it work in `auto` mode (in `ask` with no sandbox).
+        /// Denying with a reason has it revise the plan, and with none cancels the run.
+        Plan { text: String },
     }
 
     pub struct FileEdit {
@@ -47,7 +56,7 @@ wire! {
     pub enum Answer {
         /// Once; or, for a landing, consent to it.
         Allow,
-        /// Also allows, for the rest of the operation, this very command, all edits, or this tool.
+        /// Also allows, for the rest of the operation, its `patterns`; or else this very command, all edits, or this tool.
         AllowForRun,
         /// The agent is told the reason. For a landing, a reason sends the change back and none cancels the run.
         Deny { reason: Option<String> },
@@ -55,5 +64,14 @@ wire! {
         Reply { answers: Vec<String> },
         /// For a budget: the new limit, in the unit of its measure.
         Raise { limit: f64 },
+        /// For a plan: approves it, and the run goes on in this mode.
+        Proceed { permissions: Permissions },
+    }
+}
+
+impl Approval {
+    /// One that no instance waits for.
+    pub fn new(id: ApprovalId, operation: OperationId, subject: Subject, opened_at: Millis) -> Self {
+        Self { id, operation, instance: None, subject, reason: None, opened_at, patterns: Vec::new(), sensitive: false }
     }
 }

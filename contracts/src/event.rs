@@ -114,8 +114,7 @@ wire! {
         SlotChanged { slot: Option<u32> },
         /// A person has approved the plan, and the run goes on in this mode.
         PermissionsChanged { permissions: Permissions },
-        /// Allowed for the rest of the operation.
-        Granted { grants: Vec<String> },
+        GrantsRevoked { grants: Vec<String> },
         RecoveryNoted { recovered: Recovered },
         HandoffResolved { handoff: Handoff },
         ClashesForecast { clashes: Vec<Clash> },

@@ -52,6 +52,12 @@ wire! {
         pub subtasks: bool,
         #[serde(default)]
         pub memory: crate::MemoryPolicy,
+        /// The names of the MCP servers that its agents get.
+        #[serde(default)]
+        pub mcp_servers: Vec<String>,
+        /// The names of the library's skills that its agents can load.
+        #[serde(default)]
+        pub skills: Vec<String>,
     }
 
     /// Screens read these rather than a runtime's name.
@@ -72,6 +78,9 @@ wire! {
         pub needs_command: bool,
         /// It runs in a terminal, and has no transcript of its own.
         pub terminal: bool,
+        /// It can be given MCP servers.
+        #[serde(default)]
+        pub mcp: bool,
     }
 
     /// A way of running agents, and whether it can be used on this machine.

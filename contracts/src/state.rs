@@ -48,7 +48,7 @@ wire! {
     pub enum Record {
         Workspace(Workspace),
         WorkspaceRemoved(WorkspaceId),
-        Profile(Profile),
+        Profile(Box<Profile>),
         ProfileRemoved(String),
         Operation(Box<Operation>),
         Review(Review),

@@ -62,6 +62,7 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
                     Subject::Budget { .. } => "Was stopped at its budget",
                     Subject::Handoff { .. } => "Has a handoff for you to approve",
                     Subject::Step { .. } => "Waits for your decision",
+                    Subject::Plan { .. } => "Has a plan for you to approve",
                     Subject::Landing { .. } => return None,
                 };
                 Some(entry(approval.id.to_string(), approval.opened_at, need, run.clone()))

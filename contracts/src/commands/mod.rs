@@ -283,6 +283,8 @@ commands! {
         pub access: Option<Access>,
         pub subtasks: Option<bool>,
         pub memory: Option<MemoryPolicy>,
+        pub mcp_servers: Option<Vec<String>>,
+        pub skills: Option<Vec<String>>,
     } -> Profile;
     "profile.remove", Admin Mutation, RemoveProfile { pub name: String } -> ();
 

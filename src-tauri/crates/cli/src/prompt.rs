@@ -75,7 +75,7 @@ impl Prompt {
             Result::<()>::Ok(())
         };
         let answer = tokio::select! {
-            answer = self.answer(&approval.subject) => answer,
+            answer = self.answer(approval) => answer,
             closed = closed => {
                 output::note(&dim("\nThat was answered elsewhere, or withdrawn."));
                 return closed.map(|()| true);
@@ -94,7 +94,7 @@ impl Prompt {
         Ok(true)
     }
 
-    async fn answer(&mut self, subject: &Subject) -> Option<Answer> {
+    async fn answer(&mut self, Approval { subject, sensitive, .. }: &Approval) -> Option<Answer> {
         if let Subject::Question { questions } = subject {
             let mut answers = Vec::new();
             for question in questions {
@@ -105,7 +105,7 @@ impl Prompt {
         if let Subject::Budget { gauge, proposed } = subject {
             return self.raise(gauge.cap.measure, *proposed).await;
         }
-        let repeats = reeve_core::operation::grant(subject).is_some();
+        let repeats = !sensitive && reeve_core::operation::grant(subject).is_some();
         let choices = match repeats {
             true => format!("{} {}", bold("Allow?"), dim("[y]es, [a]lways in this run, [n]o, [l]ater:")),
             false => format!("{} {}", bold("Go on?"), dim("[y]es, [n]o, [l]ater:")),

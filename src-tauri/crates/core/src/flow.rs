@@ -112,7 +112,10 @@ pub fn is_through(operation: &Operation) -> bool {
 /// Whether the step itself waits for the answer, rather than one of its processes.
 pub fn is_asked_by_step(approval: &reeve_contracts::Approval) -> bool {
     approval.instance.is_none()
-        && matches!(approval.subject, Subject::Handoff { .. } | Subject::Step { .. } | Subject::Question { .. })
+        && matches!(
+            approval.subject,
+            Subject::Handoff { .. } | Subject::Step { .. } | Subject::Question { .. } | Subject::Plan { .. }
+        )
 }
 
 /// Of the parallel step that is under way.

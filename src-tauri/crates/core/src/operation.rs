@@ -4,7 +4,7 @@
 
 use reeve_contracts::{
     Answer, ApiError, Approval, Change, CheckRun, CheckStatus, Child, ErrorCode, Event, Instance, InstanceId,
-    InstanceStatus, Millis, Operation, Purpose, Result, Sender, Status, StepOutcome, Subject, Usage,
+    InstanceStatus, Millis, Operation, Permissions, Purpose, Result, Sender, Status, StepOutcome, Subject, Tool, Usage,
 };
 
 use crate::steps::steps;
@@ -48,6 +48,26 @@ pub fn grant(subject: &Subject) -> Option<String> {
         Subject::Tool { name, .. } => Some(format!("tool:{name}")),
         _ => None,
     }
+}
+
+/// What allowing this request for the run remembers.
+pub fn grants_of(approval: &Approval) -> Vec<String> {
+    if approval.patterns.is_empty() {
+        grant(&approval.subject).into_iter().collect()
+    } else {
+        approval.patterns.clone()
+    }
+}
+
+/// Whether these grants allow a request with these patterns: each of them, or else the request as a whole.
+pub fn is_granted(grants: &[String], subject: &Subject, patterns: &[String]) -> bool {
+    grant(subject).is_some_and(|whole| grants.contains(&whole))
+        || (!patterns.is_empty() && patterns.iter().all(|pattern| grants.contains(pattern)))
+}
+
+/// Whether its agent must have a plan approved before it goes on. A step that cannot edit needs none.
+pub fn is_planning(operation: &Operation) -> bool {
+    operation.permissions == Permissions::Plan && operation.visit().is_none_or(|it| it.tools.contains(&Tool::Edit))
 }
 
 /// The open request to raise a limit, which keeps its agent from starting.
@@ -128,7 +148,7 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
         Event::Restored => operation.archived = None,
         Event::SlotChanged { slot } => operation.slot = *slot,
         Event::PermissionsChanged { permissions } => operation.permissions = *permissions,
-        Event::Granted { grants } => operation.grants.extend(grants.iter().cloned()),
+        Event::GrantsRevoked { grants } => operation.grants.retain(|grant| !grants.contains(grant)),
         Event::HandoffResolved { handoff } if operation.handoffs.iter().any(|known| known.id == handoff.id) => {
             return Err(wrong_state(operation, "resolve a handoff twice"));
         }
@@ -169,7 +189,9 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
         Event::ApprovalClosed { approval, answer, .. } => {
             let closed: Vec<_> = operation.approvals.extract_if(.., |open| open.id == *approval).collect();
             if answer == &Some(Answer::AllowForRun) {
-                operation.grants.extend(closed.iter().filter_map(|approval| grant(&approval.subject)));
+                for grant in closed.iter().flat_map(grants_of) {
+                    operation.grants.extend((!operation.grants.contains(&grant)).then_some(grant));
+                }
             }
         }
         Event::Landed { .. } if before != Status::Landing => return Err(wrong_state(operation, "have landed")),
@@ -292,5 +314,7 @@ pub fn agent_is_done(operation: &Operation) -> bool {
 pub fn turn_is_done(operation: &Operation) -> bool {
     let last =
         operation.instances.last().filter(|last| operation.visit().is_none_or(|it| it.instances.contains(&last.id)));
-    last.is_some_and(|instance| instance.status == InstanceStatus::Completed) && operation.outbox.is_empty()
+    last.is_some_and(|instance| instance.status == InstanceStatus::Completed)
+        && operation.outbox.is_empty()
+        && !is_planning(operation)
 }

@@ -29,7 +29,7 @@ fn usage() -> impl Strategy<Value = Usage> {
 fn event() -> impl Strategy<Value = Event> {
     let instance = InstanceId::default;
     let asked = |instance, subject| Event::ApprovalOpened {
-        approval: Approval { id: "a".into(), operation: "o".into(), instance, subject, reason: None, opened_at: 0 },
+        approval: Approval { instance, ..Approval::new("a".into(), "o".into(), subject, 0) },
     };
     let gauge = Gauge { cap: Cap { scope: Scope::Run, measure: Measure::Usd, limit: 1.0 }, used: 1.0 };
     let ends = [InstanceStatus::Completed, InstanceStatus::Failed, InstanceStatus::Cancelled, InstanceStatus::Lost];

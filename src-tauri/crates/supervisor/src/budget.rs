@@ -80,9 +80,7 @@ pub fn read(supervisor: &Supervisor, operation: &Operation, caps: &[Cap]) -> Res
 /// Blocks the run until a person raises the limit.
 pub fn request(operation: &Operation, gauge: Gauge) -> Event {
     let (operation, subject) = (operation.id.clone(), Subject::Budget { gauge, proposed: budget::proposal(&gauge) });
-    Event::ApprovalOpened {
-        approval: Approval { id: new_id(), operation, instance: None, subject, reason: None, opened_at: now() },
-    }
+    Event::ApprovalOpened { approval: Approval::new(new_id(), operation, subject, now()) }
 }
 
 pub fn validate(scope: Scope, mut limits: impl Iterator<Item = (Measure, f64)>) -> Result<()> {

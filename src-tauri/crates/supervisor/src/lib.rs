@@ -53,6 +53,7 @@ pub use gate::judge_patch;
 pub use internal::internal_job;
 pub use receipt::{PUBLIC_KEY_FILE, verify_receipt};
 use reeve_contracts::{ApiError, ErrorCode, Event, Greeting, Halt, Result, Status};
+pub use runtime::builtin::editor_settings;
 use rustix::process::{Resource, Rlimit, getrlimit, getuid, setrlimit};
 use tokio::net::{UnixListener, UnixStream};
 use tokio::signal::unix::{SignalKind, signal};
@@ -105,11 +106,11 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
     // A malformed file is for `doctor` to report.
     let _ = supervisor.reload_settings();
     supervisor.reload_runtimes()?;
+    equipment::start(&supervisor)?;
     recovery::reconcile(&supervisor).await?;
     api::attend_to_drafts(&supervisor)?;
     api::resume_improvements(&supervisor)?;
     webhooks::give_up_unknown(&supervisor)?;
-    equipment::start(&supervisor)?;
     memory::start(&supervisor)?;
     models::start(&supervisor)?;
     upstream::start(&supervisor)?;

@@ -119,7 +119,7 @@ pub(crate) async fn send(supervisor: &Supervisor, name: &str, body: &Value) -> A
     }
 }
 
-fn client() -> reqwest::Result<Client> {
+pub fn client() -> reqwest::Result<Client> {
     // It fails only if a provider is installed already.
     #[expect(
         deprecated,

@@ -8,6 +8,7 @@ mod patch;
 mod paths;
 mod policy;
 mod report;
+mod shell;
 mod splice;
 mod suite;
 mod syntax;
@@ -16,6 +17,7 @@ pub use change::{FileChange, Hunk, MAX_TEXT_BYTES, Side};
 pub use patch::{MAX_PATCH_BYTES, parse_patch};
 pub use paths::{is_test_file, tests_worth_reading};
 pub use report::{AddedTest, Effect, Finding, INTEGRITY_RULES, Report};
+pub use shell::{command_patterns, is_ordinary_path};
 pub use splice::splice_tests;
 
 /// What the rules know beyond the change. All of it may be empty.

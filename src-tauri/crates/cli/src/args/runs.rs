@@ -107,6 +107,12 @@ pub struct Approve {
     /// Allow the same again for the rest of the run
     #[arg(long, conflicts_with_all = ["override_reason", "land"])]
     pub for_run: bool,
+    /// In smart mode, do not remember its patterns
+    #[arg(long, conflicts_with_all = ["override_reason", "land", "for_run"])]
+    pub once: bool,
+    /// For a plan: the mode to go on in [default: auto]
+    #[arg(long, value_name = "ask|smart|auto", value_parser = word::<Permissions>, conflicts_with_all = ["override_reason", "land", "for_run", "once"])]
+    pub then: Option<Permissions>,
     /// Land the change too
     #[arg(long)]
     pub land: bool,

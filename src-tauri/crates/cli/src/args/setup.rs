@@ -130,6 +130,12 @@ pub struct ProfileFields {
     /// The most that a run is given from memory at its start
     #[arg(long, value_name = "N")]
     pub memory_tokens: Option<u32>,
+    /// One of `reeve mcp-server list` that its agents get; repeatable, and replaces the list
+    #[arg(long, value_name = "NAME")]
+    pub mcp_server: Option<Vec<String>>,
+    /// One of `reeve skill list` that its agents can load; repeatable, and replaces the list
+    #[arg(long, value_name = "NAME")]
+    pub skill: Option<Vec<String>>,
 }
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]

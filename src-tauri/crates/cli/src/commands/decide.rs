@@ -47,7 +47,11 @@ async fn send(session: &Session, id: &str, approval: Option<Approval>, answer: A
     session.print(&session.client.call(AnswerApproval { approval, answer }).await?, brief)
 }
 
-pub async fn approve(session: &Session, Approve { id, override_reason, for_run, land }: Approve) -> Result<Exit> {
+pub async fn approve(session: &Session, given: Approve) -> Result<Exit> {
+    let Approve { id, override_reason, for_run, once, then, land } = given;
+    if let Some(permissions) = then {
+        return send(session, &id, None, Answer::Proceed { permissions }).await;
+    }
     let (operation, checkpoint) = match resolve(session, &id).await? {
         Named::Operation(operation) => (operation.id, operation.verdict.map(|verdict| verdict.checkpoint)),
         Named::Approval(Some(Approval { operation, subject: Subject::Landing { checkpoint }, .. })) => {
@@ -58,7 +62,8 @@ pub async fn approve(session: &Session, Approve { id, override_reason, for_run, 
             return Err(ApiError::new(ErrorCode::WrongState, message).hint("Approve it without --land and --override."));
         }
         Named::Approval(approval) => {
-            return send(session, &id, approval, if for_run { Answer::AllowForRun } else { Answer::Allow }).await;
+            let remembers = for_run || (!once && approval.as_ref().is_some_and(|it| !it.patterns.is_empty()));
+            return send(session, &id, approval, if remembers { Answer::AllowForRun } else { Answer::Allow }).await;
         }
     };
     let land = land.then_some(true);

@@ -60,6 +60,8 @@ async fn save(session: &Session, given: ProfileFields, old: ProfileSpec, revisio
             mode: given.memory.unwrap_or(old.memory.mode),
             tokens: given.memory_tokens.unwrap_or(old.memory.tokens),
         }),
+        mcp_servers: Some(replace(old.mcp_servers, given.mcp_server)),
+        skills: Some(replace(old.skills, given.skill)),
     };
     session.print(&session.client.call_at(command, revision).await?, show)
 }
@@ -97,6 +99,8 @@ fn show(Profile { name, spec, .. }: &Profile) -> String {
         ("secrets", each(&spec.access.secrets)),
         ("sub-tasks", if spec.subtasks { "allowed".into() } else { String::new() }),
         ("memory", spec.memory.mode.to_string()),
+        ("MCP servers", each(&spec.mcp_servers)),
+        ("skills", each(&spec.skills)),
         ("instructions", block(&spec.instructions)),
     ];
     format!("{}\n{}", bold(line(name)), fields(&facts))

@@ -20,6 +20,7 @@ pub fn summary(subject: &Subject) -> String {
             format!("the handoff from {}", line(handoff.role.as_ref().unwrap_or(&handoff.from)))
         }
         Subject::Step { step, .. } => format!("go on past step {}", line(step)),
+        Subject::Plan { .. } => "carry out its plan".into(),
         Subject::Budget { gauge, proposed } => {
             format!("raise {} to {}", budget::name(gauge.cap), amounts::show(gauge.cap.measure, *proposed))
         }
@@ -59,6 +60,10 @@ pub fn details(approval: &Approval) -> String {
             body.push(bold(block(prompt)));
             format!("Step {} is yours", line(step))
         }
+        Subject::Plan { text } => {
+            body.push(block(text));
+            "The agent has a plan, and has changed nothing".into()
+        }
         Subject::Budget { gauge, proposed } => {
             body.push(bold(format!("It has used {}.", describe(gauge))));
             body.push(format!("Its work is kept. Approving allows {}.", amounts::show(gauge.cap.measure, *proposed)));
@@ -66,6 +71,7 @@ pub fn details(approval: &Approval) -> String {
         }
     };
     body.extend(approval.reason.iter().map(|reason| dim(format!("Its reason: {}", line(reason)))));
+    body.extend(approval.patterns.iter().map(|pattern| dim(format!("To be remembered: {}", line(pattern)))));
     format!("{}\n{}", yellow(format!("? {heading}")), indent(&body.join("\n"), "    "))
 }
 
@@ -89,6 +95,14 @@ pub fn steps(approval: &Approval) -> Vec<(String, &'static str)> {
             (format!("handoffs {}", short(approval.operation.as_str())), "read the handoffs so far"),
             (format!("approve {id}"), "go on"),
             (format!("reject {id} --reason TEXT"), "send the work back"),
+        ],
+        Subject::Plan { .. } => vec![
+            (format!("approve {id}"), "carry it out; with --then ask or --then smart it asks as it goes"),
+            (format!("reject {id} --reason TEXT"), "have it revise the plan"),
+        ],
+        _ if !approval.patterns.is_empty() => vec![
+            (format!("approve {id}"), "allow it and remember that; --once remembers nothing"),
+            (format!("reject {id} --reason TEXT"), "deny it"),
         ],
         _ => vec![
             (format!("approve {id}"), "allow it once; --for-run allows it from now on"),

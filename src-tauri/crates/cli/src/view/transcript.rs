@@ -72,6 +72,7 @@ impl Printer {
                 let subject = approval::summary(&subject);
                 self.line(yellow(match answer {
                     Answer::Allow | Answer::Raise { .. } => format!("Allowed: {subject}"),
+                    Answer::Proceed { permissions } => format!("Allowed, in {permissions} mode: {subject}"),
                     Answer::AllowForRun => format!("Allowed for this run: {subject}"),
                     Answer::Deny { reason: None } => format!("Denied: {subject}"),
                     Answer::Deny { reason: Some(reason) } => format!("Denied: {subject} ({})", line(&reason)),

@@ -101,7 +101,9 @@ impl Ready<'_> {
     async fn choose(&mut self, other: Option<&str>) -> String {
         let avoided = other.and_then(|name| self.vendor(name));
         let mut all: Vec<_> = self.profiles.iter().filter(|it| it.shipped && self.vendor(&it.name).is_some()).collect();
-        all.sort_by_key(|it| (self.vendor(&it.name) == avoided, it.name != runtime::DEFAULT_PROFILE));
+        all.sort_by_key(|it| {
+            (it.name == runtime::builtin::NAME, self.vendor(&it.name) == avoided, it.name != runtime::DEFAULT_PROFILE)
+        });
         for profile in all {
             if self.is_ready(profile).await {
                 return profile.name.clone();

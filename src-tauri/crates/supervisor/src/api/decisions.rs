@@ -1,13 +1,14 @@
 //! What only a person decides: answers, consent and landing.
 
+use reeve_contracts::commands::equipment::RevokeGrants;
 use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Choose, Land, SetCommitMessage};
 use reeve_contracts::{
     Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Improvement, Oid,
-    Operation, Result, Status, Subject, Verdict,
+    Operation, Permissions, Result, Status, Subject, Verdict,
 };
 use reeve_core::budget::is_shared;
 use reeve_core::landing::{clearance, may_consent, verdict_seen};
-use reeve_core::operation::{grant, wrong_state};
+use reeve_core::operation::{grants_of, is_granted, wrong_state};
 
 use super::operations::{change, message, require_not_halting, tell};
 use super::{Caller, budgets, invalid};
@@ -165,11 +166,17 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
                 return Ok(consent(caller, operation, verdict, None, false));
             }
             (Subject::Landing { .. }, Answer::Deny { reason }) => {
-                let next = match reason.clone().filter(|reason| !reason.trim().is_empty()) {
-                    Some(reason) => tell(operation, message(reason, None, false)?)?,
-                    None => vec![status(Status::Cancelled)],
-                };
-                return Ok([closed(caller, approval, answer)].into_iter().chain(next).collect());
+                return Ok([vec![closed(caller, approval, answer.clone())], send_back(operation, reason)?].concat());
+            }
+            (Subject::Plan { .. }, Answer::Deny { reason }) => {
+                [vec![closed(caller, approval, answer.clone())], send_back(operation, reason)?].concat()
+            }
+            (Subject::Plan { .. }, Answer::Allow) => {
+                let permissions = if operation.unconfined { Permissions::Ask } else { Permissions::Auto };
+                [vec![closed(caller, approval, Answer::Allow)], carry_out(operation, permissions)?].concat()
+            }
+            (Subject::Plan { .. }, Answer::Proceed { permissions }) if *permissions != Permissions::Plan => {
+                [vec![closed(caller, approval, answer.clone())], carry_out(operation, *permissions)?].concat()
             }
             (Subject::Question { questions }, Answer::Reply { answers }) if answers.len() == questions.len() => {
                 vec![closed(caller, approval, answer.clone())]
@@ -180,14 +187,18 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
                     "Give them with `reeve answer`.",
                 ));
             }
-            (_, Answer::Reply { .. } | Answer::Raise { .. })
+            (_, Answer::Reply { .. } | Answer::Raise { .. } | Answer::Proceed { .. })
             | (Subject::Landing { .. }, _)
-            | (Subject::Handoff { .. } | Subject::Step { .. }, Answer::AllowForRun) => {
+            | (Subject::Handoff { .. } | Subject::Step { .. } | Subject::Plan { .. }, Answer::AllowForRun) => {
                 return Err(invalid("That answer does not fit the request", "Allow it once, or deny it."));
             }
             // The grant also settles the like requests that are waiting beside this one.
-            (subject, Answer::AllowForRun) => {
-                let alike = operation.approvals.iter().filter(|other| grant(&other.subject) == grant(subject));
+            (_, Answer::AllowForRun) => {
+                let grants = grants_of(approval);
+                let is_settled = |it: &&Approval| {
+                    it.id == approval.id || (!it.sensitive && is_granted(&grants, &it.subject, &it.patterns))
+                };
+                let alike = operation.approvals.iter().filter(is_settled);
                 alike.map(|other| closed(caller, other, answer.clone())).collect()
             }
             (_, Answer::Allow | Answer::Deny { .. }) => vec![closed(caller, approval, answer.clone())],
@@ -197,6 +208,32 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
         Ok(events)
     })?;
     raised.map_or(Ok(()), |cap| budgets::release_others(caller, &answered, cap)).map(|()| answered)
+}
+
+/// With no reason, there is nothing for the agent to act on.
+fn send_back(operation: &Operation, reason: &Option<String>) -> Result<Vec<Event>> {
+    match reason.clone().filter(|reason| !reason.trim().is_empty()) {
+        Some(reason) => tell(operation, message(reason, None, false)?),
+        None => Ok(vec![status(Status::Cancelled)]),
+    }
+}
+
+fn carry_out(operation: &Operation, permissions: Permissions) -> Result<Vec<Event>> {
+    let approved = message("I approve your plan. You can change files now, so carry it out.".into(), None, false)?;
+    Ok([vec![Event::PermissionsChanged { permissions }], tell(operation, approved)?].concat())
+}
+
+pub fn revoke(caller: &Caller, mutation: &Mutation, params: RevokeGrants) -> Result<Operation> {
+    let RevokeGrants { operation, grants } = params;
+    change(caller, mutation, &operation, |_, operation| {
+        match grants.iter().find(|grant| !operation.grants.contains(grant)) {
+            None => Ok(vec![Event::GrantsRevoked { grants }]),
+            Some(unknown) => {
+                Err(ApiError::new(ErrorCode::NotFound, format!("Run {} has no grant {unknown:?}", operation.id))
+                    .hint(format!("`reeve grants {}` lists them.", operation.id)))
+            }
+        }
+    })
 }
 
 fn open_approval<'a>(tx: &Tx, operation: &'a Operation, id: Option<ApprovalId>) -> Result<&'a Approval> {
@@ -215,7 +252,9 @@ fn open_approval<'a>(tx: &Tx, operation: &'a Operation, id: Option<ApprovalId>) 
         return Ok(open);
     }
     let fate = match tx.answer(&id)? {
-        Some(Answer::Allow | Answer::AllowForRun | Answer::Raise { .. }) => "was allowed already",
+        Some(Answer::Allow | Answer::AllowForRun | Answer::Raise { .. } | Answer::Proceed { .. }) => {
+            "was allowed already"
+        }
         Some(Answer::Deny { .. }) => "was denied already",
         Some(Answer::Reply { .. }) => "was answered already",
         None => "was withdrawn",

@@ -137,6 +137,7 @@ fn describe(subject: &Subject) -> String {
         Subject::Question { questions } => format!("question:{}", questions.first().map_or("", |first| &first.text)),
         Subject::Handoff { handoff } => format!("handoff:{}", handoff.id),
         Subject::Step { step, .. } => format!("step:{step}"),
+        Subject::Plan { text } => format!("plan:{}", crate::basics::digest(text)),
         other => grant(other).unwrap_or_default(),
     };
     text.chars().take(MAX_REQUEST_CHARS).collect()

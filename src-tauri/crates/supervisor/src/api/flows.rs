@@ -2,8 +2,7 @@
 
 use reeve_contracts::commands::{HandOver, RetryStep};
 use reeve_contracts::{
-    Event, Halt, Handoff, HandoffOutcome, HandoffReport, HandoffStatus, Operation, Permissions, Result, Status,
-    StepKind, Wait,
+    Event, Halt, Handoff, HandoffOutcome, HandoffReport, HandoffStatus, Operation, Result, Status, StepKind, Wait,
 };
 use reeve_core::flow;
 use reeve_core::operation::{budget_request, wrong_state};
@@ -74,8 +73,7 @@ pub(crate) async fn hand_over(caller: &Caller, mutation: &Mutation, params: Hand
                 "`reeve retry --fresh` gives it a new conversation.",
             ));
         }
-        let asks = [operation.permissions, profile.spec.permissions].contains(&Permissions::Ask);
-        let permissions = if asks { Permissions::Ask } else { operation.permissions };
+        let permissions = operation.permissions.min(profile.spec.permissions);
         events.push(Event::HandedOver { profile: profile.name.clone(), permissions });
         events.push(Event::HandoffResolved { handoff: parting(operation, &before, &profile.name) });
         events.extend(tell(operation, message)?);

@@ -317,7 +317,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         TrySettings(params) => workspaces::try_settings(caller, params, replies),
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
         ;
-        Equipment(call) => equipment::handle(caller, call, mutation, replies),
+        Equipment(call) => equipment::handle(caller, call, mutation),
         Memory(call) => memory::handle(caller, call, mutation, replies),
         Models(call) => models::handle(caller, call, mutation, replies),
         Upstream(call) => upstream::handle(caller, call, mutation, replies),

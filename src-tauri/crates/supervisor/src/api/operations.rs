@@ -170,9 +170,9 @@ pub fn tell(operation: &Operation, message: Message) -> Result<Vec<Event>> {
         return Err(wrong_state(operation, "take a message: no agent has worked in it yet").hint(hint));
     }
     let queued = Event::MessageQueued { message };
-    let at_agent = operation.visit().is_some_and(|visit| visit.kind == StepKind::Agent);
+    let at_agent = operation.visit().is_none_or(|visit| visit.kind == StepKind::Agent);
     match operation.status {
-        // The message takes the place of an answer about its handoff.
+        // The message takes the place of an answer about its handoff or its plan.
         Status::Blocked if at_agent && operation.approvals.iter().any(flow::is_asked_by_step) => {
             Ok(vec![queued, status(Status::Queued)])
         }

@@ -4,6 +4,7 @@ use reeve_contracts::commands::SaveProfile;
 use reeve_contracts::{ApiError, ErrorCode, Member, Operation, Profile, ProfileSpec, Result, Scope};
 
 use super::invalid;
+use crate::equipment::Kit;
 use crate::runtime;
 use crate::sandbox::grants;
 use crate::store::Mutation;
@@ -34,6 +35,8 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
         access,
         subtasks,
         memory,
+        mcp_servers,
+        skills,
     } = params;
     budget
         .iter()
@@ -58,6 +61,12 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
         runtime,
         ..ProfileSpec::default()
     };
+    let given = ProfileSpec {
+        mcp_servers: mcp_servers.clone().unwrap_or_default(),
+        skills: skills.clone().unwrap_or_default(),
+        ..spec.clone()
+    };
+    Kit::of(&supervisor.folders, &given)?;
     if runtime::named(&spec.runtime)?.capabilities().needs_command && spec.command.is_none() {
         return Err(invalid(
             format!("A profile on the {} runtime needs a command", spec.runtime),
@@ -77,10 +86,16 @@ pub fn save(supervisor: &Supervisor, mutation: &Mutation, params: SaveProfile) -
             access: access.unwrap_or(earlier.spec.access.clone()),
             subtasks: subtasks.unwrap_or(earlier.spec.subtasks),
             memory: memory.unwrap_or(earlier.spec.memory),
+            mcp_servers: mcp_servers.map_or(earlier.spec.mcp_servers.clone(), each_once),
+            skills: skills.map_or(earlier.spec.skills.clone(), each_once),
             ..spec
         };
         tx.save_profile(Profile { name, spec, ..earlier })
     })
+}
+
+fn each_once(names: Vec<String>) -> Vec<String> {
+    std::collections::BTreeSet::from_iter(names).into_iter().collect()
 }
 
 pub fn remove(supervisor: &Supervisor, mutation: &Mutation, name: &str) -> Result<()> {

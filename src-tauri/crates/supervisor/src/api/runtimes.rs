@@ -2,20 +2,21 @@
 
 use futures_util::future::join_all;
 use reeve_contracts::commands::{AddRuntime, CheckRuntime};
-use reeve_contracts::{ApiError, ErrorCode, Result, Runtime, RuntimeInfo, Runtimes};
+use reeve_contracts::{Access, ApiError, ErrorCode, Result, Runtime, RuntimeInfo, Runtimes};
 
 use super::{Caller, Replies, invalid};
 use crate::folders::write_atomically;
 use crate::process::Env;
-use crate::runtime::conformance::Suite;
+use crate::runtime::conformance::{Candidate, Suite};
 use crate::runtime::manifest::registry::{self, MAX_FILES};
 use crate::secrets::{self, Holder};
 use crate::supervisor::Supervisor;
 use crate::{config, runtime};
 
-async fn with_key(caller: &Caller, runtime: &dyn runtime::Runtime) -> Result<Env> {
-    let holder = Holder::Agent(runtime.credentials());
-    secrets::environment(&caller.supervisor, &caller.env().await, holder, &Default::default()).await
+pub(super) async fn with_key(caller: &Caller, runtime: &dyn runtime::Runtime) -> Result<Env> {
+    let (holder, access) =
+        (Holder::Agent(runtime.credentials()), Access { secrets: runtime.named_keys(), ..Access::default() });
+    secrets::environment(&caller.supervisor, &caller.env().await, holder, &access).await
 }
 
 async fn discover_one(caller: &Caller, runtime: &dyn runtime::Runtime) -> RuntimeInfo {
@@ -128,15 +129,16 @@ pub(crate) async fn check(
     replies: &Replies,
 ) -> Result<()> {
     let supervisor = &caller.supervisor;
-    let agent = match text {
-        Some(text) => registry::agent(&file, text.as_bytes())?,
+    let agent: Candidate = match text {
+        Some(text) => registry::agent(&file, text.as_bytes())?.into(),
+        None if file == runtime::builtin::NAME => Candidate::BUILT_IN,
         None => {
             runtime::named(&file)?;
             let known = registry::current().agents.get(file.as_str()).map(|(agent, _)| *agent);
-            known.ok_or_else(|| invalid(format!("Runtime {file} has no manifest"), "Name a TOML file."))?
+            known.ok_or_else(|| invalid(format!("Runtime {file} has no manifest"), "Name a TOML file."))?.into()
         }
     };
-    let env = with_key(caller, agent).await?;
+    let env = with_key(caller, agent.runtime).await?;
     let support = supervisor.sandbox_support(&env).await?.clone();
     let mut suite = Suite::new(agent, model, env, support, &supervisor.folders, supervisor.terminals.clone());
     while let Some(results) = suite.advance().await? {

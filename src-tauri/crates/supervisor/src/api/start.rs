@@ -361,5 +361,10 @@ pub fn require_ready(found: RuntimeInfo) -> Result<RuntimeInfo> {
         Readiness::NotLoggedIn => (ErrorCode::NotLoggedIn, "is not logged in"),
         Readiness::Broken => (ErrorCode::AgentFailed, "is installed, but does not start"),
     };
-    Err(ApiError { code, message: format!("{} {state}", found.label), hint: found.fix })
+    let other = if code == ErrorCode::RuntimeNotInstalled {
+        " Or use `--agent builtin`, which needs only a key or a local model."
+    } else {
+        ""
+    };
+    Err(ApiError { code, message: format!("{} {state}", found.label), hint: found.fix.map(|fix| fix + other) })
 }

@@ -1,6 +1,6 @@
 //! What a person should know before a run starts.
 
-use reeve_contracts::{Operation, Permissions, Policy, Result, RuntimeInfo};
+use reeve_contracts::{ApiError, ErrorCode, Operation, Permissions, Policy, Result, RuntimeInfo};
 
 use crate::budget;
 use crate::engine::Agent;
@@ -20,8 +20,27 @@ pub fn warnings(
     });
     let (can, label, own) = (found.capabilities, &found.label, operation.budget);
     let cannot_ask = agent.runtime.cli().is_some() && !can.permissions && !can.terminal;
-    let unasked = (cannot_ask && operation.permissions != Permissions::Auto)
-        .then(|| format!("{label} cannot ask before it acts, so it may work unasked."));
+    let unasked = match operation.permissions {
+        Permissions::Plan if operation.unconfined && !can.permissions => {
+            let message = format!("{label} cannot ask before it acts, and there is no sandbox to keep it to reading");
+            return Err(
+                ApiError::new(ErrorCode::SandboxUnavailable, message).hint("Use another mode, or see `reeve doctor`.")
+            );
+        }
+        Permissions::Plan if can.needs_command => {
+            Some("Until you approve its plan, the program's worktree is read-only. What it prints is the plan.".into())
+        }
+        Permissions::Smart if !can.permissions && !cannot_ask => {
+            Some(format!("Reeve sees no requests of this agent ({label}), so it can remember none."))
+        }
+        Permissions::Ask | Permissions::Smart if cannot_ask => {
+            Some(format!("{label} cannot ask before it acts, so it may work unasked."))
+        }
+        _ => None,
+    };
+    let unserved = (!can.mcp && !agent.profile.spec.mcp_servers.is_empty()).then(|| {
+        format!("This agent ({label}) cannot be given MCP servers, so it works without those of its profile.")
+    });
     let is_limited = [own, agent.profile.spec.budget].iter().any(|it| it.usd.is_some() || it.tokens.is_some());
     let late = (is_limited && agent.runtime.counts_late() && (can.reports_cost || can.reports_tokens)).then(|| {
         format!("{label} reports what it spends only when a turn ends, so a turn can pass the limit. A time limit would hold.")
@@ -29,6 +48,7 @@ pub fn warnings(
     Ok(unconfined
         .into_iter()
         .chain(unasked)
+        .chain(unserved)
         .chain(late)
         .chain(budget::unmeasured(supervisor, &caps, &agent.profile, found))
         .collect())

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use reeve_contracts::Price;
 
+use crate::equipment::providers::{LOCAL, provider_in};
+
 /// US dollars for a million input, cached input and output tokens.
 const SHIPPED: &[(&[&str], [f64; 3])] = &[
     (&["gpt-5", "gpt-5-codex", "gpt-5.1", "gpt-5.1-codex", "gpt-5.1-codex-max"], [1.25, 0.125, 10.0]),
@@ -27,5 +29,11 @@ pub fn shipped() -> BTreeMap<String, Price> {
 
 /// A model that is not listed has no price: one that is guessed from its name could be off tenfold.
 pub fn of(prices: &BTreeMap<String, Price>, model: &str) -> Option<Price> {
-    prices.iter().find(|(name, _)| name.eq_ignore_ascii_case(model)).map(|(_, price)| *price)
+    let listed =
+        |model: &str| prices.iter().find(|(name, _)| name.eq_ignore_ascii_case(model)).map(|(_, price)| *price);
+    match provider_in(model) {
+        LOCAL => Some(Price { input: 0.0, cached: 0.0, output: 0.0 }),
+        // A model may come with its provider's name.
+        _ => listed(model).or_else(|| listed(model.rsplit('/').next()?)),
+    }
 }

@@ -126,7 +126,8 @@ impl Player {
             }
             Step::Ask { command, why, allowed, denied } => {
                 let subject = Subject::Command { command: command.into(), cwd: None };
-                self.report(Report::Ask { request: new_id(), subject, reason: Some(why.into()) }).await;
+                self.report(Report::Ask { request: new_id(), subject, reason: Some(why.into()), sensitive: false })
+                    .await;
                 let refused = matches!(answers.recv().await, Some(Answer::Deny { .. }) | None);
                 if !refused {
                     self.shell(command).await?;

@@ -71,9 +71,7 @@ pub fn transcribe(supervisor: &Supervisor, id: &OperationId, events: &[Event]) {
 
 pub(super) fn ask(operation: &Operation, subject: Subject) -> Event {
     let (id, operation) = (new_id(), operation.id.clone());
-    Event::ApprovalOpened {
-        approval: Approval { id, operation, instance: None, subject, reason: None, opened_at: now() },
-    }
+    Event::ApprovalOpened { approval: Approval::new(id, operation, subject, now()) }
 }
 
 impl Run<'_> {

@@ -2,11 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use reeve_contracts::{Access, Instance, InstanceStatus, Level, ProfileSpec, Result, Tool};
+use reeve_contracts::{Access, Instance, InstanceStatus, Level, Permissions, ProfileSpec, Result, Tool};
 
 use super::flow::At;
 use super::turn::Agent;
-use super::{Run, prompt};
+use super::{Run, permit, prompt};
+use crate::equipment::skills;
 use crate::handoff::{ROLE, STEP};
 use crate::runtime::{self, Launch, Prompt};
 use crate::{handoff, internal, mcp, secrets};
@@ -68,8 +69,11 @@ impl Run<'_> {
         let reports = report.parent().unwrap_or(&report);
         let _ = crate::folders::remove(reports);
         std::fs::create_dir_all(reports)?;
+        let only_reads = lacks(Tool::Edit) || operation.permissions == Permissions::Plan;
         let sandbox = sandbox.writable(reports).read_only(&program);
-        let sandbox = match (lacks(Tool::Edit), supervisor.folders.run(self.id())) {
+        let sandbox = agent.kit.skills.iter().fold(sandbox, |sandbox, skill| sandbox.read_only(skill.folder.as_ref()));
+        let skills = if agent.runtime.loads_skills() { String::new() } else { skills::guidance(&agent.kit.skills) };
+        let sandbox = match (only_reads, supervisor.folders.run(self.id())) {
             // Nor may it leave anything in the caches that a later step would run.
             (true, folder) => sandbox
                 .read_only(Path::new(&operation.worktree))
@@ -77,7 +81,10 @@ impl Run<'_> {
                 .caches_over(Some(folder.join("scratch"))),
             _ => sandbox,
         };
-        let access = Access { offline: spec.access.offline || lacks(Tool::Network), ..spec.access.clone() };
+        let mut access = Access { offline: spec.access.offline || lacks(Tool::Network), ..spec.access.clone() };
+        if operation.permissions == Permissions::Plan {
+            access.read.append(&mut access.write);
+        }
 
         let (report, program) = (report.to_string_lossy(), program.to_string_lossy());
         let server = shell_words::join([&*program, internal::WORD, "mcp", &*report]);
@@ -87,7 +94,9 @@ impl Run<'_> {
             workspace: operation.workspace.clone(),
             operation: operation.id.clone(),
             spec: ProfileSpec {
-                instructions: prompt::instructions(&spec.instructions, &sandbox, operation),
+                instructions: prompt::instructions(&spec.instructions, &sandbox, operation)
+                    + &skills
+                    + permit::guidance(operation),
                 ..spec.clone()
             },
             permissions: operation.permissions,
@@ -98,6 +107,7 @@ impl Run<'_> {
             state,
             withheld: secrets::withheld(&agent.env, &spec.access),
             env: place.into_iter().fold(env, |env, (role, step)| env.with(ROLE, role).with(STEP, step)),
+            kit: agent.kit.clone(),
             terminals: supervisor.terminals.clone(),
             trusted: supervisor.store.read(|tx| tx.workspace(&operation.workspace))?.trusted,
         })

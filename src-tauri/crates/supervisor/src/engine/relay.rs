@@ -4,13 +4,13 @@ use std::collections::{HashMap, HashSet};
 
 use reeve_contracts::{
     Answer, Approval, ApprovalId, EntryBody, Event, Gauge, Halt, InstanceId, Measure, MessageId, Millis, Operation,
-    Permissions, Price, Result, Status, Subject, ToolKind, ToolStatus,
+    Price, Result, Status, Subject, ToolKind, ToolStatus,
 };
 use reeve_core::budget::with_estimate;
-use reeve_core::operation::grant;
 use tokio::sync::{Notify, mpsc};
 use tokio::time::{MissedTickBehavior, interval};
 
+use super::permit::{LastWords, Ruling, rule};
 use super::scribe::Scribe;
 use super::turn::Agent;
 use super::watchdog::{TICK, Watchdog};
@@ -33,6 +33,9 @@ pub struct Ending {
     pub finished: bool,
     /// The provider refused the account, perhaps saying until when.
     pub limited: Option<Option<Millis>>,
+    /// The plan that the agent asked to have approved.
+    pub plan: Option<String>,
+    pub last_words: LastWords,
 }
 
 pub struct Relay<'a> {
@@ -184,12 +187,14 @@ impl<'a> Relay<'a> {
                 {
                     edited.notify_one();
                 }
+                self.ending.last_words.hear(&entry);
                 self.scribe.write(entry);
                 return Ok(());
             }
             Report::Ready { version, payer } => self.ready(version, payer)?,
             Report::Progress { usage, session } => {
-                vec![Event::InstanceProgressed { instance, usage: with_estimate(usage, self.price), session }]
+                let usage = if usage.estimated_usd.is_some() { usage } else { with_estimate(usage, self.price) };
+                vec![Event::InstanceProgressed { instance, usage, session }]
             }
             Report::Quota(quota) => {
                 return supervisor
@@ -205,7 +210,7 @@ impl<'a> Relay<'a> {
                 return Ok(());
             }
             Report::Delivered { message } => vec![Event::MessageDelivered { message }],
-            Report::Ask { request, subject, reason } => self.ask(request, subject, reason)?,
+            Report::Ask { request, subject, reason, sensitive } => self.ask(request, subject, reason, sensitive)?,
             Report::Withdrawn { request } => {
                 let withdrawn = self.asked.extract_if(|_, asked| *asked == request);
                 withdrawn.map(|(approval, _)| Event::ApprovalClosed { approval, answer: None, by: None }).collect()
@@ -230,16 +235,31 @@ impl<'a> Relay<'a> {
         Ok(events)
     }
 
-    fn ask(&mut self, request: String, subject: Subject, reason: Option<String>) -> Result<Vec<Event>> {
+    fn ask(
+        &mut self,
+        request: String,
+        subject: Subject,
+        reason: Option<String>,
+        sensitive: bool,
+    ) -> Result<Vec<Event>> {
         let latest = self.run.latest()?;
-        if grant(&subject)
-            .is_some_and(|grant| latest.permissions == Permissions::Auto || latest.grants.contains(&grant))
-        {
-            self.send(Control::Answer { request, answer: Answer::Allow });
-            return Ok(Vec::new());
-        }
-        let instance = Some(self.instance.clone());
-        let approval = Approval { id: new_id(), operation: latest.id, instance, subject, reason, opened_at: now() };
+        let patterns = match rule(&latest, &subject) {
+            Ruling::Ask(_) | Ruling::Answer(Answer::Allow) if sensitive => Vec::new(),
+            Ruling::Ask(patterns) => patterns,
+            Ruling::Answer(answer) => {
+                self.send(Control::Answer { request, answer });
+                return Ok(Vec::new());
+            }
+            // Only a new process can have a worktree that takes writes, so the person is asked between two turns.
+            Ruling::Plan(plan) => {
+                self.ending.plan = Some(plan);
+                self.send(Control::Halt(Halt::Interrupt));
+                return Ok(Vec::new());
+            }
+        };
+        let (id, instance) = (new_id(), Some(self.instance.clone()));
+        let approval =
+            Approval { id, operation: latest.id, instance, subject, reason, opened_at: now(), patterns, sensitive };
         self.asked.insert(approval.id.clone(), request);
         Ok(vec![Event::ApprovalOpened { approval }])
     }

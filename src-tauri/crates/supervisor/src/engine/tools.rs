@@ -149,6 +149,8 @@ impl<'a> Tools<'a> {
             subject: Subject::Question { questions: vec![question] },
             reason: None,
             opened_at: now(),
+            patterns: Vec::new(),
+            sensitive: false,
         };
         let id = approval.id.clone();
         supervisor.store.update(operation, |_| vec![Event::ApprovalOpened { approval }])?;

@@ -4,17 +4,19 @@ use std::time::Duration;
 
 use reeve_contracts::{
     ApiError, Effect, ErrorCode, Event, Gauge, Halt, Instance, InstanceStatus, Level, Millis, Operation, Policy,
-    Profile, ProfileSpec, Result, Scope, Status, Verify,
+    Profile, ProfileSpec, Result, Scope, Status, Subject, Verify,
 };
 use reeve_core::budget::{describe, is_reached};
+use reeve_core::operation::is_planning;
 use reeve_core::schedule::park_until;
 
 use super::relay::{Ending, Relay};
 use super::tools::{self, Tools};
 use super::verify::is_unjudged;
-use super::{Run, checkpoint, status};
+use super::{Run, checkpoint, flow, status};
 use crate::basics::{new_id, now};
 use crate::budget::{self, Standing};
+use crate::equipment::{Kit, servers};
 use crate::handoff;
 use crate::process::Env;
 use crate::runtime::{self, Runtime};
@@ -32,6 +34,7 @@ pub struct Agent {
     pub env: Env,
     /// Empty unless it runs a vendor's program.
     pub account: String,
+    pub kit: Kit,
 }
 
 impl Agent {
@@ -54,10 +57,14 @@ impl Agent {
 
     pub async fn playing(supervisor: &Supervisor, profile: Profile, env: &Env) -> Result<Self> {
         let runtime = runtime::named(&profile.spec.runtime)?;
-        let env =
-            secrets::environment(supervisor, env, Holder::Agent(runtime.credentials()), &profile.spec.access).await?;
+        let mut kit = Kit::of(&supervisor.folders, &profile.spec)?;
+        kit.servers.retain(|_| runtime.capabilities().mcp);
+        let mut access = profile.spec.access.clone();
+        access.secrets.extend(runtime.named_keys().into_iter().chain(kit.servers.iter().flat_map(servers::variables)));
+        let env = secrets::environment(supervisor, env, Holder::Agent(runtime.credentials()), &access).await?;
+        kit.servers.iter().try_for_each(|server| servers::resolve(server, &env).map(drop))?;
         let account = runtime.cli().map(|cli| cli.account_id(&env)).unwrap_or_default();
-        Ok(Self { profile, runtime, env, account })
+        Ok(Self { profile, runtime, env, account, kit })
     }
 
     pub fn standing(&self, supervisor: &Supervisor, policy: &Policy) -> Result<Standing> {
@@ -135,6 +142,7 @@ impl Run<'_> {
         let over = ending.over.filter(|_| !ending.finished);
         let halted = ending.halted.is_some() || over.is_some();
         let limited = ending.limited.filter(|_| ended.is_err() && !halted);
+        let plans = is_planning(&self.operation);
         store.update(self.id(), |latest| {
             let status = match &ended {
                 // A person asked for the checks, which is how a terminal agent's turn can end.
@@ -146,11 +154,20 @@ impl Run<'_> {
             let mut events =
                 if status == InstanceStatus::Completed { self.opening_delivered(latest) } else { Vec::new() };
             events.extend(limited.map(|_| Event::InstanceParked { instance: id.clone() }));
-            events.extend(handoff::collect(&file, &reporter, &latest.worktree).map(|handoff| match latest.flow {
+            let mut handoff = handoff::collect(&file, &reporter, &latest.worktree);
+            // What it reports of a plan is part of the plan, and ends no step.
+            let report = handoff.take_if(|_| plans).and_then(|handoff| handoff.report);
+            events.extend(handoff.map(|handoff| match latest.flow {
                 Some(_) => Event::HandoffSubmitted { handoff },
                 None => Event::HandoffResolved { handoff },
             }));
             events.push(Event::InstanceEnded { instance: id, status });
+            let has_heard_all = latest.outbox.iter().all(|message| self.operation.outbox.contains(message));
+            let waits = matches!(latest.status, Status::Running | Status::Blocked) && latest.halting.is_none();
+            if plans && status == InstanceStatus::Completed && has_heard_all && waits {
+                let text = ending.plan.take().unwrap_or_else(|| ending.last_words.as_plan(report));
+                events.push(flow::ask(latest, Subject::Plan { text }));
+            }
             events
         })?;
         Box::pin(self.drop_subtasks()).await?;
@@ -165,7 +182,7 @@ impl Run<'_> {
             return self.after_failed_turn(error);
         }
         match saved? {
-            None if self.operation.flow.is_some() => Ok(()),
+            None if plans || self.operation.flow.is_some() => Ok(()),
             None => self.after_turn().await,
             Some(left_out) => Err(ApiError::new(ErrorCode::GitFailed, format!("Git cannot save part of the agent's work:\n{left_out}"))
                 .hint("It is still in the worktree. Tell the agent with `reeve say`, or go on without it with `reeve verify`.")),

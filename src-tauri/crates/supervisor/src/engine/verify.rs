@@ -151,9 +151,7 @@ pub(super) fn ask_for_consent(operation: &Operation, verdict: Option<&Verdict>) 
         return None;
     }
     let (subject, operation) = (Subject::Landing { checkpoint: verdict.checkpoint.clone() }, operation.id.clone());
-    Some(Event::ApprovalOpened {
-        approval: Approval { id: new_id(), operation, instance: None, subject, reason: None, opened_at: now() },
-    })
+    Some(Event::ApprovalOpened { approval: Approval::new(new_id(), operation, subject, now()) })
 }
 
 pub(super) fn record_progress(supervisor: &Supervisor, id: &OperationId, checks: &[CheckRun]) {

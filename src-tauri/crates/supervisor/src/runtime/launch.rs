@@ -3,11 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use reeve_contracts::{ApiError, ErrorCode, Result};
+use reeve_contracts::{ApiError, ErrorCode, McpServer, Result};
 
 use super::cli::Cli;
 use super::edits::read_within;
 use super::{Launch, Prompt};
+use crate::equipment::servers;
 use crate::sandbox::bridge::Bridge;
 use crate::{handoff, internal};
 
@@ -64,6 +65,11 @@ impl Launch {
         self.spec.instructions += &format!("\n\nBefore you end your turn, report with the {} tool.", handoff::TOOL);
         let file = self.env.get(handoff::VARIABLE).unwrap_or_default();
         Ok((program.to_string_lossy().into(), [internal::WORD, "mcp", file].map(String::from)))
+    }
+
+    /// Its profile's MCP servers, with their secrets filled in. They must go nowhere but down a pipe.
+    pub(super) fn servers(&self) -> Result<Vec<McpServer>> {
+        self.kit.servers.iter().map(|server| servers::resolve(server, &self.env)).collect()
     }
 
     /// Shell commands that drop what the agent's own commands must not get.

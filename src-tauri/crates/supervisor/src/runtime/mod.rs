@@ -5,6 +5,7 @@
 //! a run in review holds no memory. The next instance continues the conversation from [`Launch::session`].
 
 mod acp;
+pub mod builtin;
 mod claude;
 mod cli;
 mod codex;
@@ -16,7 +17,7 @@ pub mod halt;
 mod launch;
 mod login;
 pub mod manifest;
-mod pipes;
+pub mod pipes;
 mod private;
 mod terminal;
 #[cfg(test)]
@@ -35,6 +36,7 @@ use reeve_contracts::{
 use tokio::sync::mpsc;
 
 use self::manifest::registry;
+use crate::equipment::Kit;
 use crate::process::Env;
 use crate::sandbox::Sandbox;
 use crate::terminal::Terminals;
@@ -54,6 +56,7 @@ const CONVERSING: Capabilities = Capabilities {
     reports_tokens: true,
     needs_command: false,
     terminal: false,
+    mcp: true,
 };
 
 pub type Controls = mpsc::UnboundedReceiver<Control>;
@@ -78,6 +81,16 @@ pub trait Runtime: Sync {
     /// The variables that hold its key.
     fn credentials(&self) -> &'static [&'static str] {
         self.cli().map_or(&[], |cli| cli.credentials)
+    }
+
+    /// Further keys, which the user's settings for it name.
+    fn named_keys(&self) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// Whether it is handed its skills. Any other agent finds them listed in its instructions.
+    fn loads_skills(&self) -> bool {
+        false
     }
 
     /// Quick, and bounded in time. It starts no turn and spends nothing.
@@ -110,6 +123,8 @@ pub struct Launch {
     pub trusted: bool,
     /// Variables of `env` that the agent's shell commands must not get.
     pub withheld: Vec<String>,
+    /// Its skills are visible in the sandbox, and `env` has the secrets that its servers name.
+    pub kit: Kit,
 }
 
 #[derive(Clone)]
@@ -159,6 +174,8 @@ pub enum Report {
         request: String,
         subject: Subject,
         reason: Option<String>,
+        /// Only a person may answer, whatever the mode.
+        sensitive: bool,
     },
     Withdrawn {
         request: String,
@@ -171,6 +188,7 @@ pub enum Report {
 const BUILT_IN: &[&dyn Runtime] = &[
     &claude::Claude,
     &codex::Codex,
+    &builtin::Builtin,
     &command::Command,
     &claude::ClaudeInTerminal,
     &codex::CodexInTerminal,
@@ -224,6 +242,7 @@ pub fn usual_profiles() -> Vec<Profile> {
     let built_in = [
         ("claude", "Claude Code"),
         ("codex", "Codex"),
+        (builtin::NAME, "Reeve's own agent, on any provider or a local model"),
         ("claude-terminal", "Claude Code in its own interface"),
         ("codex-terminal", "Codex in its own interface"),
     ];
@@ -246,6 +265,10 @@ pub fn always_ready(runtime: &dyn Runtime, label: &str) -> RuntimeInfo {
         subscription: false,
         model: None,
     }
+}
+
+fn dead_server(name: &str) -> String {
+    format!("The agent goes on without MCP server {name}, which did not start. Try `reeve mcp-server test {name}`.")
 }
 
 /// What an agent is told when a person says no.

@@ -110,6 +110,7 @@ fn launch() -> Launch {
         env: Env::default(),
         terminals: Terminals::default(),
         trusted: false,
+        kit: Default::default(),
         withheld: Vec::new(),
     }
 }
@@ -169,7 +170,7 @@ proptest! {
     fn no_message_breaks_acp(messages in acp_messages(), halt in proptest::option::of(Just(Halt::Cancel))) {
         let quirks = &manifest::Quirks { context_is_call: true, ..Default::default() };
         let (cli, can, payer) = (&codex::CLI, CONVERSING, Payer::default());
-        let terms = acp::Terms { cli, quirks, can, server: None, instructs: true, model: None, method: None, payer };
+        let terms = acp::Terms { cli, quirks, can, server: None, instructs: true, model: None, method: None, payer, servers: Vec::new(), own: None };
         survives(acp::Client::new(terms, launch()), &messages, halt);
     }
 

@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use reeve_contracts::{EntryBody, FileEdit, Level, Millis, Quota, Result, Sender, Subject, ToolKind, ToolStatus};
+use reeve_contracts::{
+    ApiError, EntryBody, FileEdit, Level, Millis, Quota, Result, Sender, Subject, ToolKind, ToolStatus,
+};
 use serde_json::Value;
 
 use super::Report;
@@ -158,8 +160,17 @@ impl Turn {
     }
 
     pub fn ask(&mut self, request: String, subject: Subject, reason: &str) {
+        self.ask_about(request, subject, reason, false);
+    }
+
+    pub fn ask_about(&mut self, request: String, subject: Subject, reason: &str, sensitive: bool) {
         self.asked.insert(request.clone());
-        self.report(Report::Ask { request, subject, reason: Some(reason.into()).filter(|_| !reason.is_empty()) });
+        let reason = Some(reason.into()).filter(|_| !reason.is_empty());
+        self.report(Report::Ask { request, subject, reason, sensitive });
+    }
+
+    pub fn warn(&mut self, text: &str) {
+        self.reports.push(Report::Entry(EntryBody::Notice { level: Level::Warning, text: clip(text, MAX_SUMMARY) }));
     }
 
     pub fn withdraw(&mut self, request: &str) {
@@ -175,15 +186,18 @@ impl Turn {
         if self.refusals >= MAX_REFUSALS || is_long {
             return self.fail(cli, failure, message);
         }
-        let text = format!("{} is trying again: {}", cli.label, clip(message, MAX_SUMMARY));
-        self.reports.push(Report::Entry(EntryBody::Notice { level: Level::Warning, text }));
+        self.warn(&format!("{} is trying again: {message}", cli.label));
     }
 
     pub fn fail(&mut self, cli: &Cli, failure: Failure, message: &str) {
+        self.fail_with(failure, cli.error(failure, message));
+    }
+
+    pub fn fail_with(&mut self, failure: Failure, error: ApiError) {
         if failure == Failure::Limit && self.outcome.is_none() {
             self.reports.push(Report::Limited { reset: self.reset });
         }
-        self.end(Err(cli.error(failure, message)));
+        self.end(Err(error));
     }
 
     /// The first outcome stands.

@@ -47,6 +47,8 @@ const PROSE: &[&str] = &[
     "options",
     "output",
     "override_reason",
+    "patterns",
+    "grants",
     "reason",
     "run",
     "summary",

@@ -5,6 +5,7 @@
 
 mod changes;
 mod effects;
+mod equipment;
 mod improvements;
 mod journal;
 mod ledger;

@@ -88,7 +88,7 @@ impl Tx<'_> {
         profile.revision = self.profile(&profile.name).map_or(0, |earlier| earlier.revision) + 1;
         self.execute("INSERT OR REPLACE INTO profiles VALUES (?, ?)", (&profile.name, to_string(&profile)?))?;
         self.journal(None, &Event::ProfileSaved { profile: profile.clone() })?;
-        self.changed.push(Record::Profile(profile.clone()));
+        self.changed.push(Record::Profile(profile.clone().into()));
         Ok(profile)
     }
 

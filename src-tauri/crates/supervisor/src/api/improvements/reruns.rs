@@ -62,7 +62,7 @@ async fn rehearsal(
         base: Some(base.into()),
         target: Some(recorded.target.clone()),
         // Otherwise each profile's own, which may be stricter.
-        permissions: Some(recorded.permissions).filter(|it| *it == Permissions::Ask),
+        permissions: Some(recorded.permissions).filter(|it| *it != Permissions::Auto),
         attachments: recorded.flow.as_ref().map(|flow| flow.attachments.clone()),
         budget: Some(Budget {
             usd: given.usd.or(own.usd),

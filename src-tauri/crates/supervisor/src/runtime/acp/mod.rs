@@ -1,6 +1,8 @@
 //! The Agent Client Protocol. Where agents differ, their manifests say so.
 
 mod errors;
+mod own;
+mod servers;
 mod tools;
 mod usage;
 
@@ -8,10 +10,11 @@ use std::collections::{HashMap, VecDeque};
 
 use agent_client_protocol_schema::ProtocolVersion;
 use agent_client_protocol_schema::v1 as wire;
-use reeve_contracts::{Answer, Capabilities, MessageId};
+use reeve_contracts::{Answer, Capabilities, McpServer, MessageId, Subject};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
+pub use self::own::{Own, own_error};
 use self::tools::Calls;
 use self::usage::{Meter, Session};
 use super::cli::{Cli, Failure};
@@ -32,6 +35,8 @@ pub struct Terms<'a> {
     pub quirks: &'a Quirks,
     pub can: Capabilities,
     pub server: Option<ReportServer>,
+    /// The profile's.
+    pub servers: Vec<McpServer>,
     /// Whether the instructions go into the prompt, having no other way there.
     pub instructs: bool,
     /// The model to choose through the protocol.
@@ -39,6 +44,8 @@ pub struct Terms<'a> {
     /// The way to log in, should it ask.
     pub method: Option<String>,
     pub payer: Payer,
+    /// Only for the built-in agent.
+    pub own: Option<Own>,
 }
 
 pub struct Client<'a> {
@@ -53,8 +60,8 @@ pub struct Client<'a> {
     numbered: u64,
     /// What has yet to be said, oldest first. Each is a person's message, or the reason for a denial.
     unsaid: VecDeque<(Prompt, Option<MessageId>)>,
-    /// The JSON-RPC id and the options of each request that waits for a person.
-    requests: HashMap<String, (Value, Vec<wire::PermissionOption>)>,
+    /// The JSON-RPC id and the options of each request that waits for a person. A question has none.
+    requests: HashMap<String, (Value, Option<Vec<wire::PermissionOption>>)>,
     denied: bool,
     /// The entry that text is streaming to, and the agent's own id for that message.
     streaming: Option<(String, Option<wire::MessageId>)>,
@@ -108,7 +115,16 @@ impl<'a> Client<'a> {
         let server = |(program, args): &ReportServer| {
             wire::McpServer::Stdio(wire::McpServerStdio::new(SERVER, program).args(args.to_vec()))
         };
-        let (servers, work) = (self.terms.server.iter().map(server).collect(), self.launch.sandbox.work());
+        let (mut servers, work) = (Vec::from_iter(self.terms.server.iter().map(server)), self.launch.sandbox.work());
+        for server in &self.terms.servers {
+            match servers::on_the_wire(server, &self.offers) {
+                Some(server) => servers.push(server),
+                None => turn.warn(&format!(
+                    "{} takes no MCP server at a URL, so it lacks {}.",
+                    self.terms.cli.label, server.name
+                )),
+            }
+        }
         match self.session.id.clone() {
             id if id.is_empty() => {
                 self.request("session/new", wire::NewSessionRequest::new(work).mcp_servers(servers), turn)
@@ -120,7 +136,9 @@ impl<'a> Client<'a> {
     fn opened(&mut self, result: &Value, turn: &mut Turn) {
         let option = items(&result["configOptions"]).find(|option| option["category"] == "model");
         let current = option.map_or(&result["models"]["currentModelId"], |option| &option["currentValue"]).as_str();
-        self.terms.payer.model = self.launch.spec.model.clone().or(current.map(String::from));
+        // The built-in agent's may be an alias.
+        let asked_for = self.launch.spec.model.clone().filter(|_| self.terms.own.is_none());
+        self.terms.payer.model = asked_for.or(current.map(String::from));
         let session = self.session.id.clone();
         match (self.terms.model.take().filter(|model| Some(model.as_str()) != current), option) {
             (None, _) => self.begin(turn),
@@ -219,6 +237,11 @@ impl<'a> Client<'a> {
     }
 
     fn refused(&mut self, method: &str, error: &Value, turn: &mut Turn) {
+        if self.terms.own.is_some() {
+            let (failure, refusal) = own_error(self.terms.cli, error);
+            turn.reset = error["data"]["resetAt"].as_u64();
+            return turn.fail_with(failure, refusal);
+        }
         let (cli, (failure, cause)) = (self.terms.cli, errors::of_reply(self.terms.quirks, error));
         match (failure, self.terms.method.take()) {
             (Failure::Login, Some(id)) if self.phase == Phase::Starting => {
@@ -243,7 +266,7 @@ impl<'a> Client<'a> {
         }
         self.streaming = None;
         if self.phase == Phase::Working {
-            self.meter.read_reply(&result["usage"], !self.is_prompting());
+            self.meter.read_reply(&result["usage"], !self.is_prompting() && self.terms.own.is_none());
             self.progress(turn);
         }
         if self.is_prompting() {
@@ -274,6 +297,11 @@ impl<'a> Client<'a> {
     fn requested(&mut self, message: &Value, turn: &mut Turn) {
         let id = &message["id"];
         let refuse = |error: wire::Error| json!({"jsonrpc": "2.0", "id": id, "error": error});
+        if message["method"] == "_reeve/ask" && self.terms.own.is_some() && self.requests.len() < MAX_REQUESTS {
+            self.heard(turn);
+            self.requests.insert(id.to_string(), (id.clone(), None));
+            return turn.ask(id.to_string(), Subject::Question { questions: own::questions(&message["params"]) }, "");
+        }
         // The agent reads, writes and runs for itself, inside the sandbox. The supervisor would do it outside.
         if message["method"] != "session/request_permission" {
             return turn.send(refuse(wire::Error::method_not_found()));
@@ -287,8 +315,8 @@ impl<'a> Client<'a> {
         self.heard(turn);
         self.streaming = None;
         let (subject, reason) = self.calls.asked(request.tool_call, turn);
-        self.requests.insert(id.to_string(), (id.clone(), request.options));
-        turn.ask(id.to_string(), subject, &reason);
+        self.requests.insert(id.to_string(), (id.clone(), Some(request.options)));
+        turn.ask_about(id.to_string(), subject, &reason, message["params"]["_meta"]["reeve"]["sensitive"] == true);
     }
 
     fn updated(&mut self, update: wire::SessionUpdate, turn: &mut Turn) {
@@ -313,7 +341,10 @@ impl<'a> Client<'a> {
                 if update.used > 0 {
                     self.heard(turn);
                 }
-                self.meter.read_update(&update);
+                match &self.terms.own {
+                    Some(own) => self.meter.read_call(own, &update),
+                    None => self.meter.read_update(&update),
+                }
                 if self.phase == Phase::Working {
                     self.progress(turn);
                 }
@@ -334,7 +365,9 @@ impl Protocol for Client<'_> {
     fn start(&mut self, turn: &mut Turn) {
         turn.lingers = !self.terms.quirks.exits_by_itself;
         let client = wire::Implementation::new("reeve", crate::VERSION);
-        self.request("initialize", wire::InitializeRequest::new(ProtocolVersion::V1).client_info(client), turn);
+        let mut request = wire::InitializeRequest::new(ProtocolVersion::V1).client_info(client);
+        request.meta = self.terms.own.as_mut().map(|own| [("reeve".into(), own.told.take())].into_iter().collect());
+        self.request("initialize", request, turn);
     }
 
     fn receive(&mut self, message: &Value, turn: &mut Turn) {
@@ -344,6 +377,7 @@ impl Protocol for Client<'_> {
                     self.updated(update, turn);
                 }
             }
+            (Some("_reeve/notice" | "_reeve/retry"), true) => turn.warn(text(&message["params"]["message"])),
             (Some(_), false) => self.requested(message, turn),
             (None, false) => self.replied(message, turn),
             (_, true) => {}
@@ -358,6 +392,14 @@ impl Protocol for Client<'_> {
     fn answer(&mut self, request: &str, answer: Answer, turn: &mut Turn) {
         use wire::PermissionOptionKind::{AllowAlways, AllowOnce, RejectAlways, RejectOnce};
         let Some((id, options)) = self.requests.remove(request) else { return };
+        let Some(options) = options else {
+            let answers = match answer {
+                Answer::Reply { answers } => answers,
+                Answer::Deny { reason } => reason.into_iter().collect(),
+                _ => Vec::new(),
+            };
+            return turn.send(json!({"jsonrpc": "2.0", "id": id, "result": {"answers": answers}}));
+        };
         // For this once, if that is offered: the supervisor remembers what is allowed for the run.
         let Answer::Deny { reason } = answer else {
             return turn.send(choice(&id, &options, &[AllowOnce, AllowAlways]));

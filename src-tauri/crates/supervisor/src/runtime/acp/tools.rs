@@ -71,6 +71,9 @@ impl<'a> Calls<'a> {
                 let cwd = cwd.map(|cwd| relative(&self.work, cwd)).filter(|cwd| !cwd.is_empty());
                 Subject::Command { command: call.command(), cwd }
             }
+            wire::ToolKind::SwitchMode if input["plan"].is_string() => {
+                Subject::Plan { text: text(&input["plan"]).into() }
+            }
             _ if !call.edits.is_empty() => Subject::Edit { files: call.edits.clone() },
             _ => {
                 let paths: Vec<_> = call.told.locations.iter().map(|at| at.path.to_string_lossy()).collect();

@@ -7,6 +7,7 @@ use reeve_contracts::Usage;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::Own;
 use crate::runtime::manifest::{Quirks, Span};
 use crate::runtime::tokens::{since, sum, token_count};
 
@@ -27,13 +28,22 @@ pub struct Meter<'a> {
     /// Of model calls whose prompt has had no reply yet. They count as input, so that a budget can stop the turn.
     unsettled: u64,
     priced: bool,
+    /// The built-in agent's calls, and what its providers have said that they cost.
+    calls: Option<(Usage, f64)>,
 }
 
 impl<'a> Meter<'a> {
     pub fn new(quirks: &'a Quirks, session: &Session) -> Self {
         let before =
             Usage { cost_usd: session.counted.cost_usd.filter(|_| quirks.cost_survives_resume), ..session.counted };
-        Self { quirks, before, now: before, unsettled: 0, priced: false }
+        Self { quirks, before, now: before, unsettled: 0, priced: false, calls: None }
+    }
+
+    pub fn read_call(&mut self, own: &Own, update: &UsageUpdate) {
+        let Some(report) = update.meta.as_ref().and_then(|meta| meta.get("reeve")) else { return };
+        let (usage, billed) = self.calls.get_or_insert_default();
+        let total = update.cost.as_ref().map(|cost| cost.amount.min(1e9)).filter(|total| total > billed);
+        *usage = own.count(*usage, report, total.map(|total| total - std::mem::replace(billed, total)));
     }
 
     pub fn read_update(&mut self, update: &UsageUpdate) {
@@ -60,6 +70,9 @@ impl<'a> Meter<'a> {
     }
 
     pub fn spent(&self) -> Usage {
+        if let Some((usage, _)) = self.calls {
+            return usage;
+        }
         let cost = self.now.cost_usd.unwrap_or(0.0) - self.before.cost_usd.unwrap_or(0.0);
         let cost_usd = self.priced.then(|| (cost.max(0.0) * 1e9).round() / 1e9);
         let unsettled = Usage { input_tokens: self.unsettled, ..Usage::default() };

@@ -18,6 +18,7 @@ use super::login::Login;
 use super::private::{Layout, Private};
 use super::{Controls, Launch, Payer, Reports, Runtime, terminal};
 use crate::basics::tail;
+use crate::equipment::servers;
 use crate::folders::write_atomically;
 use crate::handoff::SERVER;
 use crate::process::{Env, Spec};
@@ -160,7 +161,12 @@ fn prepare(cli: &Cli, leading: &[String], launch: &mut Launch) -> Result<(Privat
     let (command, args) = launch.report_server()?;
     let server =
         json!({"command": command, "args": args, "alwaysLoad": true, "timeout": TOOL_TIMEOUT.as_secs() * 1000});
-    let reporting = json!({"mcpServers": {SERVER: server}});
+    let mut reporting = json!({"mcpServers": {SERVER: server}});
+    // Claude Code fills in `${NAME}` from its environment, so no secret is on its command line.
+    for server in &launch.kit.servers {
+        reporting["mcpServers"][&server.name] = servers::usual_json(server);
+        reporting["mcpServers"][&server.name]["alwaysLoad"] = true.into();
+    }
     let bridge = launch.reach_model(cli)?;
     let private = LAYOUT.mount(launch, bridge)?;
     let instructions = ["CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md"];
@@ -176,6 +182,7 @@ fn prepare(cli: &Cli, leading: &[String], launch: &mut Launch) -> Result<(Privat
     state.insert("projects".into(), Map::from_iter(folders).into());
     let mut args: Vec<OsString> =
         vec![format!("--mcp-config={reporting}").into(), format!("--allowedTools=mcp__{SERVER}").into()];
+    args.extend(launch.kit.skills.iter().map(|skill| format!("--add-dir={}", skill.folder).into()));
     if let Some(servers) = state.get("mcpServers").filter(|_| !launch.trusted) {
         write_atomically(&private.outside.join(SERVERS_FILE), json!({"mcpServers": servers}).to_string().as_bytes())?;
         args.push(format!("--mcp-config={}", private.inside.join(SERVERS_FILE).display()).into());

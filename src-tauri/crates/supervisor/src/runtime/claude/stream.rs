@@ -11,7 +11,7 @@ use crate::basics::{new_id, now, to_base64};
 use crate::runtime::cli::{Cli, Failure};
 use crate::runtime::converse::Protocol;
 use crate::runtime::turn::{Turn, items, text};
-use crate::runtime::{Launch, Payer, Prompt, Report, denial};
+use crate::runtime::{Launch, Payer, Prompt, Report, dead_server, denial};
 
 pub struct Stream<'a> {
     cli: &'a Cli,
@@ -107,6 +107,9 @@ impl<'a> Stream<'a> {
         match text(&message["subtype"]) {
             "init" if self.phase == Phase::Prompted => {
                 self.phase = Phase::Working;
+                for server in items(&message["mcp_servers"]).filter(|server| server["status"] == "failed") {
+                    turn.warn(&dead_server(text(&server["name"])));
+                }
                 turn.version = message["claude_code_version"].as_str().map(String::from);
                 turn.ready(Payer { model: message["model"].as_str().map(String::from), ..self.payer.clone() });
                 self.progress(turn);

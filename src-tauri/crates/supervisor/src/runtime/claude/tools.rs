@@ -34,6 +34,7 @@ pub fn subject(work: &Path, name: &str, input: &Value) -> Subject {
         "Bash" => Subject::Command { command: text(&input["command"]).into(), cwd: None },
         "Edit" | "Write" => Subject::Edit { files: vec![proposed(work, input)] },
         "AskUserQuestion" => Subject::Question { questions: items(&input["questions"]).map(question).collect() },
+        "ExitPlanMode" if input["plan"].is_string() => Subject::Plan { text: text(&input["plan"]).into() },
         _ => Subject::Tool { name: name.into(), input: format!("{input:#}") },
     }
 }

@@ -6,7 +6,7 @@ pub(super) mod server;
 mod usage;
 
 use async_trait::async_trait;
-use reeve_contracts::{Capabilities, Permissions, Result, RuntimeInfo};
+use reeve_contracts::{Capabilities, McpServer, Permissions, Result, RuntimeInfo};
 use serde_json::{Map, Value, json};
 use tokio::time::timeout;
 
@@ -92,6 +92,7 @@ pub(crate) async fn drive(
     reports: Reports,
 ) -> Result<()> {
     let (_private, spec, _) = prepare(cli, leading, &mut launch)?;
+    launch.kit.servers = launch.servers()?;
     converse(cli, spec.args(["app-server"]), server::Server::new(cli, launch), controls, reports).await
 }
 
@@ -105,7 +106,8 @@ impl Runtime for CodexInTerminal {
     }
 
     fn capabilities(&self) -> Capabilities {
-        terminal::OWN_INTERFACE
+        // Its interface takes settings only as arguments, where anyone could read a server's secrets.
+        Capabilities { mcp: false, ..terminal::OWN_INTERFACE }
     }
 
     fn cli(&self) -> Option<&Cli> {
@@ -120,7 +122,7 @@ impl Runtime for CodexInTerminal {
         // Its interface asks before each command only in a project that it distrusts.
         launch.trusted &= launch.permissions == Permissions::Auto;
         let (private, mut spec, files) = prepare(&CLI, &[], &mut launch)?;
-        if launch.permissions == Permissions::Ask {
+        if launch.permissions != Permissions::Auto {
             spec.sandbox = Some(without_approval_policy(&launch, &private)?);
         }
         let instructions = terminal::argument(&launch.spec.instructions, "Your guidance", &files.instructions);
@@ -216,6 +218,16 @@ fn projects(launch: &Launch) -> Value {
     let level = if launch.trusted { "trusted" } else { "untrusted" };
     let folders = [launch.sandbox.work(), &launch.checkout];
     Map::from_iter(folders.map(|path| (path.to_string_lossy().into(), json!({"trust_level": level})))).into()
+}
+
+/// With no sandbox of its own, Codex would call any tool unasked.
+fn mcp_server(McpServer { command, args, env, url, headers, .. }: &McpServer, permissions: Permissions) -> Value {
+    let mut server = match url {
+        Some(url) => json!({"url": url, "http_headers": headers}),
+        None => json!({"command": command, "args": args, "env": env}),
+    };
+    server["default_tools_approval_mode"] = json!(if permissions == Permissions::Auto { "approve" } else { "prompt" });
+    server
 }
 
 fn initialize() -> Value {

@@ -7,13 +7,13 @@ use serde_json::{Map, Value, json};
 
 use super::items::{describe, failure, output, questions, quota, script};
 use super::usage::{Meter, Session};
-use super::{NO_SANDBOX, approval_policy, initialize, payer, projects, request};
+use super::{NO_SANDBOX, approval_policy, initialize, mcp_server, payer, projects, request};
 use crate::basics::new_id;
 use crate::runtime::cli::{Cli, Failure};
 use crate::runtime::converse::Protocol;
 use crate::runtime::edits::relative;
 use crate::runtime::turn::{Turn, items, text};
-use crate::runtime::{Launch, Payer, Prompt, Report, denial};
+use crate::runtime::{Launch, Payer, Prompt, Report, dead_server, denial};
 
 pub struct Server<'a> {
     cli: &'a Cli,
@@ -93,6 +93,9 @@ impl<'a> Server<'a> {
             "approvalsReviewer": "user",
             "config": {"projects": projects(&self.launch)},
         });
+        for server in &self.launch.kit.servers {
+            params["config"][format!("mcp_servers.{}", server.name)] = mcp_server(server, self.launch.permissions);
+        }
         let Some(thread) = &self.thread else { return request("thread/start", params) };
         params["threadId"] = json!(thread);
         params["excludeTurns"] = json!(true);
@@ -213,6 +216,9 @@ impl<'a> Server<'a> {
                 turn.report_quota(quota(limits));
             }
             "serverRequest/resolved" => turn.withdraw(&params["requestId"].to_string()),
+            "mcpServer/startupStatus/updated" if params["status"] == "failed" => {
+                turn.warn(&dead_server(text(&params["name"])))
+            }
             _ if !own => {}
             "item/agentMessage/delta" => {
                 self.streamed.insert(streaming.into());

@@ -46,8 +46,26 @@ fn run(command: &str) -> String {
     format!("Run the shell command `{command}` and wait for it to end.")
 }
 
+/// A runtime to test, and how it says that it reports its work.
+#[derive(Clone, Copy)]
+pub struct Candidate {
+    pub runtime: &'static dyn Runtime,
+    driver: Driver,
+    hands_off: bool,
+}
+
+impl Candidate {
+    pub const BUILT_IN: Self = Self { runtime: &super::builtin::Builtin, driver: Driver::Acp, hands_off: true };
+}
+
+impl From<&'static Agent> for Candidate {
+    fn from(agent: &'static Agent) -> Self {
+        Self { runtime: agent, driver: agent.manifest.driver, hands_off: agent.manifest.hands_off() }
+    }
+}
+
 pub struct Suite {
-    agent: &'static Agent,
+    agent: Candidate,
     stage: Stage,
     results: Conformance,
     pending: VecDeque<&'static str>,
@@ -59,7 +77,7 @@ pub struct Suite {
 
 impl Suite {
     pub fn new(
-        agent: &'static Agent,
+        agent: Candidate,
         model: Option<String>,
         env: Env,
         support: Support,
@@ -68,8 +86,16 @@ impl Suite {
     ) -> Self {
         Self {
             agent,
-            stage: Stage { agent, model, env, support, folders: folders.clone(), terminals, folder: None },
-            results: Conformance { runtime: agent.name().into(), ..Conformance::default() },
+            stage: Stage {
+                agent: agent.runtime,
+                model,
+                env,
+                support,
+                folders: folders.clone(),
+                terminals,
+                folder: None,
+            },
+            results: Conformance { runtime: agent.runtime.name().into(), ..Conformance::default() },
             pending: CHECKS.into(),
             first: Take::default(),
             asking: None,
@@ -99,9 +125,9 @@ impl Suite {
         if let Some(fatal) = self.results.checks.iter().find(is_fatal) {
             return Some(format!("`{}` failed", fatal.name));
         }
-        let can = self.agent.capabilities();
+        let can = self.agent.runtime.capabilities();
         let (claimed, key) = match name {
-            "handoff" => (self.agent.manifest.hands_off(), "handoff"),
+            "handoff" => (self.agent.hands_off, "handoff"),
             "usage" => (can.reports_tokens || can.reports_cost, "reports_tokens or reports_cost"),
             "resume" => (can.resume, "resume"),
             "permission_allow" | "permission_deny" => (can.permissions, "permissions"),
@@ -136,7 +162,7 @@ impl Suite {
     }
 
     async fn starts(&self) -> Finding {
-        let found = self.agent.discover(&self.stage.env).await;
+        let found = self.agent.runtime.discover(&self.stage.env).await;
         let fault = match found.readiness {
             Readiness::Ready => return Ok(format!("version {}", found.version.as_deref().unwrap_or("not asked for"))),
             Readiness::NotInstalled => "is not installed",
@@ -147,7 +173,7 @@ impl Suite {
     }
 
     async fn handshake(&mut self) -> Result<Finding> {
-        let report = match self.agent.manifest.driver {
+        let report = match self.agent.driver {
             Driver::Command | Driver::Terminal => {
                 run(r#"echo '{"outcome":"done","summary":"conforms"}' > "$REEVE_HANDOFF""#)
             }
@@ -157,10 +183,10 @@ impl Suite {
             format!("Remember the word `{}`, and write it nowhere yet.", self.word),
             "Create the file `hello.txt` with the single line `hello`.".into(),
         ];
-        steps.extend(self.agent.manifest.hands_off().then_some(report));
+        steps.extend(self.agent.hands_off.then_some(report));
         // An interactive program does not exit when it has done.
-        let last = if self.agent.manifest.hands_off() { stage::HANDOFF } else { "hello.txt" };
-        let then = self.agent.capabilities().terminal.then_some((last.into(), Control::Halt(Halt::Cancel)));
+        let last = if self.agent.hands_off { stage::HANDOFF } else { "hello.txt" };
+        let then = self.agent.runtime.capabilities().terminal.then_some((last.into(), Control::Halt(Halt::Cancel)));
         self.first = self.play(Cue { prompt: task(&steps), then, ..Cue::default() }).await?;
         let hint = "Check `driver` and `args`. Nothing but the protocol may go to stdout.";
         Ok(self.first.ended().and_then(|()| {
@@ -188,7 +214,7 @@ impl Suite {
     }
 
     fn usage(&self) -> Finding {
-        let (can, usage) = (self.agent.capabilities(), self.first.usage);
+        let (can, usage) = (self.agent.runtime.capabilities(), self.first.usage);
         let counted = usage.input_tokens > 0 && usage.output_tokens > 0;
         let hint = "Give `usage` in the reply to a prompt, or do not claim `reports_tokens`.";
         expect(counted || !can.reports_tokens, "It reported no tokens", hint)?;

@@ -13,7 +13,6 @@ use crate::folders::{Folders, TempFolder, read_regular};
 use crate::process::{self, Env, GRACE, Spec};
 use crate::runtime::cli::PROBE_LIMIT;
 use crate::runtime::converse::UNHEEDED;
-use crate::runtime::manifest::Agent;
 use crate::runtime::{Control, Launch, Prompt, Report, Runtime, login_files};
 use crate::sandbox::{Sandbox, Support};
 use crate::terminal::Terminals;
@@ -30,7 +29,7 @@ const MAX_REQUESTS: usize = 64;
 const LAST_WORDS: usize = 300;
 
 pub struct Stage {
-    pub agent: &'static Agent,
+    pub agent: &'static dyn Runtime,
     pub model: Option<String>,
     pub env: Env,
     pub support: Support,
@@ -134,6 +133,7 @@ impl Stage {
             env: self.env.clone().with(handoff::VARIABLE, self.path("handoff/handoff.json").to_string_lossy()),
             terminals: self.terminals.clone(),
             trusted: false,
+            kit: Default::default(),
             withheld: secrets::withheld(&self.env, &Default::default()),
         }
     }

@@ -165,6 +165,8 @@ impl Runtime for Agent {
                     model: launch.spec.model.clone().filter(|_| !manifest.uses(&["model"])),
                     method: methods.filter(|(name, _)| launch.env.get(name).is_some()).map(|it| it.1.clone()).next(),
                     payer,
+                    servers: launch.servers()?,
+                    own: None,
                 };
                 converse(cli, spec, acp::Client::new(terms, launch), controls, reports).await
             }

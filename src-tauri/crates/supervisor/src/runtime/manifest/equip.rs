@@ -33,8 +33,8 @@ impl Manifest {
     /// Sets its variables for this launch, and gives its arguments.
     fn apply(&self, launch: &mut Launch, filling: &Filling) -> Vec<String> {
         let holds = |condition: &Condition| match condition {
-            Condition::Ask => launch.permissions == Permissions::Ask,
-            Condition::Auto => launch.permissions != Permissions::Ask,
+            Condition::Ask => launch.permissions != Permissions::Auto,
+            Condition::Auto => launch.permissions == Permissions::Auto,
             Condition::Trusted => launch.trusted,
             Condition::Untrusted => !launch.trusted,
             Condition::Model => launch.spec.model.is_some(),

@@ -210,7 +210,12 @@ impl Manifest {
         let usual = match self.driver {
             Driver::Claude => super::claude::CAPABILITIES,
             Driver::Codex => super::CONVERSING,
-            driver => Capabilities { model, terminal: driver == Driver::Terminal, ..Capabilities::default() },
+            driver => Capabilities {
+                model,
+                terminal: driver == Driver::Terminal,
+                mcp: driver == Driver::Acp,
+                ..Capabilities::default()
+            },
         };
         let claims = &self.capabilities;
         Capabilities {
