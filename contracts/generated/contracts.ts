@@ -73,6 +73,23 @@ export type AddCase = { workspace: WorkspaceId, operation?: OperationId | null, 
 export type AddMcpServers = { text: string, replace?: boolean | null, };
 
 /**
+ * Checks a GGUF file and serves it from where it is.
+ */
+export type AddModel = { 
+/**
+ * Absolute.
+ */
+path: string, 
+/**
+ * Made from the file's name unless given.
+ */
+name?: string | null, 
+/**
+ * Tokens. What the model was trained for, up to 32,768, unless given.
+ */
+context?: number | null, };
+
+/**
  * Saves a manifest in the data folder. `file` is its name in errors.
  */
 export type AddRuntime = { file: string, text: string, replace?: boolean | null, };
@@ -223,6 +240,11 @@ instance: Budget,
  * Where the run sets none.
  */
 run: Budget, day: Budget, };
+
+/**
+ * Stops a download, and keeps what has arrived.
+ */
+export type CancelPull = { name: string, };
 
 /**
  * Ends one of this connection's streams, by its request's id. Any connection may.
@@ -660,6 +682,8 @@ export type DoubtPart = { source: DoubtSource, weight: number, detail: string, }
 
 export type DoubtSource = "missing_result" | "unsupported_claim" | "contradiction" | "unmatched_policy" | "stale_source" | "flaky_tool";
 
+export type DownloadState = "downloading" | "verifying" | "done" | "cancelled" | "failed";
+
 export type DraftStatus = "writing" | "ready" | "invalid" | "failed";
 
 /**
@@ -1004,6 +1028,11 @@ task: string | null, };
  * The draft now and after each attempt. Ends when it is no longer `writing`.
  */
 export type FollowDraft = { draft: OperationId, };
+
+/**
+ * The list at once, and again whenever it changes or a download advances: at most ten times a second.
+ */
+export type FollowModels = Record<symbol, never>;
 
 export type FollowState = Record<symbol, never>;
 
@@ -1427,6 +1456,8 @@ export type ListJournal = { after?: number | null, operation?: OperationId | nul
 
 export type ListMcpServers = Record<symbol, never>;
 
+export type ListModels = Record<symbol, never>;
+
 /**
  * Newest first.
  */
@@ -1482,6 +1513,36 @@ export type ListTerminals = Record<symbol, never>;
 export type ListWebhooks = Record<symbol, never>;
 
 export type ListWorkspaces = Record<symbol, never>;
+
+export type LocalModel = { name: string, kind: ModelKind, 
+/**
+ * The GGUF file, or the folder of an embedding model or a reranker.
+ */
+path: string, 
+/**
+ * `OWNER/REPOSITORY[/FILE]` on the hub. None for a file of the user's.
+ */
+source: string | null, bytes: number, 
+/**
+ * Such as `qwen3`.
+ */
+architecture: string, 
+/**
+ * Such as `Q4_K_M`.
+ */
+quantization: string, 
+/**
+ * How many tokens it is served with: the prompt and the reply together.
+ */
+context: number, 
+/**
+ * Reeve downloaded it, so removing it deletes the files. Otherwise they stay.
+ */
+downloaded: boolean, 
+/**
+ * Its files have been moved or deleted.
+ */
+missing: boolean, };
 
 export type Look = { checkpoint: Oid, at: number, };
 
@@ -1547,15 +1608,65 @@ export type MessageId = string;
  */
 export type Missed = "run_once" | "skip";
 
+export type ModelKind = "chat" | "embeddings" | "reranker";
+
+export type ModelList = { models: Array<LocalModel>, offered: Array<OfferedModel>, pulls: Array<ModelPull>, 
+/**
+ * This machine's.
+ */
+memory_bytes: number, 
+/**
+ * The Hugging Face cache that downloads go to.
+ */
+cache: string, 
+/**
+ * Of the model server, while it runs.
+ */
+server_pid: number | null, };
+
+/**
+ * The latest download under a name, since the supervisor started. Pulling again continues where it stopped.
+ */
+export type ModelPull = { name: string, 
+/**
+ * What `model.pull` was given.
+ */
+source: string, state: DownloadState, done_bytes: number, 
+/**
+ * 0 until it is known.
+ */
+total_bytes: number, error: ApiError | null, };
+
 /**
  * What the journal says of local models.
  */
-export type ModelsEvent = { "kind": "changed" };
+export type ModelsEvent = { "kind": "added", name: string, source: string | null, } | { "kind": "removed", name: string, };
 
 /**
  * What a webhook is told of.
  */
 export type Occasion = "needs_you" | "landed" | "failed";
+
+/**
+ * A model that `model.pull` knows by name.
+ */
+export type OfferedModel = { name: string, kind: ModelKind, 
+/**
+ * One sentence on what it is.
+ */
+summary: string, source: string, 
+/**
+ * About this much is downloaded.
+ */
+bytes: number, 
+/**
+ * About this much memory is needed to run it with a full context.
+ */
+memory_bytes: number, 
+/**
+ * The one chat model that suits this machine's memory best.
+ */
+recommended: boolean, installed: boolean, };
 
 /**
  * A git object id, of whatever length the repository uses.
@@ -2009,6 +2120,20 @@ providers: Array<Provider>, routing: Routing, presets: Array<ProviderPreset>,
 file: string, };
 
 /**
+ * Starts a download, or joins the one under way. It goes on when the client leaves.
+ */
+export type PullModel = { 
+/**
+ * An offered model's name, `OWNER/REPOSITORY[:QUANTIZATION]` or `OWNER/REPOSITORY/FILE.gguf`.
+ * The recommended model unless given.
+ */
+source?: string | null, 
+/**
+ * Made from the source unless given.
+ */
+name?: string | null, };
+
+/**
  * The `[pull_request]` table of a workspace's settings.
  */
 export type PullPolicy = { remote: string, draft: boolean, 
@@ -2176,6 +2301,11 @@ export type RemoveFactory = { name: string, };
  * Refused while a profile names it.
  */
 export type RemoveMcpServer = { name: string, };
+
+/**
+ * Also takes the name of a download that has stopped, and deletes what had arrived.
+ */
+export type RemoveModel = { name: string, };
 
 export type RemoveProfile = { name: string, };
 
@@ -3317,6 +3447,11 @@ export interface Commands {
   "skill.save": { params: SaveSkill; reply: SkillFile };
   "skill.remove": { params: RemoveSkill; reply: null };
   "operation.revoke": { params: RevokeGrants; reply: Operation };
+  "model.list": { params: ListModels; reply: ModelList };
+  "model.pull": { params: PullModel; reply: ModelPull };
+  "model.cancel": { params: CancelPull; reply: ModelPull };
+  "model.add": { params: AddModel; reply: LocalModel };
+  "model.remove": { params: RemoveModel; reply: null };
 }
 
 export interface Streams {
@@ -3327,4 +3462,5 @@ export interface Streams {
   "gate.judge": { params: JudgeBranch; item: Judging };
   "transcript.follow": { params: FollowTranscript; item: TranscriptPage };
   "terminal.attach": { params: AttachTerminal; item: TerminalOutput };
+  "model.follow": { params: FollowModels; item: ModelList };
 }

@@ -113,7 +113,7 @@ impl Supervisor {
             drafts: Drafts::default(),
             equipment: Default::default(),
             memory: Default::default(),
-            models: Default::default(),
+            models: crate::models::Models::open(&folders),
             upstream: Default::default(),
             measuring: Semaphore::new(1),
             git: Arc::default(),

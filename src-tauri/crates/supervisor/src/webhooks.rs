@@ -119,22 +119,22 @@ pub(crate) async fn send(supervisor: &Supervisor, name: &str, body: &Value) -> A
     }
 }
 
-pub fn client() -> reqwest::Result<Client> {
+/// The beginning of every HTTP client.
+pub fn http() -> reqwest::ClientBuilder {
     // It fails only if a provider is installed already.
     #[expect(
         deprecated,
         reason = "ring has no post-quantum key exchange, and the provider that has needs a far longer build"
     )]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Client::builder()
-        .user_agent(format!("reeve/{}", crate::VERSION))
-        .redirect(redirect::Policy::none())
-        .connect_timeout(CONNECT_TIMEOUT)
-        .timeout(TIMEOUT)
-        .build()
+    Client::builder().user_agent(format!("reeve/{}", crate::VERSION))
 }
 
-fn cause(error: reqwest::Error) -> String {
+pub fn client() -> reqwest::Result<Client> {
+    http().redirect(redirect::Policy::none()).connect_timeout(CONNECT_TIMEOUT).timeout(TIMEOUT).build()
+}
+
+pub fn cause(error: reqwest::Error) -> String {
     let error = error.without_url();
     let chain = std::iter::successors(Some(&error as &dyn std::error::Error), |error| error.source());
     chain.last().map(ToString::to_string).unwrap_or_default()
