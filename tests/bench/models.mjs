@@ -39,7 +39,9 @@ export async function models(world, { report, quick, only }) {
     }
     for (const [what, atLeast] of Object.entries({ generation: 1, prompt: 0.6 })) {
       const [ours, theirs] = samples.map((taken) => median(taken.map((it) => it[what])));
-      report(`${title}, ${what}: ${ours.toFixed(0)} and ${theirs.toFixed(0)} tokens/s`, ours / theirs, "×", { atLeast });
+      report(`${title}, ${what}: ${ours.toFixed(0)} and ${theirs.toFixed(0)} tokens/s`, ours / theirs, "×", {
+        atLeast,
+      });
     }
     if (name === "smollm2-q8_0") await secondTurn(servers[0], report);
     for (const server of servers) await server.stop();
@@ -53,7 +55,9 @@ async function secondTurn(server, report) {
   const second = await timed(() => server.chat([...opening, first.message, user("Why?")], { max_tokens: 16 }));
   const fresh = second.usage.prompt_tokens - first.usage.total_tokens;
   // The first reply's last token was chosen but never read.
-  report(`A second turn after ${first.usage.total_tokens} tokens: read again`, uncached(second) - fresh, "tokens", { atMost: 1 });
+  report(`A second turn after ${first.usage.total_tokens} tokens: read again`, uncached(second) - fresh, "tokens", {
+    atMost: 1,
+  });
   report("Its time, as a share of the first's", second.seconds / first.seconds, "×");
 }
 
@@ -61,7 +65,8 @@ export async function encoders(world, { report, quick }) {
   world.env.HF_HOME = CACHE;
   await world.reeve(["model", "list"]);
   const server = await reeveServer(world, [gguf("smollm2-q8_0")]);
-  const passages = (sample) => Array.from({ length: 50 }, (_, index) => words(index % 20, 20 + (index + sample) % 15));
+  const passages = (sample) =>
+    Array.from({ length: 50 }, (_, index) => words(index % 20, 20 + ((index + sample) % 15)));
   const query = "Which process owns the database?";
   const embedQuery = () => server.post("/v1/embeddings", { input: query });
   const work = {
