@@ -351,9 +351,17 @@ export type Check = { name: string, run: string, timeout_ms: number, access: Acc
 /**
  * Its JUnit report: a path or a shell pattern.
  */
-junit: string | null, };
+junit: string | null, 
+/**
+ * It is skipped unless the change touches one of these; `!` leaves paths out. Empty for any change.
+ */
+paths: Array<string>, when: CheckWhen, 
+/**
+ * Checks with the same lock never overlap.
+ */
+lock: string | null, };
 
-export type CheckKind = "setup" | "hook" | "check";
+export type CheckKind = "setup" | "hook" | "check" | "teardown";
 
 /**
  * A command that the supervisor ran, or will run, in the gate's checkout.
@@ -374,7 +382,15 @@ hint: string | null,
 /**
  * Null without a report.
  */
-tests: TestSummary | null, };
+tests: TestSummary | null, started_at: number | null, 
+/**
+ * How long it usually takes here. Null until it has passed once.
+ */
+expected_ms: number | null, 
+/**
+ * A phrase: why it is skipped, or what it waits for while it is pending.
+ */
+note: string | null, };
 
 /**
  * Tries a manifest on a throwaway repository, with real model calls. Each item has all the results so far.
@@ -385,7 +401,9 @@ export type CheckRuntime = {
  */
 file: string, text?: string | null, model?: string | null, };
 
-export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run" | "flaky";
+export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run" | "flaky" | "skipped" | "deferred";
+
+export type CheckWhen = "always" | "land";
 
 export type Checkpoint = { 
 /**
@@ -1865,7 +1883,11 @@ model: string | null,
 /**
  * Its `$REEVE_SLOT`, which no other run holds meanwhile.
  */
-slot: number | null, };
+slot: number | null, 
+/**
+ * Those of its slot.
+ */
+ports: Ports | null, };
 
 /**
  * In a request, a unique prefix will do.
@@ -1910,9 +1932,19 @@ budget: Budget,
 /**
  * For `setup` and `preview`.
  */
-setup_access: Access, evidence: EvidencePolicy, land: LandMode, pull_request: PullPolicy, };
+setup_access: Access, evidence: EvidencePolicy, land: LandMode, pull_request: PullPolicy, 
+/**
+ * Variables for all that runs in a slot. A value may name others, such as `$REEVE_SLOT`.
+ */
+env: { [key in string]: string }, 
+/**
+ * Shell commands that undo what `setup` made outside the checkout, before its slot goes to another.
+ */
+teardown: Array<string>, };
 
 export type Pool = "all" | "workspace" | "runtime" | "team";
+
+export type Ports = { first: number, last: number, };
 
 /**
  * Checks an expression and says when it would fire. The machine's time zone unless given.
@@ -2729,7 +2761,11 @@ min_free_memory_bytes: number,
 /**
  * An agent that shows no sign of work for this long is flagged.
  */
-silent_after_ms: number, };
+silent_after_ms: number, 
+/**
+ * Checks that run at once, in all workspaces.
+ */
+max_checks: number, };
 
 /**
  * What a budget is counted over.

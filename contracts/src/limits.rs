@@ -39,6 +39,9 @@ wire! {
         pub min_free_memory_bytes: u64,
         /// An agent that shows no sign of work for this long is flagged.
         pub silent_after_ms: u64,
+        /// Checks that run at once, in all workspaces.
+        #[serde(default = "max_checks")]
+        pub max_checks: u32,
     }
 
     #[derive(Copy)]
@@ -81,6 +84,10 @@ impl Default for Budgets {
     }
 }
 
+fn max_checks() -> u32 {
+    8
+}
+
 impl Default for Scheduling {
     fn default() -> Self {
         Self {
@@ -89,6 +96,7 @@ impl Default for Scheduling {
             max_per_runtime: BTreeMap::new(),
             min_free_memory_bytes: 512 << 20,
             silent_after_ms: 5 * MINUTE,
+            max_checks: max_checks(),
         }
     }
 }

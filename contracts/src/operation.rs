@@ -231,6 +231,9 @@ pub competing: bool,
         /// Its `$REEVE_SLOT`, which no other run holds meanwhile.
         #[serde(default)]
         pub slot: Option<u32>,
+        /// Those of its slot.
+        #[serde(default)]
+        pub ports: Option<Ports>,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -241,6 +244,12 @@ pub competing: bool,
         Memory,
         /// The provider has refused its account until then.
         Account { until: Millis },
+    }
+
+    #[derive(Copy)]
+    pub struct Ports {
+        pub first: u16,
+        pub last: u16,
     }
 
     /// One of the runs that a best-of-N run chooses from.

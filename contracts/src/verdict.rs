@@ -3,11 +3,11 @@ use crate::{ArtifactId, Batch, Claim, Criterion, CrossChecks, Doubt, EvidenceSte
 words! {
     /// The strictest first.
     #[derive(Default)]
- pub enum Decision { #[default] Reject, NeedsMoreInfo, SandboxOnly, NeedsApproval, Commit }
+    pub enum Decision { #[default] Reject, NeedsMoreInfo, SandboxOnly, NeedsApproval, Commit }
 
     #[derive(Default)]
-pub enum Risk {
-#[default]
+    pub enum Risk {
+        #[default]
         #[serde(rename = "L0")]
         L0,
         #[serde(rename = "L1")]
@@ -21,12 +21,12 @@ pub enum Risk {
     }
 
     #[derive(Default)]
-pub enum CheckKind { Setup, Hook, #[default] Check }
+    pub enum CheckKind { Setup, Hook, #[default] Check, Teardown }
 
     #[derive(Default)]
-pub enum CheckStatus {
-#[default]
-Pending,
+    pub enum CheckStatus {
+        #[default]
+        Pending,
         Running,
         Passed,
         Failed,
@@ -35,15 +35,31 @@ Pending,
         TimedOut,
         /// It could not start, or something before it failed.
         NotRun,
-/// It failed, and passed on another try; or only quarantined tests failed.
-Flaky,
+        /// It failed, and passed on another try; or only quarantined tests failed.
+        Flaky,
+        /// The change touches none of its `paths`; or, of set-up, nothing needs it.
+        Skipped,
+        /// It runs when the change is to land.
+        Deferred,
+    }
 }
+
+impl CheckStatus {
+    /// Whether the policy asks no result of it, for this change or for now.
+    pub fn is_passed_over(self) -> bool {
+        matches!(self, Self::Skipped | Self::Deferred)
+    }
+
+    /// Whether it leaves nothing to look into.
+    pub fn is_clear(self) -> bool {
+        self == Self::Passed || self.is_passed_over()
+    }
 }
 
 wire! {
     /// The gate's decision on one tree.
     #[derive(Default)]
-pub struct Verdict {
+    pub struct Verdict {
         pub decision: Decision,
         pub risk: Risk,
         /// The tree that was checked, and the only one that can land.
@@ -61,27 +77,27 @@ pub struct Verdict {
         pub findings: Vec<Finding>,
         pub checks: Vec<CheckRun>,
         pub at: Millis,
-#[serde(default)]
-pub doubt: Doubt,
-/// What the evidence loop did, in order.
-#[serde(default)]
-pub steps: Vec<EvidenceStep>,
-#[serde(default)]
-pub claims: Vec<Claim>,
-#[serde(default)]
-pub criteria: Vec<Criterion>,
-#[serde(default)]
-pub cross: CrossChecks,
-/// What it could not look at, or let pass.
-#[serde(default)]
-pub notes: Vec<String>,
-/// The policy lets nobody override a rejection.
-#[serde(default)]
-pub is_final: bool,
-/// The checks ran on the tree of this batch, which holds `tree` and the changes after it.
-#[serde(default)]
-pub batch: Option<Batch>,
-}
+        #[serde(default)]
+        pub doubt: Doubt,
+        /// What the evidence loop did, in order.
+        #[serde(default)]
+        pub steps: Vec<EvidenceStep>,
+        #[serde(default)]
+        pub claims: Vec<Claim>,
+        #[serde(default)]
+        pub criteria: Vec<Criterion>,
+        #[serde(default)]
+        pub cross: CrossChecks,
+        /// What it could not look at, or let pass.
+        #[serde(default)]
+        pub notes: Vec<String>,
+        /// The policy lets nobody override a rejection.
+        #[serde(default)]
+        pub is_final: bool,
+        /// The checks ran on the tree of this batch, which holds `tree` and the changes after it.
+        #[serde(default)]
+        pub batch: Option<Batch>,
+    }
 
     pub struct Reason {
         /// The same objection has the same key in every verdict, such as `check_failed:test`.
@@ -93,28 +109,28 @@ pub batch: Option<Batch>,
     }
 
     #[derive(Default)]
-pub struct Finding {
+    pub struct Finding {
         pub rule: String,
         pub path: Option<String>,
         pub line: Option<u32>,
-/// Which file `line` counts in: `old` for code that has gone. Null without a line.
-#[serde(default)]
-pub side: Option<Side>,
-pub message: String,
-/// The code in question, on one line.
-#[serde(default)]
-pub evidence: Option<String>,
-/// What it makes the risk at least.
-#[serde(default)]
-pub risk: Option<Risk>,
-/// It rejects the change.
-#[serde(default)]
-pub rejects: bool,
+        /// Which file `line` counts in: `old` for code that has gone. Null without a line.
+        #[serde(default)]
+        pub side: Option<Side>,
+        pub message: String,
+        /// The code in question, on one line.
+        #[serde(default)]
+        pub evidence: Option<String>,
+        /// What it makes the risk at least.
+        #[serde(default)]
+        pub risk: Option<Risk>,
+        /// It rejects the change.
+        #[serde(default)]
+        pub rejects: bool,
     }
 
     /// A command that the supervisor ran, or will run, in the gate's checkout.
     #[derive(Default)]
-pub struct CheckRun {
+    pub struct CheckRun {
         pub name: String,
         pub kind: CheckKind,
         pub run: String,
@@ -128,8 +144,16 @@ pub struct CheckRun {
         /// What to grant, if it looks as if the sandbox made it fail.
         #[serde(default)]
         pub hint: Option<String>,
-/// Null without a report.
-#[serde(default)]
-pub tests: Option<TestSummary>,
+        /// Null without a report.
+        #[serde(default)]
+        pub tests: Option<TestSummary>,
+        #[serde(default)]
+        pub started_at: Option<Millis>,
+        /// How long it usually takes here. Null until it has passed once.
+        #[serde(default)]
+        pub expected_ms: Option<u64>,
+        /// A phrase: why it is skipped, or what it waits for while it is pending.
+        #[serde(default)]
+        pub note: Option<String>,
     }
 }

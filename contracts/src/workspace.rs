@@ -1,3 +1,5 @@
+use std::collections::BTreeMap;
+
 use crate::{Access, ApiError, Budget, CheckRun, LandMode, Millis, PullPolicy, Risk, WorkspaceId};
 
 wire! {
@@ -62,20 +64,35 @@ wire! {
         pub land: LandMode,
         #[serde(default)]
         pub pull_request: PullPolicy,
+        /// Variables for all that runs in a slot. A value may name others, such as `$REEVE_SLOT`.
+        #[serde(default)]
+        pub env: BTreeMap<String, String>,
+        /// Shell commands that undo what `setup` made outside the checkout, before its slot goes to another.
+        #[serde(default)]
+        pub teardown: Vec<String>,
     }
 
+    #[derive(Default)]
     pub struct Check {
         pub name: String,
         pub run: String,
         pub timeout_ms: u64,
         #[serde(default)]
         pub access: Access,
-/// Its JUnit report: a path or a shell pattern.
-#[serde(default)]
-pub junit: Option<String>,
-}
+        /// Its JUnit report: a path or a shell pattern.
+        #[serde(default)]
+        pub junit: Option<String>,
+        /// It is skipped unless the change touches one of these; `!` leaves paths out. Empty for any change.
+        #[serde(default)]
+        pub paths: Vec<String>,
+        #[serde(default)]
+        pub when: CheckWhen,
+        /// Checks with the same lock never overlap.
+        #[serde(default)]
+        pub lock: Option<String>,
+    }
 
-pub struct EvidencePolicy {
+    pub struct EvidencePolicy {
         /// Tests, or whole checks, that are known to be flaky.
         pub quarantine: Vec<String>,
         /// Paths, and values, that look like credentials and are none.
@@ -105,6 +122,14 @@ pub struct EvidencePolicy {
 
 words! {
     pub enum Verify { Auto, Manual }
+
+    #[derive(Default)]
+    pub enum CheckWhen {
+        #[default]
+        Always,
+        /// Only once the change is to land, or to be pushed.
+        Land,
+    }
 }
 
 impl Default for EvidencePolicy {
@@ -140,6 +165,8 @@ impl Default for Policy {
             evidence: EvidencePolicy::default(),
             land: LandMode::Local,
             pull_request: PullPolicy::default(),
+            env: BTreeMap::new(),
+            teardown: Vec::new(),
         }
     }
 }

@@ -1,3 +1,13 @@
 //! Monorepos, long suites and shared services.
 
+mod payers;
+mod slots;
 mod stand_in;
+mod suites;
+
+use crate::harness::*;
+
+/// Each of a verdict's commands, as its name and its status.
+fn statuses(run: &Value) -> Vec<String> {
+    items(&run["verdict"]["checks"]).iter().map(|it| format!("{} {}", text(&it["name"]), text(&it["status"]))).collect()
+}

@@ -16,8 +16,8 @@ use crate::view::{self, transcript::Printer};
 pub struct Progress {
     silent: bool,
     spinner: Option<ProgressBar>,
-    /// The checks that had ended when they were last looked at.
-    reported: HashSet<(String, String)>,
+    /// The checks that had a line when they were last looked at, each with its status unless it had ended.
+    reported: HashSet<(String, String, Option<CheckStatus>)>,
 }
 
 impl Progress {
@@ -48,10 +48,24 @@ impl Progress {
         }
     }
 
-    /// The lines for the checks that have ended since the last call.
+    pub fn is_shown(&self) -> bool {
+        self.spinner.as_ref().is_some_and(|spinner| !spinner.is_hidden())
+    }
+
+    /// The lines for the checks that have ended since the last call; with no spinner, also for those that have
+    /// begun to wait, or begun and will take a while.
     pub fn ended(&mut self, checks: &[CheckRun]) -> Vec<String> {
-        let ended = checks.iter().filter(|check| !matches!(check.status, CheckStatus::Pending | CheckStatus::Running));
-        let key = |check: &CheckRun| (check.name.clone(), check.run.clone());
+        let has_spinner = self.is_shown();
+        let ended = checks.iter().filter(|check| match check.status {
+            CheckStatus::Pending => !has_spinner && check.note.is_some(),
+            CheckStatus::Running => !has_spinner && view::verdict::estimate(check).is_some(),
+            _ => true,
+        });
+        let stage = |check: &CheckRun| match check.status {
+            CheckStatus::Pending | CheckStatus::Running | CheckStatus::Deferred => Some(check.status),
+            _ => None,
+        };
+        let key = |check: &CheckRun| (check.name.clone(), check.run.clone(), stage(check));
         let fresh = ended.clone().filter(|check| !self.reported.contains(&key(check)));
         let lines = fresh.map(|check| format!("  {}", view::check(check))).collect();
         self.reported = ended.map(key).collect();

@@ -15,6 +15,7 @@ pub mod replay;
 pub mod report;
 pub mod risk;
 pub mod schedule;
+pub mod slot;
 mod steps;
 pub mod timetable;
 

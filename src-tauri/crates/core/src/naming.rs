@@ -32,6 +32,34 @@ pub fn commit_message(objective: &str) -> String {
     }
 }
 
+/// The message as Conventional Commits has it, with a type guessed from its first word and its body wrapped.
+pub fn conventional(message: &str) -> String {
+    let (subject, body) = message.split_once('\n').unwrap_or((message, ""));
+    let (first, rest) = subject.split_once(' ').unwrap_or((subject, ""));
+    let first = first.to_lowercase();
+    let kind = match first.as_str() {
+        "fix" | "repair" | "correct" | "mend" => "fix",
+        "document" | "describe" | "explain" => "docs",
+        "refactor" | "rename" | "simplify" | "extract" => "refactor",
+        "test" => "test",
+        _ => "feat",
+    };
+    let mut text = format!("{kind}: {first} {rest}").trim_end_matches(['.', ' ']).to_owned();
+    for line in body.lines() {
+        let mut width = 0;
+        text.push('\n');
+        for word in line.split_inclusive(' ') {
+            if width > 0 && width + word.chars().count() > TITLE_CHARS {
+                text = format!("{}\n", text.trim_end());
+                width = 0;
+            }
+            width += word.chars().count();
+            text += word;
+        }
+    }
+    text
+}
+
 /// The last part of a branch name: words of the title, then the operation's id.
 pub fn slug(title: &str, id: &str) -> String {
     let mut slug = String::new();

@@ -146,7 +146,7 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             operation.approvals.clear();
         }
         Event::Restored => operation.archived = None,
-        Event::SlotChanged { slot } => operation.slot = *slot,
+        Event::SlotChanged { slot } => (operation.slot, operation.ports) = (*slot, slot.map(crate::slot::ports)),
         Event::PermissionsChanged { permissions } => operation.permissions = *permissions,
         Event::GrantsRevoked { grants } => operation.grants.retain(|grant| !grants.contains(grant)),
         Event::HandoffResolved { handoff } if operation.handoffs.iter().any(|known| known.id == handoff.id) => {

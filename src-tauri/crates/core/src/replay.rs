@@ -160,6 +160,7 @@ pub fn confined(mut new: Policy, old: &Policy) -> Policy {
             Access { offline: old.setup_access.offline || new.setup_access.offline, ..Access::default() };
     }
     new.copy.retain(|path| old.copy.contains(path));
+    new.env.retain(|name, value| old.env.get(name) == Some(value));
     new
 }
 

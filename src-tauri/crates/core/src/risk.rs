@@ -63,7 +63,7 @@ const BY_PATH: &[(Class, &str)] = &[
     (class(Risk::L3, "migration", "a migration"), "migrations **/db/migrate"),
     (
         class(Risk::L2, "dependencies", "dependencies"),
-        "package.json package-lock.json pnpm-lock.yaml yarn.lock bun.lock* Cargo.toml Cargo.lock go.mod go.sum \
+        "package.json package-lock.json npm-shrinkwrap.json pnpm-lock.yaml yarn.lock bun.lock* Cargo.toml Cargo.lock go.mod go.sum \
          pyproject.toml requirements*.txt poetry.lock uv.lock Pipfile* Gemfile* pom.xml build.gradle* composer.* .gitmodules",
     ),
 ];

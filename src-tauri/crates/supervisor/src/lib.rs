@@ -34,6 +34,7 @@ mod runtime;
 mod sandbox;
 mod scheduler;
 mod secrets;
+mod slots;
 mod spares;
 mod store;
 mod supervisor;

@@ -62,6 +62,7 @@ pub struct Supervisor {
     /// By improvement, and by what several of them share.
     pub improving: Queues,
     pub gate: Memory,
+    pub slots: crate::slots::Slots,
     pub waiting: Waiting,
     /// Operations that the merge queue has left to land by themselves.
     pub landing_alone: Mutex<HashSet<OperationId>>,
@@ -108,6 +109,7 @@ impl Supervisor {
             requests: Queues::default(),
             improving: Queues::default(),
             gate: Memory::default(),
+            slots: Default::default(),
             waiting: Waiting::default(),
             landing_alone: Mutex::default(),
             drafts: Drafts::default(),

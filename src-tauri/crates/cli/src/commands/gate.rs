@@ -1,13 +1,12 @@
 //! Judges a branch or a patch that no agent made.
 
 use reeve_contracts::commands::JudgeBranch;
-use reeve_contracts::{ApiError, CheckStatus, ErrorCode, Result, Verdict};
+use reeve_contracts::{ApiError, ErrorCode, Result, Verdict};
 
 use crate::args::Gate;
 use crate::exit::Exit;
 use crate::progress::Progress;
 use crate::session::{Session, ended_early};
-use crate::view::text::line;
 use crate::view::{self, sarif};
 use crate::{input, output};
 
@@ -62,8 +61,7 @@ async fn judge_branch(session: &Session, arguments: Gate) -> Result<Verdict> {
             progress.iter_mut().for_each(|progress| progress.clear());
             return Ok(verdict);
         }
-        let running = item.checks.iter().find(|check| check.status == CheckStatus::Running);
-        let doing = running.map_or("Following up".into(), |check| format!("Checking {}", line(&check.name)));
+        let doing = view::verdict::under_way(&item.checks).unwrap_or("Following up".into());
         progress.iter_mut().for_each(|progress| progress.now(doing.clone()));
     }
     Err(ended_early())

@@ -70,6 +70,7 @@ pub async fn init(session: &Session, Init { shared, file, force }: Init) -> Resu
             "There are no checks, so every change will need your approval. Add a [[check]] to that file.",
         ),
         (failed(CheckKind::Check), "A check fails already. Until it passes, changes will need your approval."),
+        (failed(CheckKind::Teardown), "The teardown fails, so what the set-up makes would be left behind."),
         (shared, "Commit it: Reeve reads it from the branch that a run lands on."),
         (shared && has_private, "You also have private settings here, and they win."),
     ];

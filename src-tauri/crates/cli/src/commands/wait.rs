@@ -111,6 +111,8 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
         progress.now(view::operation::doing(&operation, activity.as_ref()));
         tokio::select! {
             changed = live.changed() => changed?,
+            // The estimate counts down.
+            () = tokio::time::sleep(std::time::Duration::from_secs(1)), if progress.is_shown() => {}
             page = transcript.next() => progress.lines(&transcript.printer.push(page?.entries)),
         }
     }

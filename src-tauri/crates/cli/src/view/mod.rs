@@ -79,7 +79,7 @@ pub fn decision(decision: Decision) -> String {
 
 pub fn check(check: &CheckRun) -> String {
     let (mark, outcome) = match check.status {
-        CheckStatus::Pending => (dim("·"), "waiting".into()),
+        CheckStatus::Pending => (dim("·"), check.note.as_deref().map_or("waiting".into(), line)),
         CheckStatus::Running => (cyan("●"), "running".into()),
         CheckStatus::Passed => (green("✓"), "passed".into()),
         CheckStatus::Failed => {
@@ -89,11 +89,14 @@ pub fn check(check: &CheckRun) -> String {
         CheckStatus::Flaky => (yellow("~"), "flaky".into()),
         CheckStatus::TimedOut => (red("✗"), "timed out".into()),
         CheckStatus::NotRun => (dim("-"), "not run".into()),
+        CheckStatus::Skipped => (dim("-"), format!("skipped: {}", line(check.note.as_deref().unwrap_or_default()))),
+        CheckStatus::Deferred => (dim("·"), "runs at landing".into()),
     };
     let kind = if check.kind == CheckKind::Check { String::new() } else { format!("{} ", check.kind) };
     let tests = check.tests.as_ref().map(|it| format!(", {} of {} tests pass", it.passed, it.passed + it.failed));
     let outcome = outcome + &tests.unwrap_or_default();
-    let time = check.duration_ms.map(|ms| format!(", {:.1}s", ms as f64 / 1000.0)).unwrap_or_default();
+    let time = check.duration_ms.map(|ms| format!(", {:.1}s", ms as f64 / 1000.0));
+    let time = time.or_else(|| verdict::estimate(check)).unwrap_or_default();
     format!("{mark} {kind}{}  {}", line(&check.name), dim(format!("{outcome}{time}")))
 }
 

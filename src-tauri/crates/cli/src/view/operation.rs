@@ -1,4 +1,4 @@
-use reeve_contracts::{Activity, Archive, CheckStatus, Chore, Decision, Operation, Pool, Status, Subject, Usage, Wait};
+use reeve_contracts::{Activity, Archive, Chore, Decision, Operation, Pool, Status, Subject, Usage, Wait};
 
 use super::text::{block, bold, count, dim, fields, green, line, red, yellow};
 use super::{age, approval, budget, check, decision, flow, hint, next, sections, short, size, stat, status, time_to};
@@ -28,6 +28,7 @@ pub fn full(operation: &Operation) -> String {
     let instance = operation.instances.last();
     let about = instance.iter().flat_map(|it| [&it.runtime_version, &it.account]).flatten();
     let agent: Vec<_> = [operation.command.as_ref().unwrap_or(&operation.profile)].into_iter().chain(about).collect();
+    let slot = operation.slot.zip(operation.ports).map(|(slot, it)| format!("{slot}, ports {}-{}", it.first, it.last));
     describe(
         operation,
         &[
@@ -36,6 +37,7 @@ pub fn full(operation: &Operation) -> String {
             ("started", format!("{} ago", age(operation.created_at))),
             ("branch", format!("{} → {}", line(&operation.branch), line(&operation.target))),
             ("worktree", if operation.archived.is_some() { String::new() } else { line(&operation.worktree) }),
+            ("slot", slot.unwrap_or_default()),
             ("budget", budget::limits(operation.budget)),
             ("priority", if operation.priority == 0 { String::new() } else { operation.priority.to_string() }),
             ("warning", lines(operation.warnings.iter().map(|it| yellow(line(it))))),
@@ -156,9 +158,9 @@ pub fn doing(operation: &Operation, activity: Option<&Activity>) -> String {
 }
 
 fn working(operation: &Operation, activity: Option<&Activity>) -> String {
-    let running = operation.change().and_then(|it| it.checks.iter().find(|it| it.status == CheckStatus::Running));
+    let running = operation.change().and_then(|it| super::verdict::under_way(&it.checks));
     match (operation.status, running, activity.filter(|it| !it.verb.is_empty())) {
-        (Status::Verifying | Status::Landing, Some(check), _) => format!("Checking {}", line(&check.name)),
+        (Status::Verifying | Status::Landing, Some(doing), _) => doing,
         (Status::Verifying, ..) => "Checking".into(),
         (Status::Landing, ..) => format!("Landing on {}", line(&operation.target)),
         (_, _, Some(activity)) => {

@@ -1,12 +1,13 @@
 //! A verdict and its evidence, and the entrants of a best-of-N run.
 
-use reeve_contracts::{Action, Entrant, Measure, Operation, Support, Verdict};
+use reeve_contracts::{Action, CheckRun, CheckStatus, Entrant, Measure, Operation, Support, Verdict};
 use reeve_core::{amounts, budget};
 
 use super::text::{block, dim, fields, green, indent, line, red, yellow};
-use super::{check, decision, short, stat, status};
+use super::{check, decision, now, short, stat, status};
 
 const MAX_FINDINGS: usize = 10;
+const WORTH_TELLING_MS: u64 = 1000;
 
 fn lines(lines: impl Iterator<Item = String>) -> String {
     lines.collect::<Vec<_>>().join("\n")
@@ -67,6 +68,38 @@ pub fn evidence(verdict: &Verdict) -> [(&'static str, String); 4] {
         .map(|_| format!("{} (above {} needs you)", verdict.doubt.score, verdict.doubt.threshold));
     let doubt = score.into_iter().chain(verdict.doubt.parts.iter().map(|part| dim(line(&part.detail))));
     [("criteria", lines(criteria)), ("claims", lines(claims)), ("follow-up", lines(steps)), ("doubt", lines(doubt))]
+}
+
+/// What the gate is at, and how long all that is left should take.
+pub fn under_way(checks: &[CheckRun]) -> Option<String> {
+    let unended = || checks.iter().filter(|it| matches!(it.status, CheckStatus::Pending | CheckStatus::Running));
+    let current = unended().find(|it| it.status == CheckStatus::Running || it.note.is_some())?;
+    let name = line(&current.name);
+    let left = unended().map(|it| it.expected_ms.map(|ms| ms.saturating_sub(spent(it)))).sum::<Option<u64>>();
+    Some(match (&current.note, left) {
+        (Some(note), _) => format!("{name} {}", line(note)),
+        _ if current.expected_ms.is_some_and(|ms| spent(current) > ms + ms / 4 + WORTH_TELLING_MS) => {
+            format!("Checking {name}, which takes longer than usual")
+        }
+        (_, Some(left @ WORTH_TELLING_MS..)) => format!("Checking {name}, about {} left in all", time(left)),
+        _ => format!("Checking {name}"),
+    })
+}
+
+/// To follow the status of a check that has not ended.
+pub fn estimate(check: &CheckRun) -> Option<String> {
+    let is_coming = matches!(check.status, CheckStatus::Pending | CheckStatus::Running | CheckStatus::Deferred);
+    let usual = check.expected_ms.filter(|ms| is_coming && *ms >= WORTH_TELLING_MS)?;
+    let so_far = check.started_at.map(|_| format!(" for {}", time(spent(check))));
+    Some(format!("{}, usually takes {}", so_far.unwrap_or_default(), time(usual)))
+}
+
+fn spent(check: &CheckRun) -> u64 {
+    check.started_at.map_or(0, |at| now().saturating_sub(at))
+}
+
+fn time(ms: u64) -> String {
+    amounts::show(Measure::Time, (ms - ms % 1000) as f64)
 }
 
 /// Side by side, the best first.

@@ -42,10 +42,15 @@ pub fn claims(evidence: &Evidence) -> Vec<Claim> {
     let mut claims = Vec::new();
 
     if report.outcome == HandoffOutcome::Done {
-        let measured = match checks.iter().find(|check| check.status != CheckStatus::Passed) {
+        let measured = match checks.iter().find(|check| !check.status.is_clear()) {
             Some(check) if check.status == CheckStatus::Failed => (Contradicted, format!("Check {} fails", check.name)),
             Some(check) => (Unsupported, format!("Check {} has no clear pass", check.name)),
-            None if checks.is_empty() => (Unsupported, "No check was run".into()),
+            None if checks.iter().all(|check| check.status.is_passed_over()) => {
+                (Unsupported, "No check was run".into())
+            }
+            None if checks.iter().any(|check| check.status.is_passed_over()) => {
+                (Supported, "Every check that was run passes".into())
+            }
             None => (Supported, "Every check passes".into()),
         };
         claims.push(claim("The work is done".into(), measured));

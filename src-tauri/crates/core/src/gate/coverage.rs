@@ -13,7 +13,8 @@ const FILLER: &str = "a an and any are as at be by can do does for from has have
     test tests that the their then this to when will with";
 
 pub fn criteria(evidence: &Evidence) -> Vec<Criterion> {
-    let checks = evidence.checks.iter().filter(|check| check.kind == CheckKind::Check);
+    let checks =
+        evidence.checks.iter().filter(|check| check.kind == CheckKind::Check && !check.status.is_passed_over());
     let passed: Vec<_> = checks.clone().filter(|check| check.status == CheckStatus::Passed).collect();
     let all_pass = !passed.is_empty() && checks.count() == passed.len();
     let reported =

@@ -1,7 +1,7 @@
 //! Residual doubt: what the evidence leaves open, as a small sum of named parts.
 
 use reeve_contracts::{
-    CheckKind, CheckStatus, Claim, Criterion, Doubt, DoubtPart, DoubtSource, HandoffOutcome, Support,
+    CheckKind, CheckStatus, Claim, Criterion, Doubt, DoubtPart, DoubtSource, HandoffOutcome, Risk, Support,
 };
 
 use super::follow_up::FollowUp;
@@ -12,14 +12,21 @@ pub fn doubt(evidence: &Evidence, claims: &[Claim], criteria: &[Criterion]) -> D
     let mut parts = Vec::new();
     let mut add = |source, weight, detail: String| parts.push(DoubtPart { source, weight, detail });
 
-    for check in evidence.checks.iter().filter(|check| check.kind == CheckKind::Check) {
+    let mut checks = evidence.checks.iter().filter(|check| check.kind == CheckKind::Check).peekable();
+    if checks.peek().is_some()
+        && checks.clone().all(|check| check.status == CheckStatus::Skipped)
+        && evidence.files.iter().any(|file| evidence.rules.classify(file, false).risk > Risk::L0)
+    {
+        add(UnmatchedPolicy, 0.3, "It changes more than prose, and no check has those paths".into());
+    }
+    for check in checks {
         let (name, tries) = (&check.name, evidence.tries.iter().find(|tries| tries.name == check.name));
         let excused = tries.is_some_and(|tries| tries.assess(&evidence.rules.quarantine).excused);
         match check.status {
             CheckStatus::Passed if tries.is_some_and(|tries| tries.lacks_report()) => {
                 add(MissingResult, 0.2, format!("Check {name} left no report"))
             }
-            CheckStatus::Passed | CheckStatus::FailingOnTarget => {}
+            CheckStatus::Passed | CheckStatus::FailingOnTarget | CheckStatus::Skipped | CheckStatus::Deferred => {}
             CheckStatus::Failed => {
                 let untried = tries
                     .filter(|tries| !tries.required)

@@ -4,6 +4,7 @@
 pub mod claims;
 mod coverage;
 mod doubt;
+pub mod due;
 pub mod follow_up;
 pub mod results;
 pub mod unmended;
@@ -229,7 +230,7 @@ impl Judge {
             (Check, Flaky) if tries.is_some_and(|tries| tries.assess(&evidence.rules.quarantine).excused) => {
                 return self.0.notes.push(format!("Check {name} failed only in a way that is known to be flaky."));
             }
-            (_, Passed) | (Setup | Hook, NotRun | Pending) => return,
+            (_, Passed | Skipped | Deferred) | (Setup | Hook, NotRun | Pending) | (Teardown, _) => return,
             (Setup, Failed) => ("setup_failed", Reject, "Set-up fails with this change".into()),
             (Setup, _) => ("setup_no_result", NeedsMoreInfo, "Set-up does not finish, so nothing was checked".into()),
             (Hook, _) => ("hook_failed", Reject, format!("The {name} hook refused the commit")),

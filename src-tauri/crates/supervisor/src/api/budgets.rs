@@ -74,7 +74,8 @@ pub(crate) async fn warnings(caller: &Caller, params: GetWarnings) -> Result<Vec
         None => Policy::default(),
     };
     let agent = Agent::of(supervisor, &operation, &repo.env).await?;
-    super::warnings::warnings(supervisor, &operation, &agent, &policy, &agent.runtime.discover(&agent.env).await)
+    let found = agent.runtime.discover(&agent.env).await;
+    super::warnings::warnings(supervisor, &repo, &operation, &agent, &policy, &found).await
 }
 
 pub fn raise(caller: &Caller, mutation: &Mutation, RaiseBudget { operation, cap }: RaiseBudget) -> Result<Operation> {

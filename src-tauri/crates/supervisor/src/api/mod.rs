@@ -36,6 +36,7 @@ mod improvements;
 mod memory;
 mod models;
 mod operations;
+mod payers;
 mod profiles;
 mod reviews;
 mod runtimes;

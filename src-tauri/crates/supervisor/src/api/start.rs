@@ -160,7 +160,8 @@ pub(crate) async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Re
             let agent = Agent::of(supervisor, &playing, &repo.env).await?;
             let found = require_ready(agent.runtime.discover(&agent.env).await)?;
             supervisor.note_account(&agent, found.account.as_deref(), found.subscription)?;
-            let all = warnings(supervisor, &playing, &agent, &policy, &found)?.into_iter().chain(unread.clone());
+            let all =
+                warnings(supervisor, &repo, &playing, &agent, &policy, &found).await?.into_iter().chain(unread.clone());
             record.warnings.extend(all.filter(|warning| !playing.warnings.contains(warning)));
         }
         records.push(record);

@@ -10,6 +10,7 @@ use super::connection::Replies;
 use super::{Caller, workspaces};
 use crate::process::Spec;
 use crate::secrets::{self, Holder};
+use crate::slots::{self, variables};
 use crate::supervisor::Supervisor;
 use crate::terminal::{Open, Terminals};
 
@@ -58,11 +59,18 @@ pub(crate) async fn open(caller: &Caller, params: OpenTerminal) -> Result<Termin
         Some(operation) => repo.admin_dir(Path::new(&operation.worktree)).map(|_| Path::new(&operation.worktree))?,
         None => &repo.path,
     };
+    let mut env = repo.env.clone();
+    if let Some(operation) = &operation {
+        // Settings that cannot be read must not keep a person from their work.
+        let mut table = caller.supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default().env;
+        table.retain(|name, _| repo.trusted || variables::locates_service(name));
+        env = variables::in_slot(&env, slots::of_run(&caller.supervisor, &operation.id)?, &table);
+    }
     let open = Open {
         kind: TerminalKind::Shell,
         title: "Shell".into(),
         url: None,
-        spec: Spec::new(repo.env.get("SHELL").unwrap_or("/bin/sh"), folder, &repo.env),
+        spec: Spec::new(repo.env.get("SHELL").unwrap_or("/bin/sh"), folder, &env),
         workspace: repo.workspace.clone(),
         operation: operation.as_ref().map(|operation| operation.id.clone()),
         cols: params.cols,
@@ -86,13 +94,17 @@ pub(crate) async fn preview(supervisor: &Supervisor, id: &OperationId) -> Result
         ApiError::new(ErrorCode::InvalidConfig, "The workspace has no `preview` command")
             .hint("Add one to its settings, such as preview = \"npm run dev -- --port $PORT\".")
     })?;
-    let port = TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port();
     let scratch = supervisor.folders.run(&operation.id).join("preview");
     // Nobody could look at a preview that had no network.
     let access = Access { offline: false, ..policy.setup_access };
     let env = secrets::environment(supervisor, &repo.env, Holder::Check, &access).await?;
     let sandbox = supervisor.without_logins(supervisor.worktree_sandbox(&repo, &operation).await?, &env);
     let sandbox = sandbox.scratch(scratch).grant(&access, &env)?;
+    let env = variables::in_slot(&env, slots::of_run(supervisor, &operation.id)?, &policy.env);
+    let port = match env.get("PORT").filter(|_| policy.env.contains_key("PORT")).and_then(|port| port.parse().ok()) {
+        Some(port) => port,
+        None => TcpListener::bind((Ipv4Addr::LOCALHOST, 0))?.local_addr()?.port(),
+    };
     let open = Open {
         kind: TerminalKind::Preview,
         title: "Preview".into(),

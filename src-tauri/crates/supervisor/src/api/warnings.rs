@@ -4,10 +4,12 @@ use reeve_contracts::{ApiError, ErrorCode, Operation, Permissions, Policy, Resul
 
 use crate::budget;
 use crate::engine::Agent;
+use crate::git::Repo;
 use crate::supervisor::Supervisor;
 
-pub fn warnings(
+pub(crate) async fn warnings(
     supervisor: &Supervisor,
+    repo: &Repo,
     operation: &Operation,
     agent: &Agent,
     policy: &Policy,
@@ -45,8 +47,10 @@ pub fn warnings(
     let late = (is_limited && agent.runtime.counts_late() && (can.reports_cost || can.reports_tokens)).then(|| {
         format!("{label} reports what it spends only when a turn ends, so a turn can pass the limit. A time limit would hold.")
     });
+    let payers = super::payers::warnings(repo, agent, policy, found).await;
     Ok(unconfined
         .into_iter()
+        .chain(payers)
         .chain(unasked)
         .chain(unserved)
         .chain(late)

@@ -33,6 +33,8 @@ pub struct SchedulerKeys {
     min_free_memory: Amount,
     #[serde(deserialize_with = "time")]
     silent_after: Amount,
+    #[serde(deserialize_with = "count")]
+    max_checks: Amount,
 }
 
 #[derive(Default, Deserialize)]
@@ -104,6 +106,7 @@ pub fn read(
             min_free_memory_bytes: whole(scheduler.min_free_memory, Some(scheduling.min_free_memory_bytes))
                 .unwrap_or(0),
             silent_after_ms: large(scheduler.silent_after, scheduling.silent_after_ms),
+            max_checks: small(scheduler.max_checks, scheduling.max_checks),
         },
         storage: Storage {
             spare_worktrees: storage.spare_worktrees.unwrap_or(stored.spare_worktrees),
@@ -175,6 +178,7 @@ fn keys(limits: &Limits) -> BTreeMap<Vec<String>, Value> {
     }
     put(&["scheduler", "min_free_memory"], size(Some(scheduler.min_free_memory_bytes).filter(|bytes| *bytes > 0)));
     put(&["scheduler", "silent_after"], time(Some(scheduler.silent_after_ms)));
+    put(&["scheduler", "max_checks"], number(Some(scheduler.max_checks.into())));
     put(&["storage", "spare_worktrees"], storage.spare_worktrees.into());
     put(&["storage", "archive_after"], time(storage.archive_after_ms));
     put(&["storage", "max_file_size"], size(Some(storage.max_file_bytes)));

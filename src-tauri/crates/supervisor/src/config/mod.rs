@@ -1,6 +1,7 @@
 //! The TOML files that people write: a workspace's policy, and the app's settings.
 
 pub mod amounts;
+pub mod dotenv;
 pub mod limits;
 pub mod policy;
 pub mod prices;

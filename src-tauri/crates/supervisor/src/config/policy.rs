@@ -7,7 +7,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use reeve_contracts::{
-    Access, ApiError, Check, ErrorCode, EvidencePolicy, LandMode, Oid, Policy, Result, Risk, Verify,
+    Access, ApiError, Check, CheckWhen, ErrorCode, EvidencePolicy, LandMode, Oid, Policy, Result, Risk, Verify,
 };
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -16,6 +16,7 @@ use super::amounts::{AccessKeys, BudgetKeys, cumulative};
 use super::pull_request::PullKeys;
 use super::{MAX_BYTES, parse, read, word};
 use crate::git::Repo;
+use crate::slots::variables::{self, Table};
 
 pub const PATH: &str = ".reeve/config.toml";
 pub const DEFAULT_TIMEOUT: Duration = Duration::from_secs(30 * 60);
@@ -39,6 +40,10 @@ pub struct Layer {
     #[serde(deserialize_with = "word")]
     land: Option<LandMode>,
     pull_request: PullKeys,
+    #[serde(deserialize_with = "variables::parse")]
+    env: Option<Table>,
+    #[serde(deserialize_with = "commands")]
+    teardown: Option<Vec<String>>,
 }
 
 #[derive(Deserialize)]
@@ -57,6 +62,11 @@ struct CheckKeys {
     network: Option<bool>,
     #[serde(default)]
     secrets: Vec<String>,
+    #[serde(default, deserialize_with = "check_paths")]
+    paths: Vec<String>,
+    #[serde(default, deserialize_with = "word")]
+    when: Option<CheckWhen>,
+    lock: Option<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -121,6 +131,9 @@ impl Layer {
             run: keys.run,
             junit: keys.junit.map(|path| path.trim().to_owned()).filter(|path| !path.is_empty()),
             timeout_ms: keys.timeout.unwrap_or(DEFAULT_TIMEOUT).as_millis() as u64,
+            paths: keys.paths,
+            when: keys.when.unwrap_or_default(),
+            lock: keys.lock.map(|name| name.trim().to_lowercase()).filter(|name| !name.is_empty()),
         };
         Policy {
             setup: self.setup.unwrap_or(below.setup),
@@ -146,6 +159,8 @@ impl Layer {
             setup_access: self.setup_access.unwrap_or(below.setup_access),
             land: self.land.unwrap_or(below.land),
             pull_request: self.pull_request.over(below.pull_request),
+            env: self.env.unwrap_or(below.env),
+            teardown: self.teardown.unwrap_or(below.teardown),
         }
     }
 }
@@ -157,21 +172,22 @@ pub(crate) async fn shared(repo: &Repo, target: &Oid) -> Result<Policy> {
 
 /// As [`shared`], if the file held this.
 pub fn shared_text(repo: &Repo, text: &[u8]) -> Result<Policy> {
-    let mut policy = Layer::parse(PATH, text)?.over(Policy::default());
-    for access in grants(&mut policy).filter(|_| !repo.trusted) {
-        *access = Access { offline: access.offline, ..Access::default() };
-    }
-    Ok(policy)
+    let policy = Layer::parse(PATH, text)?.over(Policy::default());
+    Ok(if repo.trusted { policy } else { untrusted(policy) })
 }
 
 /// Whether the repository's policy asks for more than the sandbox usually allows.
 pub(crate) async fn asks_for_access(repo: &Repo, target: &Oid) -> Result<bool> {
-    Ok(grants(&mut as_written(repo, target).await?)
-        .any(|access| *access != Access { offline: access.offline, ..Access::default() }))
+    let policy = as_written(repo, target).await?;
+    Ok(untrusted(policy.clone()) != policy)
 }
 
-fn grants(policy: &mut Policy) -> impl Iterator<Item = &mut Access> {
-    policy.checks.iter_mut().map(|check| &mut check.access).chain([&mut policy.setup_access])
+fn untrusted(mut policy: Policy) -> Policy {
+    for access in policy.checks.iter_mut().map(|check| &mut check.access).chain([&mut policy.setup_access]) {
+        *access = Access { offline: access.offline, ..Access::default() };
+    }
+    policy.env.retain(|name, _| !variables::needs_trust(name));
+    policy
 }
 
 async fn as_written(repo: &Repo, target: &Oid) -> Result<Policy> {
@@ -220,14 +236,33 @@ pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Opt
     }
 }
 
+/// A list of them, or just one.
+fn commands<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    match toml::Value::deserialize(deserializer)? {
+        toml::Value::String(command) => Ok(Some(vec![command])),
+        list => list.try_into().map(Some).map_err(|_| D::Error::custom("expected a list of commands")),
+    }
+}
+
 fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
     let patterns = Vec::<String>::deserialize(deserializer)?;
+    well_formed(patterns.iter().map(String::as_str).collect()).map_err(D::Error::custom)?;
+    Ok(Some(patterns))
+}
+
+fn check_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
+    let paths: Vec<_> = Vec::<String>::deserialize(deserializer)?.iter().map(|path| path.trim().to_owned()).collect();
+    let (taken, left_out) = reeve_core::gate::due::split(&paths);
+    well_formed([taken, left_out].concat()).map_err(D::Error::custom)?;
+    Ok(paths)
+}
+
+fn well_formed(patterns: Vec<&str>) -> Result<(), String> {
     // It would match nothing, and so protect nothing, without a word.
     if let Some(pattern) = patterns.iter().find(|pattern| pattern.contains('\\') || pattern.trim().is_empty()) {
-        return Err(D::Error::custom(format!("{pattern:?} is not a path with `/` between its folders")));
+        return Err(format!("{pattern:?} is not a path with `/` between its folders"));
     }
-    reeve_core::risk::matcher(&patterns).map_err(D::Error::custom)?;
-    Ok(Some(patterns))
+    reeve_core::risk::matcher(patterns).map(drop).map_err(|error| error.to_string())
 }
 
 fn inner_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {

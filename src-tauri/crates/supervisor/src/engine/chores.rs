@@ -112,6 +112,7 @@ impl Run<'_> {
             checkpoint::take(supervisor, repo, self.id(), None).await?;
         }
         let work = async {
+            let is_torn_down = Box::pin(self.leave_slot()).await;
             if exists {
                 checkpoint::source(supervisor, repo, operation).await?.save(self.id(), &folder).await?;
                 crash::point("removal", "saved");
@@ -124,9 +125,16 @@ impl Run<'_> {
             let caches = ["scratch", "readers", "preview"].map(|name| supervisor.folders.run(self.id()).join(name));
             blocking(move || Ok(caches.iter().filter(|cache| cache.exists()).try_for_each(|cache| remove(cache))?))
                 .await?;
+            if let Some(slot) = operation.slot.filter(|_| !is_torn_down) {
+                supervisor.store.write(|tx| {
+                    tx.owe_teardown(slot, &operation.workspace)?;
+                    tx.apply(tx.operation(self.id())?, vec![Event::SlotChanged { slot: None }])
+                })?;
+            }
             Ok(archive.unwrap_or(Archive { at: now(), ..Archive::default() }))
         };
-        let archived = |archive: &Archive| vec![Event::Archived { archive: archive.clone() }];
+        let archived =
+            |archive: &Archive| vec![Event::Archived { archive: archive.clone() }, Event::SlotChanged { slot: None }];
         let archive = supervisor.store.effect(self.id(), Effect::Removal, work, archived).await?;
         let size = show(reeve_contracts::Measure::Memory, archive.saved_bytes as f64);
         supervisor.transcripts.notice(
@@ -135,6 +143,19 @@ impl Run<'_> {
             format!("Archived. What existed only in the worktree is saved ({size})."),
         );
         Ok(())
+    }
+
+    /// Whether its slot, if it has one, can go to another. A teardown that fails keeps no run from being archived.
+    async fn leave_slot(&self) -> bool {
+        let Self { supervisor, repo, operation, .. } = self;
+        let Some(slot) = operation.slot else { return true };
+        let Ok(policy) = supervisor.target_policy(repo, &operation.target).await else { return false };
+        let passed = self.tear_down(&policy).await;
+        if !passed {
+            let text = format!("Its teardown failed. Slot {slot} is set aside, and tried once more at the next check.");
+            supervisor.transcripts.notice(self.id(), Level::Warning, text);
+        }
+        passed
     }
 
     /// Does nothing unless it is archived.
@@ -165,9 +186,14 @@ impl Run<'_> {
         supervisor.store.effect(self.id(), Effect::Restore, work, |()| vec![Event::Restored]).await?;
         let from_scratch = remove(&folder).is_err();
         supervisor.transcripts.notice(self.id(), Level::Info, "The worktree is restored.");
-        if change.prepared.is_some() && (from_scratch || !archive.dropped.is_empty()) {
+        if change.prepared.is_some() {
             // The work is back either way, and the transcript shows what failed.
-            let set_up = async { self.run_setup(&supervisor.target_policy(repo, &operation.target).await?).await };
+            let set_up = async {
+                let policy = supervisor.target_policy(repo, &operation.target).await?;
+                // Its old slot has been torn down, and may be another's.
+                let is_due = from_scratch || !archive.dropped.is_empty() || reeve_core::slot::is_used_by(&policy);
+                if is_due { self.run_setup(&policy).await } else { Ok(()) }
+            };
             let _ = set_up
                 .await
                 .inspect_err(|error| supervisor.transcripts.notice(self.id(), Level::Warning, &error.message));

@@ -81,8 +81,8 @@ impl Run<'_> {
                 _ => Event::StatusChanged { status: Status::Failed, failure: won.failure.clone() },
             };
 
-            tx.apply(latest, vec![taken, next])?;
-            tx.apply(won, vec![Event::CompetitionEnded { won: true }])?;
+            tx.apply(latest, vec![taken, Event::SlotChanged { slot: won.slot }, next])?;
+            tx.apply(won, vec![Event::CompetitionEnded { won: true }, Event::SlotChanged { slot: None }])?;
             for loser in &losers {
                 let put_away = [Event::CompetitionEnded { won: false }, Event::ChoreWanted { chore: Chore::Archive }];
                 tx.apply(loser.clone(), put_away.into())?;

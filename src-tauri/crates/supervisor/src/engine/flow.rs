@@ -177,6 +177,7 @@ impl Run<'_> {
         // It runs an agent's code, as a check does.
         let env = secrets::environment(supervisor, &self.repo.env, Holder::Check, &Default::default()).await?;
         let sandbox = supervisor.without_logins(self.agent_sandbox().await?, &env);
+        let env = self.in_slot(&env).await?;
         supervisor.activities.set(self.id(), "Running", command);
         let work = async {
             let ran = self.unless_overtaken(self.run_shown(&at.step.id, command, &sandbox, &env, limit)).await?;

@@ -36,7 +36,7 @@ impl Run<'_> {
         let case = Case::gather(self.supervisor, &self.repo, &operation).await?;
         let verdict = case.earlier_verdict().filter(|verdict| {
             let is_green =
-                verdict.checks.iter().all(|check| matches!(check.status, CheckStatus::Passed | CheckStatus::Flaky));
+                verdict.checks.iter().all(|check| check.status.is_clear() || check.status == CheckStatus::Flaky);
             // What governs agents must land on the text that it was replayed against.
             is_green && verdict.risk != Risk::L4 && operation.change().is_some_and(|change| clearance(change).is_ok())
         });

@@ -88,7 +88,12 @@ impl Run<'_> {
 
         let (report, program) = (report.to_string_lossy(), program.to_string_lossy());
         let server = shell_words::join([&*program, internal::WORD, "mcp", &*report]);
-        let env = agent.env.clone().without(&[ROLE, STEP]).with(handoff::VARIABLE, report).with(mcp::VARIABLE, server);
+        let env = self
+            .in_slot(&agent.env)
+            .await?
+            .without(&[ROLE, STEP])
+            .with(handoff::VARIABLE, report)
+            .with(mcp::VARIABLE, server);
         let place = visit.and_then(|visit| Some((visit.role.as_ref()?, &visit.step)));
         Ok(Launch {
             workspace: operation.workspace.clone(),

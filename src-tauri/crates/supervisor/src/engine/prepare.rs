@@ -1,10 +1,10 @@
-//! Making an operation's worktree ready for its agent.
+//! Making an operation's worktree and slot ready for its agent, and tearing the slot down again.
 
 use std::path::Path;
 use std::time::Duration;
 
 use reeve_contracts::{
-    ApiError, Change, Effect, EntryBody, ErrorCode, Event, Oid, Policy, Result, ToolKind, ToolStatus,
+    ApiError, Change, Effect, EntryBody, ErrorCode, Event, Level, Oid, Policy, Result, ToolKind, ToolStatus,
 };
 
 use super::{Run, checkpoint};
@@ -13,6 +13,7 @@ use crate::config::policy::DEFAULT_TIMEOUT;
 use crate::process::{Env, Logged, run_logged};
 use crate::sandbox::Sandbox;
 use crate::secrets::{self, Holder};
+use crate::slots::{self, variables};
 use crate::spares;
 
 const SHOWN_BYTES: usize = 16 << 10;
@@ -38,6 +39,11 @@ impl Run<'_> {
 
     async fn set_up(&self, change: &Change, policy: &Policy) -> Result<(Oid, Vec<String>)> {
         let copied = self.repo.copy_untracked(&policy.copy, Path::new(&change.worktree)).await?;
+        // A set-up that was cut short may have made its database already.
+        if self.operation.slot.is_some() {
+            self.tear_down(policy).await;
+        }
+        slots::of_run(self.supervisor, self.id())?;
         if policy.setup.is_empty() {
             return Ok((self.repo.tree_of(&change.base).await?, copied));
         }
@@ -47,13 +53,39 @@ impl Run<'_> {
     }
 
     pub(super) async fn run_setup(&self, policy: &Policy) -> Result<()> {
-        let env = secrets::environment(self.supervisor, &self.repo.env, Holder::Setup, &policy.setup_access).await?;
-        let sandbox =
-            self.supervisor.without_logins(self.agent_sandbox().await?, &env).grant(&policy.setup_access, &env)?;
+        let (sandbox, env) = self.for_setup(policy).await?;
         for command in &policy.setup {
             self.run_setup_command(command, &sandbox, &env).await?;
         }
         Ok(())
+    }
+
+    /// Runs every command, since each may undo something else. Whether all passed; the transcript has the rest.
+    pub(super) async fn tear_down(&self, policy: &Policy) -> bool {
+        let mut passed = true;
+        for command in &policy.teardown {
+            self.supervisor.activities.set(self.id(), "Tearing down", command);
+            let run = async {
+                let (sandbox, env) = self.for_setup(policy).await?;
+                self.run_shown("Teardown", command, &sandbox, &env, DEFAULT_TIMEOUT).await
+            };
+            let tell = |error: &ApiError| self.supervisor.transcripts.notice(self.id(), Level::Warning, &error.message);
+            passed &= run.await.inspect_err(tell).is_ok_and(|ran| ran.code == Some(0));
+        }
+        passed
+    }
+
+    async fn for_setup(&self, policy: &Policy) -> Result<(Sandbox, Env)> {
+        let env = secrets::environment(self.supervisor, &self.repo.env, Holder::Setup, &policy.setup_access).await?;
+        let sandbox =
+            self.supervisor.without_logins(self.agent_sandbox().await?, &env).grant(&policy.setup_access, &env)?;
+        Ok((sandbox, variables::in_slot(&env, slots::of_run(self.supervisor, self.id())?, &policy.env)))
+    }
+
+    /// With the variables of the run's slot, and the policy's. Only for what is confined.
+    pub(super) async fn in_slot(&self, env: &Env) -> Result<Env> {
+        let policy = self.supervisor.target_policy(&self.repo, &self.operation.target).await?;
+        Ok(variables::in_slot(env, slots::of_run(self.supervisor, self.id())?, &policy.env))
     }
 
     /// Set-up shares it with the agent, so that what one downloads the other finds.

@@ -29,13 +29,16 @@ const UNCONFINED: &str = "You are working in a git worktree of your own, supervi
     commit, stash or change branches. Just edit files: when your turn ends, Reeve saves them, runs the project's \
     checks on the merged result and makes the commit. Background processes end with your turn.";
 
+const PORTS: &str = "Other agents share this machine. Start any server on $REEVE_PORT, or on the nine ports after it.";
+
 const CRITERIA: &str = "The change must meet these acceptance criteria. Reeve counts one as met when a test passes whose \
     name says it, so add such a test for each, in the criterion's own words:";
 
 /// The objective itself reaches the agent byte for byte, so what else the run asks for goes here.
 pub fn instructions(own: &str, sandbox: &Sandbox, operation: &Operation) -> String {
     let list = |head: &str, items: &[String]| items.first().map(|_| format!("{head}\n- {}", items.join("\n- ")));
-    let parts = [own.into(), if sandbox.confines() { SURROUNDINGS } else { UNCONFINED }.to_owned()].into_iter();
+    let parts =
+        [own.into(), if sandbox.confines() { SURROUNDINGS } else { UNCONFINED }.to_owned(), PORTS.into()].into_iter();
     let parts =
         parts.chain(list(CRITERIA, &operation.criteria)).chain(list("Change only these paths:", &operation.scope));
     parts.collect::<Vec<_>>().join("\n\n").trim_start().into()

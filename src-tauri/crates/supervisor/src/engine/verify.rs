@@ -5,7 +5,7 @@ use reeve_contracts::{
     Message, Operation, OperationId, Policy, Purpose, Result, Sender, Status, StepKind, Subject, Verdict,
 };
 use reeve_core::flow;
-use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair};
+use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair, some_of};
 use reeve_core::landing::{clearance, covers};
 use reeve_core::operation::agent_is_done;
 
@@ -157,6 +157,8 @@ pub(super) fn ask_for_consent(operation: &Operation, verdict: Option<&Verdict>) 
 pub(super) fn record_progress(supervisor: &Supervisor, id: &OperationId, checks: &[CheckRun]) {
     if let Some(run) = checks.iter().find(|run| run.status == CheckStatus::Running) {
         supervisor.activities.set(id, if run.kind == CheckKind::Check { "Checking" } else { "Running" }, &run.name);
+    } else if let Some(run) = checks.iter().find(|run| run.status == CheckStatus::Pending && run.note.is_some()) {
+        supervisor.activities.set(id, "Waiting to check", &run.name);
     }
     if let Err(error) = supervisor.store.update(id, |_| vec![Event::ChecksProgressed { checks: checks.into() }]) {
         tracing::warn!(operation = %id, "could not record the progress of checks: {error}");
@@ -165,6 +167,19 @@ pub(super) fn record_progress(supervisor: &Supervisor, id: &OperationId, checks:
 
 fn entry(verdict: &Verdict, operation: &Operation) -> EntryBody {
     let summary = match verdict.reasons.as_slice() {
+        [] if verdict.checks.iter().any(|it| it.kind == CheckKind::Check && it.status.is_passed_over()) => {
+            let named = |status: CheckStatus, label: &str| {
+                let checks = verdict.checks.iter().filter(|it| it.kind == CheckKind::Check && it.status == status);
+                let names = some_of(checks.map(|it| it.name.as_str()));
+                (!names.is_empty()).then(|| format!("{label}: {names}"))
+            };
+            let labels = [
+                (CheckStatus::Passed, "Passed"),
+                (CheckStatus::Skipped, "Skipped"),
+                (CheckStatus::Deferred, "At landing"),
+            ];
+            labels.into_iter().filter_map(|(status, label)| named(status, label)).collect::<Vec<_>>().join(". ")
+        }
         [] => format!("Every check passes on {} at {} with this change", operation.target, verdict.onto.short()),
         reasons => reasons.iter().map(|reason| reason.title.as_str()).collect::<Vec<_>>().join("; "),
     };

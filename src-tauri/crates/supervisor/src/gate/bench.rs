@@ -6,12 +6,14 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use futures_util::future::OptionFuture;
 use reeve_contracts::{CheckKind, CheckStatus, Oid, Result};
 use reeve_core::gate::unmended::complaints;
 
-use super::junit;
 use super::runs::Runs;
 use super::site::Site;
+use super::{installs, junit};
+use crate::basics::{digest_json, now};
 use crate::crash;
 use crate::folders::TempFolder;
 use crate::git::capture::Source;
@@ -19,29 +21,40 @@ use crate::git::copy_index;
 use crate::process::run_logged;
 use crate::sandbox::Sandbox;
 use crate::secrets::{self, Holder};
+use crate::slots::{Lease, variables};
 
 /// What is left of a bench in which the target was set up and checked.
 pub struct Built {
     pub commit: Oid,
     work: PathBuf,
-    folder: TempFolder,
+    folder: Arc<TempFolder>,
+    /// Names the environment that its packages were installed in, if they can serve a layer as they are.
+    installed: Option<String>,
 }
 
-pub struct Bench<'a> {
-    pub site: &'a Site,
+#[derive(Clone)]
+pub struct Bench {
+    pub site: Site,
+    /// A slot of its own, so that nothing of an agent's or of another bench's is in its database.
+    pub lease: Arc<Lease>,
     pub sandbox: Sandbox,
     /// The same walls with no scratch folder, for git.
     bare: Sandbox,
     git_dir: PathBuf,
     tree: Oid,
-    folder: TempFolder,
-    _below: Option<Arc<Built>>,
+    folder: Arc<TempFolder>,
+    below: Option<Arc<Built>>,
 }
 
-impl<'a> Bench<'a> {
-    pub async fn new(site: &'a Site, tree: &Oid, below: Option<Arc<Built>>) -> Result<Self> {
+impl Bench {
+    pub async fn new(site: &Site, tree: &Oid, below: Option<Arc<Built>>) -> Result<Self> {
+        let lease = Lease::take(&site.supervisor, &site.repo.workspace, !site.policy.teardown.is_empty())?;
+        Self::in_slot(site, tree, below, lease).await
+    }
+
+    pub async fn in_slot(site: &Site, tree: &Oid, below: Option<Arc<Built>>, lease: Lease) -> Result<Self> {
         let Site { supervisor, repo, policy, target, onto, .. } = site;
-        let folder = TempFolder::within(&supervisor.folders.temp())?;
+        let folder = Arc::new(TempFolder::within(&supervisor.folders.temp())?);
         // Some tools take the project's name from its folder.
         let own = folder.join("tree").join(repo.path.file_name().unwrap_or("repository".as_ref()));
         std::fs::create_dir_all(&own)?;
@@ -65,12 +78,18 @@ impl<'a> Bench<'a> {
         }
         let sandbox = supervisor.without_logins(bare.clone(), &repo.env).scratch(folder.join("scratch"));
         let sandbox = sandbox.caches_over(below.as_ref().map(|built| built.folder.join("scratch")));
-        Ok(Self { site, sandbox, bare, git_dir, tree: tree.clone(), folder, _below: below })
+        Ok(Self { site: site.clone(), lease: lease.into(), sandbox, bare, git_dir, tree: tree.clone(), folder, below })
     }
 
     /// For a cold bench of the target's own commit.
-    pub fn into_built(self) -> Built {
-        Built { commit: self.tree, work: self.bare.work().into(), folder: self.folder }
+    pub async fn built(&self) -> Result<Built> {
+        let work = self.bare.work().to_owned();
+        let installed = installs::last(&self.site, &work).await?.then_some(self.surroundings()?);
+        Ok(Built { commit: self.tree.clone(), work, folder: self.folder.clone(), installed })
+    }
+
+    fn surroundings(&self) -> Result<String> {
+        digest_json(&self.site.repo.env.essence())
     }
 
     /// Whether it passed.
@@ -79,11 +98,19 @@ impl<'a> Bench<'a> {
     }
 
     pub async fn run_as(&self, runs: &mut Runs<'_>, index: usize, command: &str, sandbox: &Sandbox) -> Result<bool> {
-        let Site { supervisor, repo, .. } = self.site;
+        let Site { supervisor, repo, policy, .. } = &self.site;
+        let (is_check, lock) = (runs.list[index].kind == CheckKind::Check, runs.terms[index].lock.clone());
+        let waits = |note| {
+            runs.list[index].note = Some(note);
+            runs.tell();
+        };
+        let turn = supervisor.gate.turns.take(lock.as_deref(), &supervisor.limits, waits);
+        let _turn = OptionFuture::from(is_check.then_some(turn)).await;
+        (runs.list[index].note, runs.list[index].started_at) = (None, Some(now()));
         runs.set(index, CheckStatus::Running);
         crash::point("check", "intended");
         let (terms, run) = (&mut runs.terms[index], &mut runs.list[index]);
-        let is_setup = run.kind == CheckKind::Setup;
+        let is_setup = matches!(run.kind, CheckKind::Setup | CheckKind::Teardown);
         let env = secrets::environment(
             supervisor,
             &repo.env,
@@ -92,6 +119,7 @@ impl<'a> Bench<'a> {
         )
         .await?;
         let sandbox = sandbox.clone().grant(&terms.access, &env)?;
+        let env = variables::in_slot(&env, self.lease.slot, &policy.env);
         if let Some(pattern) = &terms.junit {
             junit::clear(pattern, &sandbox, &env).await?;
         }
@@ -124,6 +152,9 @@ impl<'a> Bench<'a> {
 
     /// Stops at the first command that fails.
     pub async fn set_up(&self, runs: &mut Runs<'_>) -> Result<bool> {
+        if self.below.as_ref().and_then(|built| built.installed.as_ref()) == Some(&self.surroundings()?) {
+            installs::skip(runs);
+        }
         let commands = runs.of(CheckKind::Setup);
         for index in &commands {
             if !self.run(runs, *index).await? {

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use reeve_contracts::{CheckKind, CheckStatus, Oid, Result};
+use reeve_contracts::{CheckKind, CheckRun, CheckStatus, Oid, Result};
+use reeve_core::naming::conventional;
 use shell_words::quote;
 
 use super::bench::Bench;
@@ -30,7 +31,7 @@ pub fn plan(runs: &mut Runs, hooks: &Hooks) {
 
 /// The tree and the message as the hooks leave them.
 pub(crate) async fn run(
-    bench: &Bench<'_>,
+    bench: &Bench,
     runs: &mut Runs<'_>,
     hooks: &Hooks,
     merged: &Oid,
@@ -63,9 +64,16 @@ pub(crate) async fn run(
                 }
             }
         } else {
-            inside(format!("cat >{MESSAGE_FILE}"), format!("{message}\n")).await?;
             let args = if name == "commit-msg" { MESSAGE_FILE.into() } else { format!("{MESSAGE_FILE} message") };
-            if bench.run_as(runs, index, &command(name, &args), &sandbox).await? {
+            let mut passed = false;
+            for worded in [message.clone(), conventional(&message)] {
+                inside(format!("cat >{MESSAGE_FILE}"), format!("{worded}\n")).await?;
+                passed = bench.run_as(runs, index, &command(name, &args), &sandbox).await?;
+                if passed || !asks_for_type(bench, &runs.list[index]) {
+                    break;
+                }
+            }
+            if passed {
                 let read =
                     inside(format!("head -c {MAX_MESSAGE_BYTES} {MESSAGE_FILE} | git stripspace"), String::new())
                         .await?;
@@ -76,4 +84,10 @@ pub(crate) async fn run(
         }
     }
     Ok((tree, message))
+}
+
+/// Whether commitlint refused a message for having no type, as one made from an objective has not.
+fn asks_for_type(bench: &Bench, run: &CheckRun) -> bool {
+    let log = run.log.as_ref().and_then(|log| bench.site.supervisor.artifacts.get(log).ok());
+    log.is_some_and(|log| String::from_utf8_lossy(&log).contains("[type-empty]"))
 }

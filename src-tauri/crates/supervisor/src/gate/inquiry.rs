@@ -23,6 +23,8 @@ pub struct Inquiry<'a> {
     pub read: Read,
     pub testimony: Testimony,
     pub runs: Runs<'a>,
+    /// Those that are due, each with its `tries`.
+    pub checks: Vec<Planned>,
     pub tries: Vec<Tries>,
     pub cross: CrossChecks,
     pub steps: Vec<EvidenceStep>,
@@ -75,7 +77,7 @@ impl Inquiry<'_> {
     }
 
     pub async fn follow_up(&mut self) -> Result<()> {
-        let Case { site, checks, .. } = self.case;
+        let (site, checks) = (&self.case.site, self.checks.clone());
         let target = &site.target;
         if let Some(index) = self.runs.failed_setup().filter(|_| site.policy.evidence.follow_up) {
             let (since, there) = (Instant::now(), site.attempt(&site.onto, &[], false).await?.failed_setup());
@@ -124,8 +126,7 @@ impl Inquiry<'_> {
         // One that runs a new test by name has nothing to run on the target's tests.
         let is_new =
             |it: &Planned| it.required && self.read.new_test_files.iter().any(|path| names(&it.check.run, path));
-        let counted: Vec<_> =
-            test_checks(&self.case.checks).filter(|index| !is_new(&self.case.checks[*index])).collect();
+        let counted: Vec<_> = test_checks(&self.checks).filter(|index| !is_new(&self.checks[*index])).collect();
         if counted.is_empty() {
             self.read.reading.alters_tests = false;
             return Ok(format!("No check runs the tests of {target}"));
@@ -142,7 +143,7 @@ impl Inquiry<'_> {
 
     async fn try_new_tests(&mut self) -> Result<String> {
         self.case.doing("Running", "the new tests on the old source");
-        let (tree, counted) = (self.read.with_new_tests(&self.case.site).await?, test_checks(&self.case.checks));
+        let (tree, counted) = (self.read.with_new_tests(&self.case.site).await?, test_checks(&self.checks));
         let pass = self.tests_pass(&tree, &counted.collect::<Vec<_>>(), true).await?;
         self.cross.new_tests_fail = pass.map(|pass| !pass);
         // So that it is not tried for ever.
@@ -156,7 +157,7 @@ impl Inquiry<'_> {
 
     /// Of the checks with these indices. `None` if set-up kept them from running.
     async fn tests_pass(&self, tree: &Oid, counted: &[usize], first_try: bool) -> Result<Option<bool>> {
-        let (Case { site, checks, .. }, Some(last)) = (self.case, counted.last()) else { return Ok(None) };
+        let (site, checks, Some(last)) = (&self.case.site, &self.checks, counted.last()) else { return Ok(None) };
         let is_clean = |attempt: &Attempt| attempt.is_clean(&self.rules.quarantine);
         let mut known = counted.iter().map(|index| site.recall(tree, &checks[*index], true));
         if known.all(|attempts| attempts.is_ok_and(|attempts| attempts.iter().any(is_clean))) {

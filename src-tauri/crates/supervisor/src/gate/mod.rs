@@ -2,14 +2,18 @@
 //! on the result, follows up what they leave open, and has `core` decide.
 
 mod bench;
+mod estimates;
 pub mod governed;
 mod hooks;
 mod inquiry;
+mod installs;
 mod junit;
 mod reading;
 pub mod runs;
 pub mod site;
+mod teardown;
 mod testimony;
+mod turns;
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -17,12 +21,13 @@ use std::time::Instant;
 pub use reading::judge_patch;
 use reeve_contracts::{
     Action, ApiError, CheckKind, CheckRun, CheckStatus, CrossChecks, Decision, ErrorCode, Oid, Operation, Purpose,
-    Result, Verdict,
+    Result, Status, Verdict,
 };
 use reeve_core::gate::agent_can_repair;
+use reeve_core::gate::due::Occasion;
 use reeve_core::gate::results::Tries;
 use reeve_core::handoff::planned_criteria;
-use reeve_core::risk::Rules;
+use reeve_core::risk::{Rules, Touched};
 
 use self::inquiry::Inquiry;
 use self::reading::Read;
@@ -31,6 +36,7 @@ use self::site::Site;
 use crate::basics::{digest_json, now};
 use crate::git::Repo;
 use crate::git::checkout::Hooks;
+use crate::git::diff::RawChange;
 use crate::supervisor::Supervisor;
 
 /// What is to be judged.
@@ -45,6 +51,8 @@ pub struct Subject<'a> {
     pub criteria: Vec<String>,
     pub left_out: Vec<String>,
     pub rules_only: bool,
+    /// The checks that are kept for landing can wait.
+    pub may_defer: bool,
 }
 
 /// Everything that a verdict depends on.
@@ -75,6 +83,7 @@ impl<'a> Case<'a> {
             criteria: [operation.criteria.clone(), planned_criteria(operation)].concat(),
             left_out: checkpoint.left_out.clone(),
             rules_only: false,
+            may_defer: may_defer(supervisor, operation)?,
         };
         let mut site = site_at(supervisor, repo, &operation.target, repo.target_tip(&operation.target).await?).await?;
         // The target may have had this very work for a long time.
@@ -102,8 +111,8 @@ impl<'a> Case<'a> {
         // Another report alone buys no further try at a check, and no further round.
         // In a factory, a better citation can close a criterion that an agent set.
         let may_be_cited = self.subject.operation?.flow.is_some() && verdict.decision != Decision::Reject;
-        let outlasts_reports = (agent_can_repair(verdict) && !may_be_cited)
-            || verdict.checks.iter().any(|check| check.status != CheckStatus::Passed);
+        let outlasts_reports =
+            (agent_can_repair(verdict) && !may_be_cited) || verdict.checks.iter().any(|check| !check.status.is_clear());
         let has_same_terms = verdict.inputs.split(' ').next() == self.inputs.split(' ').next();
         let holds = verdict.inputs == self.inputs
             || (has_same_terms && outlasts_reports && verdict.decision != Decision::Commit);
@@ -112,8 +121,10 @@ impl<'a> Case<'a> {
 
     /// The verdict that the change has, unless something that went into it has changed.
     pub fn standing_verdict(&self) -> Option<&'a Verdict> {
+        let is_whole = |verdict: &Verdict| verdict.checks.iter().all(|check| check.status != CheckStatus::Deferred);
+        let verdict = self.earlier_verdict().filter(|verdict| self.subject.may_defer || is_whole(verdict));
         // A batch's checks were not of this tree alone.
-        self.earlier_verdict().filter(|verdict| verdict.onto == self.site.onto && verdict.batch.is_none())
+        verdict.filter(|verdict| verdict.onto == self.site.onto && verdict.batch.is_none())
     }
 
     /// The message for the commit of a standing verdict.
@@ -135,15 +146,21 @@ impl<'a> Case<'a> {
         self.subject.operation.inspect(|operation| self.site.supervisor.activities.set(&operation.id, verb, object));
     }
 
+    /// With the checks that are due for a change to these files.
+    fn plan(&self, progress: Progress<'a>, files: Option<&[Touched]>) -> Result<(Runs<'a>, Vec<Planned>)> {
+        let (Subject { rules_only, may_defer, criteria, .. }, mut runs) = (&self.subject, Runs::new(progress));
+        if !(*rules_only || (self.hooks.names.is_empty() && self.checks.is_empty())) {
+            runs.plan_setup(&self.site.policy);
+            hooks::plan(&mut runs, &self.hooks);
+            runs.plan_checks(&self.checks);
+        }
+        let due = runs.select(&self.checks, Occasion { files, may_defer: *may_defer, criteria })?;
+        Ok((runs, due))
+    }
+
     pub async fn judge(&'a self, progress: Progress<'a>) -> Result<Verdict> {
         let (Self { site, subject, checks, .. }, mut since) = (self, Instant::now());
-        let mut runs = Runs::new(progress);
-        if !(subject.rules_only || (self.hooks.names.is_empty() && checks.is_empty())) {
-            runs.plan_setup(&site.policy);
-            hooks::plan(&mut runs, &self.hooks);
-            runs.plan_checks(checks);
-        }
-        runs.tell();
+        self.plan(progress, None)?.0.tell();
         self.doing("Merging with", &site.target);
         let merge = site.repo.merge(&site.onto, &subject.commit, &subject.base).await?;
         self.pin(&merge.tree).await?;
@@ -153,10 +170,12 @@ impl<'a> Case<'a> {
         read.reading.findings.retain(|it| !it.path.as_ref().is_some_and(|path| merge.conflicts.contains(path)));
         let testimony =
             subject.operation.map(|operation| testimony::gather(site, operation, &read.paths)).transpose()?;
+        let (runs, due) = self.plan(progress, Some(&read.files))?;
         let mut inquiry = Inquiry {
             case: self,
             rules: Rules::new(&site.policy, &self.hooks.sources)?,
-            tries: if runs.list.is_empty() { Vec::new() } else { self.known_tries()? },
+            tries: self.known_tries(&due)?,
+            checks: due,
             cross: CrossChecks::default(),
             testimony: testimony.unwrap_or_default(),
             conflicts: merge.conflicts,
@@ -170,15 +189,22 @@ impl<'a> Case<'a> {
         inquiry.note(Action::Read, None, outcome, std::mem::replace(&mut since, Instant::now()));
 
         let mut message = subject.message.clone();
-        if inquiry.conflicts.is_empty() && !inquiry.runs.list.is_empty() {
+        while inquiry.conflicts.is_empty() && inquiry.runs.has_work() {
             let (tree, worded) =
-                site.pass(&mut inquiry.runs, &inquiry.tree, Some((&self.hooks, &message)), true).await?;
+                site.pass(&mut inquiry.runs, &inquiry.tree, Some((&self.hooks, &subject.message)), true).await?;
+            message = worded;
             if std::mem::replace(&mut inquiry.tree, tree) != inquiry.tree {
                 self.pin(&inquiry.tree).await?;
                 inquiry.read = Read::of(site, &inquiry.tree, checks, scope).await?;
+                // A hook may have edited the paths of a check that was skipped. Then none is.
+                let statuses = self.plan(progress, Some(&inquiry.read.files))?.0.list.into_iter().map(|it| it.status);
+                if inquiry.runs.list.iter().zip(statuses).any(is_wrongly_skipped) {
+                    (inquiry.runs, inquiry.checks) = self.plan(progress, None)?;
+                    inquiry.tries = self.known_tries(&inquiry.checks)?;
+                    continue;
+                }
             }
-            message = worded;
-            site.remember(&inquiry.tree, checks, &inquiry.runs)?;
+            site.remember(&inquiry.tree, &inquiry.checks, &inquiry.runs)?;
             let attempts = inquiry.runs.attempts();
             let outcome = format!(
                 "{} of {} pass on the merged tree",
@@ -207,7 +233,7 @@ impl<'a> Case<'a> {
     }
 
     /// What is known of each check on the target. A person who asks for the checks again doubts its failures.
-    fn known_tries(&self) -> Result<Vec<Tries>> {
+    fn known_tries(&self, checks: &[Planned]) -> Result<Vec<Tries>> {
         let asked_again = self
             .subject
             .operation
@@ -225,8 +251,24 @@ impl<'a> Case<'a> {
                 target: known.transpose()?.unwrap_or_default(),
             })
         };
-        self.checks.iter().map(tries).collect()
+        checks.iter().map(tries).collect()
     }
+}
+
+fn is_wrongly_skipped((run, now): (&CheckRun, CheckStatus)) -> bool {
+    run.kind == CheckKind::Check && run.status == CheckStatus::Skipped && now != CheckStatus::Skipped
+}
+
+/// Not at landing; nor for a rehearsal, which never lands, or a step that is there to see a check fail.
+fn may_defer(supervisor: &Supervisor, operation: &Operation) -> Result<bool> {
+    let expects_failure = |step: &str| {
+        let factory = supervisor.store.read(|tx| tx.factory_of(operation))?;
+        Ok::<_, ApiError>(factory.steps.iter().any(|it| it.id == step && it.expect_failure))
+    };
+    let expects_failure = operation.visit().map(|visit| expects_failure(&visit.step)).transpose()?;
+    Ok(operation.status != Status::Landing
+        && operation.purpose != Some(Purpose::Rehearsal)
+        && expects_failure != Some(true))
 }
 
 pub(crate) async fn site_at(supervisor: &Arc<Supervisor>, repo: &Repo, target: &str, onto: Oid) -> Result<Site> {
@@ -250,11 +292,16 @@ pub(crate) async fn check_together(
     runs.plan_setup(&site.policy);
     hooks::plan(&mut runs, &hooks);
     runs.plan_checks(&checks);
+    let files: Vec<_> = site.repo.changes(&site.onto, tree, false).await?.iter().map(RawChange::touched).collect();
+    let checks = runs.select(&checks, Occasion { files: Some(&files), may_defer: false, criteria: &[] })?;
+    if !runs.has_work() {
+        return Ok(Some(runs.list));
+    }
     let (left, _) = site.pass(&mut runs, tree, Some((&hooks, "")), true).await?;
     site.remember(&left, &checks, &runs)?;
     let rules = Rules::new(&site.policy, &[])?;
     let mut is_green =
-        left == *tree && runs.list.iter().all(|run| run.kind == CheckKind::Check || run.status == CheckStatus::Passed);
+        left == *tree && runs.list.iter().all(|run| run.kind == CheckKind::Check || run.status.is_clear());
     for ((index, attempt), planned) in runs.of(CheckKind::Check).into_iter().zip(runs.attempts()).zip(&checks) {
         let tries = Tries {
             required: planned.required,
@@ -269,11 +316,12 @@ pub(crate) async fn check_together(
     Ok(is_green.then_some(runs.list))
 }
 
-/// Runs a policy's set-up and checks on a branch as it is.
+/// Runs a policy's set-up, checks and teardown on a branch as it is.
 pub(crate) async fn try_policy(site: &Site, progress: Progress<'_>) -> Result<()> {
     let mut runs = Runs::new(progress);
     runs.plan_setup(&site.policy);
     runs.plan_checks(&planned(&site.policy, [])?);
+    runs.plan_teardown(&site.policy);
     runs.tell();
     site.pass(&mut runs, &site.onto, None, false).await?;
     runs.tell();

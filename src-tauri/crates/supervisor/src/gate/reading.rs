@@ -122,9 +122,10 @@ impl Read {
         };
         let matches_nothing =
             |pattern: &&String| matcher([pattern]).is_ok_and(|set| !paths.iter().any(|path| set.is_match(path)));
+        let of_checks = policy.checks.iter().flat_map(|check| &check.paths).filter(|path| !path.starts_with('!'));
         let reading = Reading {
             unread,
-            unmatched: policy.protected.iter().filter(matches_nothing).cloned().collect(),
+            unmatched: policy.protected.iter().chain(of_checks).filter(matches_nothing).cloned().collect(),
             alters_tests: alters_inline || (target_has_tests && !report.test_files.is_empty()),
             alters_source: changed.iter().any(is_source),
             ..reading(&report)

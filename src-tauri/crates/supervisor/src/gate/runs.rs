@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use reeve_contracts::{Access, Check, CheckKind, CheckRun, CheckStatus, Policy, Result};
+use reeve_core::gate::due::Occasion;
 use reeve_core::gate::results::{Attempt, Tests};
 
 use crate::config::policy::DEFAULT_TIMEOUT;
@@ -17,6 +18,7 @@ pub struct Terms {
     pub timeout: Duration,
     pub access: Access,
     pub junit: Option<String>,
+    pub lock: Option<String>,
     pub tests: Option<Tests>,
     pub complaints: BTreeSet<String>,
 }
@@ -28,7 +30,7 @@ pub struct Runs<'a> {
 }
 
 /// A check of the policy's, or one given with `--check`, which is required.
-#[derive(Clone)]
+#[derive(Clone, PartialEq)]
 pub struct Planned {
     pub check: Check,
     pub required: bool,
@@ -38,7 +40,7 @@ pub fn planned<'a>(policy: &Policy, extra: impl IntoIterator<Item = &'a String>)
     let mut all: Vec<_> = policy.checks.iter().map(|check| Planned { check: check.clone(), required: false }).collect();
     for command in extra {
         let (name, timeout_ms) = (command.clone(), DEFAULT_TIMEOUT.as_millis() as u64);
-        let check = Check { name, run: mask::undo_all(command)?, timeout_ms, access: Access::default(), junit: None };
+        let check = Check { name, run: mask::undo_all(command)?, timeout_ms, ..Check::default() };
         // Results are told apart by name.
         match all.iter_mut().find(|other| other.check.name == check.name) {
             Some(same) if same.check.run == check.run => same.required = true,
@@ -62,9 +64,17 @@ impl<'a> Runs<'a> {
     }
 
     pub fn plan_setup(&mut self, policy: &Policy) {
-        for command in &policy.setup {
+        self.plan_commands(CheckKind::Setup, &policy.setup, policy);
+    }
+
+    pub fn plan_teardown(&mut self, policy: &Policy) {
+        self.plan_commands(CheckKind::Teardown, &policy.teardown, policy);
+    }
+
+    fn plan_commands(&mut self, kind: CheckKind, commands: &[String], policy: &Policy) {
+        for command in commands {
             let terms = Terms { timeout: DEFAULT_TIMEOUT, access: policy.setup_access.clone(), ..Terms::default() };
-            self.plan(CheckKind::Setup, command, command, false, terms);
+            self.plan(kind, command, command, false, terms);
         }
     }
 
@@ -76,13 +86,39 @@ impl<'a> Runs<'a> {
                 &check.name,
                 &check.run,
                 *required,
-                Terms { timeout, access, junit: check.junit.clone(), ..Terms::default() },
+                Terms { timeout, access, junit: check.junit.clone(), lock: check.lock.clone(), ..Terms::default() },
             );
         }
     }
 
+    /// Passes over the planned `checks` that are not due, and set-up if nothing is left to need it. Gives the rest.
+    pub fn select(&mut self, checks: &[Planned], occasion: Occasion) -> Result<Vec<Planned>> {
+        let mut due = Vec::new();
+        for (index, planned) in self.of(CheckKind::Check).into_iter().zip(checks) {
+            match if planned.required { CheckStatus::Pending } else { occasion.status_of(&planned.check)? } {
+                CheckStatus::Skipped => self.skip(index, "none of its paths is touched"),
+                CheckStatus::Deferred => self.list[index].status = CheckStatus::Deferred,
+                _ => due.push(planned.clone()),
+            }
+        }
+        if due.is_empty() && self.of(CheckKind::Hook).is_empty() {
+            self.of(CheckKind::Setup).into_iter().for_each(|index| self.skip(index, "no check needs it"));
+        }
+        Ok(due)
+    }
+
+    pub fn skip(&mut self, index: usize, why: &str) {
+        (self.list[index].status, self.list[index].note) = (CheckStatus::Skipped, Some(why.into()));
+    }
+
+    pub fn has_work(&self) -> bool {
+        self.list.iter().any(|run| run.status == CheckStatus::Pending)
+    }
+
+    /// Without those that are passed over.
     pub fn of(&self, kind: CheckKind) -> Vec<usize> {
-        (0..self.list.len()).filter(|index| self.list[*index].kind == kind).collect()
+        let counts = |run: &CheckRun| run.kind == kind && !run.status.is_passed_over();
+        (0..self.list.len()).filter(|index| counts(&self.list[*index])).collect()
     }
 
     pub fn set(&mut self, index: usize, status: CheckStatus) {
@@ -102,7 +138,7 @@ impl<'a> Runs<'a> {
             .for_each(|run| run.status = CheckStatus::NotRun);
     }
 
-    /// One for each check, in order.
+    /// One for each check that is due, in order.
     pub fn attempts(&self) -> Vec<Attempt> {
         let attempt = |index: usize| {
             let run = &self.list[index];

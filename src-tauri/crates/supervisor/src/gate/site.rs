@@ -1,16 +1,18 @@
 //! Running checks against one commit of a target: warm where that is safe, and remembered by tree.
 
-use std::collections::{HashMap, VecDeque};
+use std::collections::{BTreeSet, HashMap, VecDeque};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use reeve_contracts::{CheckStatus, Oid, Policy, Result};
+use reeve_contracts::{CheckKind, CheckStatus, CheckWhen, Oid, Policy, Result};
 use reeve_core::gate::results::Attempt;
 use reeve_core::risk::Rules;
 
 use super::bench::{Bench, Built};
-use super::hooks;
 use super::runs::{Planned, Runs, planned};
+use super::teardown::{self, Afterwards};
+use super::turns::Turns;
+use super::{estimates, hooks};
 use crate::basics::{digest_json, lock};
 use crate::git::Repo;
 use crate::git::checkout::Hooks;
@@ -26,15 +28,22 @@ const WORTH_WARMING: Duration = Duration::from_secs(1);
 const COOLS: Duration = Duration::from_secs(60 * 60);
 const MAX_WARM: usize = 4;
 
-type Warm = (Instant, Option<Arc<Built>>);
+struct Warm {
+    at: Instant,
+    /// `None` while it is first being built, and where a layer over it does not work.
+    built: Option<Arc<Built>>,
+    /// The names of the checks that it was, or is being, built with.
+    checks: BTreeSet<String>,
+}
 
 /// What the gate keeps between changes. It all comes from the target, or is known by the tree that it is about.
 #[derive(Default)]
 pub struct Memory {
     attempts: Mutex<VecDeque<(String, Instant, Attempt)>>,
-    /// `None` while it is being built, and where a layer over it does not work.
     warm: Mutex<HashMap<String, Warm>>,
     warming: tokio::sync::Mutex<()>,
+    pub(super) reclaiming: tokio::sync::Mutex<()>,
+    pub(super) turns: Turns,
 }
 
 #[derive(Clone)]
@@ -48,8 +57,8 @@ pub struct Site {
 
 impl Site {
     fn key(&self, what: impl serde::Serialize) -> Result<String> {
-        let Policy { setup, copy, checks, setup_access, .. } = &self.policy;
-        digest_json(&(&self.repo.workspace, setup, copy, checks, setup_access, what))
+        let Policy { setup, copy, checks, setup_access, env, .. } = &self.policy;
+        digest_json(&(&self.repo.workspace, setup, copy, checks, setup_access, env, what))
     }
 
     /// Earlier attempts at a check on this very tree.
@@ -94,28 +103,35 @@ impl Site {
         may_be_warm: bool,
     ) -> Result<(Oid, String)> {
         let (started, planned) = (Instant::now(), (runs.list.clone(), runs.terms.clone()));
+        teardown::reclaim(self)?;
         let mut below = if may_be_warm { self.warm_for(tree).await? } else { None };
         loop {
             let (was_warm, mut left) =
                 (below.is_some(), (tree.clone(), hooks.map_or("", |(_, message)| message).to_owned()));
+            estimates::fill_in(self, runs, was_warm)?;
             let bench = Bench::new(self, tree, below.take()).await?;
+            let _teardown = Afterwards(&bench);
             if bench.set_up(runs).await? {
                 if let Some((hooks, message)) = hooks {
                     left = hooks::run(&bench, runs, hooks, tree, message).await?;
                 }
                 bench.check(runs).await?;
             }
+            teardown::run(&bench, runs).await?;
             runs.finish();
+            estimates::learn(self, runs, was_warm);
             // A layer cannot rename a folder of the checkout below it, which some tools need to.
             let cannot_layer = was_warm && self.mentions_layers(runs);
             if cannot_layer {
-                lock(&self.supervisor.gate.warm).insert(self.key(&self.target)?, (Instant::now(), None));
+                let checks = self.policy.checks.iter().map(|check| check.name.clone()).collect();
+                let none = Warm { at: Instant::now(), built: None, checks };
+                lock(&self.supervisor.gate.warm).insert(self.key(&self.target)?, none);
             }
             if !(cannot_layer || (was_warm && runs.failed_setup().is_some())) {
                 // What hangs here may hang on the target too, where nobody would be watching.
                 let hung = runs.list.iter().any(|run| run.status == CheckStatus::TimedOut);
                 if may_be_warm && !hung && started.elapsed() > WORTH_WARMING {
-                    self.warm_up(&bench)?;
+                    self.warm_up(&bench, runs)?;
                 }
                 return Ok(left);
             }
@@ -133,7 +149,7 @@ impl Site {
     }
 
     async fn warm_for(&self, tree: &Oid) -> Result<Option<Arc<Built>>> {
-        let built = lock(&self.supervisor.gate.warm).get(&self.key(&self.target)?).and_then(|(_, built)| built.clone());
+        let built = lock(&self.supervisor.gate.warm).get(&self.key(&self.target)?).and_then(|it| it.built.clone());
         let Some(built) = built.filter(|_| self.policy.evidence.warm) else { return Ok(None) };
         // Only the target's own history may have built it.
         let mut serves_target = self.repo.contains(&self.onto, &built.commit).await?;
@@ -158,43 +174,70 @@ impl Site {
         }))
     }
 
-    /// Builds the target in the background, for the changes that follow.
-    fn warm_up(&self, bench: &Bench) -> Result<()> {
-        let (key, mut warm) = (self.key(&self.target)?, lock(&self.supervisor.gate.warm));
-        let serves =
-            |(at, built): &Warm| at.elapsed() < COOLS || built.as_ref().is_some_and(|it| it.commit == self.onto);
-        if !self.policy.evidence.warm || !bench.sandbox.can_layer() || warm.get(&key).is_some_and(serves) {
+    /// Builds the target in the background, for the changes that follow. It starts no suite that has `paths` before
+    /// a change has needed it, and none that is kept for landing.
+    fn warm_up(&self, bench: &Bench, runs: &Runs) -> Result<()> {
+        let ran: Vec<_> = runs.of(CheckKind::Check).into_iter().map(|index| &runs.list[index].name).collect();
+        if !self.policy.evidence.warm || !bench.sandbox.can_layer() || ran.is_empty() {
             return Ok(());
         }
+        let usual = self.policy.checks.iter().filter(|it| it.when == CheckWhen::Always);
+        let wanted = usual.filter(|it| it.paths.is_empty() || ran.contains(&&it.name)).map(|it| it.name.clone());
+        let (wanted, key): (BTreeSet<_>, _) = (wanted.collect(), self.key(&self.target)?);
+        let mut warm = lock(&self.supervisor.gate.warm);
+        let is_fresh =
+            |it: &Warm| it.at.elapsed() < COOLS || it.built.as_ref().is_some_and(|it| it.commit == self.onto);
+        if warm.get(&key).is_some_and(|it| is_fresh(it) && it.checks.is_superset(&wanted)) {
+            return Ok(());
+        }
+        let (built, mut checks) = warm.remove(&key).map(|it| (it.built, it.checks)).unwrap_or_default();
         let oldest =
-            warm.iter().min_by_key(|(_, (at, _))| *at).map(|(key, _)| key.clone()).filter(|_| warm.len() >= MAX_WARM);
+            warm.iter().min_by_key(|(_, it)| it.at).map(|(key, _)| key.clone()).filter(|_| warm.len() >= MAX_WARM);
         warm.retain(|known, _| Some(known) != oldest.as_ref());
-        warm.entry(key.clone()).or_insert((Instant::now(), None)).0 = Instant::now();
+        checks.extend(wanted);
+        warm.insert(key.clone(), Warm { at: Instant::now(), built, checks: checks.clone() });
         let site = self.clone();
-        tokio::spawn(async move {
+        self.in_background("warm a checkout", async move {
             let _one_at_a_time = site.supervisor.gate.warming.lock().await;
-            match site.supervisor.stopping.run_until_cancelled(Box::pin(site.build())).await {
-                Some(Ok(built)) => {
-                    drop(lock(&site.supervisor.gate.warm).insert(key, (Instant::now(), built.map(Arc::new))))
-                }
-                Some(Err(error)) => tracing::warn!("could not warm a checkout: {error}"),
-                None => {}
+            let built = site.build(&checks).await?.map(Arc::new);
+            let is_ready = built.is_some();
+            if let Some(warm) = lock(&site.supervisor.gate.warm).get_mut(&key) {
+                (warm.at, warm.built) = (Instant::now(), built);
             }
+            if is_ready {
+                tracing::info!(workspace = %site.repo.workspace, "a warm checkout of {} is ready", site.target);
+            }
+            Ok(())
         });
         Ok(())
     }
 
-    async fn build(&self) -> Result<Option<Built>> {
-        let (checks, mut runs) = (planned(&self.policy, [])?, Runs::new(&|_| {}));
+    /// `work` ends with the supervisor. `what` completes "could not".
+    pub fn in_background(&self, what: &'static str, work: impl Future<Output = Result<()>> + Send + 'static) {
+        let (stopping, work) = (self.supervisor.stopping.clone(), Box::pin(work));
+        if !stopping.is_cancelled() {
+            tokio::spawn(async move {
+                if let Some(Err(error)) = stopping.run_until_cancelled(work).await {
+                    tracing::warn!("could not {what}: {error}");
+                }
+            });
+        }
+    }
+
+    async fn build(&self, names: &BTreeSet<String>) -> Result<Option<Built>> {
+        let (mut checks, mut runs) = (planned(&self.policy, [])?, Runs::new(&|_| {}));
+        checks.retain(|it| names.contains(&it.check.name));
         runs.plan_setup(&self.policy);
         runs.plan_checks(&checks);
         let bench = Bench::new(self, &self.onto, None).await?;
-        if !bench.set_up(&mut runs).await? {
-            return Ok(None);
+        let is_set_up = bench.set_up(&mut runs).await?;
+        if is_set_up {
+            bench.check(&mut runs).await?;
+            self.remember(&self.repo.tree_of(&self.onto).await?, &checks, &runs)?;
+            estimates::learn(self, &runs, false);
         }
-        bench.check(&mut runs).await?;
-        self.remember(&self.repo.tree_of(&self.onto).await?, &checks, &runs)?;
-        tracing::info!(workspace = %self.repo.workspace, "a warm checkout of {} is ready", self.target);
-        Ok(Some(bench.into_built()))
+        // Now, since nothing may write to it once a layer lies over it.
+        teardown::quietly(&bench).await?;
+        Ok(is_set_up.then_some(bench.built().await?))
     }
 }

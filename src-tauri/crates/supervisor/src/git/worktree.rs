@@ -106,12 +106,7 @@ impl Repo {
 
     /// Copies the untracked files of the user's checkout that `patterns` name, and returns their paths.
     pub async fn copy_untracked(&self, patterns: &[String], into: &Path) -> Result<Vec<String>> {
-        if patterns.is_empty() || self.path == self.git_dir {
-            return Ok(Vec::new());
-        }
-        let list = self.git(&["ls-files", "-z", "--others", "--"]);
-        let list = list.args(patterns.iter().map(|pattern| format!(":(glob){pattern}"))).bytes().await?;
-        let paths: Vec<PathBuf> = fields(&list).map(|path| os_path(path).into()).collect();
+        let paths = self.untracked(patterns).await?;
         if paths.len() > MAX_COPIED_FILES {
             let message = format!("`copy` names {} files, and the limit is {MAX_COPIED_FILES}", paths.len());
             return Err(
@@ -129,6 +124,16 @@ impl Repo {
             io::Result::Ok(copied)
         };
         Ok(tokio::task::spawn_blocking(copy_all).await.map_err(io::Error::other)??)
+    }
+
+    /// The files of the user's checkout that these patterns name and git does not track.
+    pub async fn untracked(&self, patterns: &[String]) -> Result<Vec<PathBuf>> {
+        if patterns.is_empty() || self.path == self.git_dir {
+            return Ok(Vec::new());
+        }
+        let list = self.git(&["ls-files", "-z", "--others", "--"]);
+        let list = list.args(patterns.iter().map(|pattern| format!(":(glob){pattern}"))).bytes().await?;
+        Ok(fields(&list).map(|path| os_path(path).into()).collect())
     }
 }
 

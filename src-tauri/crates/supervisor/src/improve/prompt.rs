@@ -1,6 +1,6 @@
 //! What the agent that proposes an improvement is told.
 
-use reeve_contracts::{CheckStatus, Improved, Improvement, Label, Operation, ReplayCase, Result, StepOutcome};
+use reeve_contracts::{Improved, Improvement, Label, Operation, ReplayCase, Result, StepOutcome};
 
 use super::cases;
 use crate::basics::tail;
@@ -102,7 +102,7 @@ fn evidence(supervisor: &Supervisor, run: &Operation) -> String {
         };
         facts.extend(verdict.findings.iter().take(MAX_ITEMS).map(finding));
         facts.extend(verdict.checks.iter().map(|check| format!("{} {}: {}", check.kind, check.name, check.status)));
-        for check in verdict.checks.iter().filter(|check| check.status != CheckStatus::Passed).take(5) {
+        for check in verdict.checks.iter().filter(|check| !check.status.is_clear()).take(5) {
             let log = check.log.as_ref().and_then(|log| supervisor.artifacts.get(log).ok()).unwrap_or_default();
             logs += &section("The end of a check's output", &format!("{}\n{}", check.name, tail(&log, MAX_LOG_BYTES)));
         }

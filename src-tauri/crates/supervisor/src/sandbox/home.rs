@@ -75,6 +75,11 @@ const CACHES: &[(&str, &str, &str)] = &[
     ("PNPM_HOME", ".local/share/pnpm", "store"),
 ];
 
+/// Whether the variable has a say in what is hidden or mounted.
+pub fn is_shaped_by(name: &str) -> bool {
+    MOVED.iter().chain(CACHES).any(|(variable, ..)| variable.eq_ignore_ascii_case(name))
+}
+
 /// With its links resolved, since a mount cannot be made on one.
 pub fn real(path: &Path) -> PathBuf {
     std::fs::canonicalize(path).unwrap_or_else(|_| path.into())

@@ -17,6 +17,7 @@ use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+pub use home::is_shaped_by;
 pub(crate) use probe::{Support, probe};
 use reeve_contracts::{OperationId, Result};
 

@@ -39,7 +39,7 @@ pub fn is_secret_name(name: &str) -> bool {
     ENDINGS.iter().any(ends_with) || is_model_key(&name)
 }
 
-fn is_model_key(name: &str) -> bool {
+pub fn is_model_key(name: &str) -> bool {
     runtime::all().iter().any(|runtime| runtime.credentials().contains(&name))
 }
 

@@ -14,7 +14,9 @@ mod records;
 mod requests;
 mod schedules;
 mod schema;
+mod slots;
 mod teams;
+mod timings;
 mod verify;
 mod webhooks;
 

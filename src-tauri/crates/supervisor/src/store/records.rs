@@ -210,6 +210,7 @@ impl Tx<'_> {
                 Event::BudgetRaised { cap } if reeve_core::budget::is_shared(cap.scope) => {
                     self.raise_for_today(&operation, cap)?
                 }
+                Event::SlotChanged { slot } => self.move_to_slot(&operation, *slot)?,
                 Event::ApprovalOpened { approval } => self.execute(
                     "INSERT INTO approvals VALUES (?, ?, NULL)",
                     (approval.id.as_str(), operation.id.as_str()),

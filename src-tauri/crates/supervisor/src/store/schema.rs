@@ -13,6 +13,7 @@ const MIGRATIONS: &[&str] = &[
     include_str!("migrations/001_records.sql"),
     include_str!("migrations/002_ledger.sql"),
     include_str!("migrations/003_factories.sql"),
+    include_str!("migrations/004_slots.sql"),
 ];
 
 pub fn open(folders: &Folders) -> Result<Connection> {
