@@ -1,13 +1,19 @@
 //! Suggests a policy from the files that a repository has.
 
+mod monorepo;
+mod postgres;
+
 use std::collections::HashSet;
 
 use reeve_contracts::{Oid, Policy, Proposal, Result};
+use serde_json::Value;
 use toml_edit::{Array, ArrayOfTables, DocumentMut, Table, value};
 
 use super::MAX_BYTES;
 use super::policy::Layer;
 use crate::git::Repo;
+
+const SCRIPTS: [&str; 3] = ["typecheck", "lint", "test"];
 
 struct Draft<'a> {
     repo: &'a Repo,
@@ -15,17 +21,33 @@ struct Draft<'a> {
     files: HashSet<String>,
     setup: Vec<String>,
     preview: Option<String>,
-    checks: Vec<(String, String)>,
+    checks: Vec<Suite>,
+    env: Vec<(&'static str, String)>,
+    teardown: Vec<String>,
+}
+
+#[derive(Default)]
+struct Suite {
+    tool: String,
+    name: String,
+    run: String,
+    paths: Vec<String>,
+    at_landing: bool,
 }
 
 pub(crate) async fn propose(repo: &Repo, commit: &Oid) -> Result<Proposal> {
     let files = repo.files(commit).await?.into_iter().collect();
-    let mut draft = Draft { repo, commit, files, setup: Vec::new(), preview: None, checks: Vec::new() };
-    draft.node().await;
+    let (setup, preview, checks, env, teardown) = Default::default();
+    let mut draft = Draft { repo, commit, files, setup, preview, checks, env, teardown };
+    let node = draft.node().await;
     draft.python().await;
     if draft.has("Cargo.toml") {
         draft.check("cargo", "test", "cargo test --workspace".into());
     }
+    if let Some((tool, package)) = &node {
+        draft.monorepo(tool, package).await;
+    }
+    draft.postgres(node.as_ref()).await;
     if draft.has("go.mod") {
         draft.check("go", "vet", "go vet ./...".into());
         draft.check("go", "test", "go test ./...".into());
@@ -45,6 +67,11 @@ pub(crate) async fn propose(repo: &Repo, commit: &Oid) -> Result<Proposal> {
     Ok(Proposal { policy: Layer::parse("the proposal", text.as_bytes())?.over(Policy::default()), text })
 }
 
+/// `npm init` writes a test script that only fails.
+fn has_script(package: &Value, name: &str) -> bool {
+    package["scripts"][name].as_str().is_some_and(|run| !run.contains("no test specified"))
+}
+
 impl Draft<'_> {
     fn has(&self, path: &str) -> bool {
         self.files.contains(path)
@@ -56,12 +83,14 @@ impl Draft<'_> {
     }
 
     fn check(&mut self, tool: &str, name: &str, run: String) {
-        let taken = self.checks.iter().any(|(other, _)| other == name);
-        self.checks.push((if taken { format!("{tool}-{name}") } else { name.into() }, run));
+        let taken = self.checks.iter().any(|other| other.name == name);
+        let name = if taken { format!("{tool}-{name}") } else { name.into() };
+        self.checks.push(Suite { tool: tool.into(), name, run, ..Suite::default() });
     }
 
-    async fn node(&mut self) {
-        let Ok(package) = serde_json::from_str::<serde_json::Value>(&self.text("package.json").await) else { return };
+    /// Gives the package manager and the root's manifest, if there is one.
+    async fn node(&mut self) -> Option<(&'static str, Value)> {
+        let package: Value = serde_json::from_str(&self.text("package.json").await).ok()?;
         let managers = [
             ("pnpm-lock.yaml", "pnpm", "pnpm install --frozen-lockfile"),
             ("yarn.lock", "yarn", "yarn install --frozen-lockfile"),
@@ -70,20 +99,20 @@ impl Draft<'_> {
         ];
         let found = managers.into_iter().find(|(lock, ..)| self.has(lock));
         let (_, tool, install) = found.unwrap_or(("", "npm", "npm install --no-package-lock"));
-        if ["dependencies", "devDependencies", "workspaces"].iter().any(|key| package.get(key).is_some()) {
+        if ["dependencies", "devDependencies", "workspaces"].iter().any(|key| package.get(key).is_some())
+            || self.has("pnpm-workspace.yaml")
+        {
             self.setup.push(install.into());
         }
-        // `npm init` writes a test script that only fails.
-        let has_script =
-            |name: &str| package["scripts"][name].as_str().is_some_and(|run| !run.contains("no test specified"));
-        for name in ["typecheck", "lint", "test"].into_iter().filter(|name| has_script(name)) {
+        for name in SCRIPTS.into_iter().filter(|name| has_script(&package, name)) {
             self.check(
                 tool,
                 name,
                 if (tool, name) == ("npm", "test") { "npm test".into() } else { format!("{tool} run {name}") },
             );
         }
-        self.preview = has_script("dev").then(|| format!("{tool} run dev"));
+        self.preview = has_script(&package, "dev").then(|| format!("{tool} run dev"));
+        Some((tool, package))
     }
 
     async fn python(&mut self) {
@@ -136,7 +165,8 @@ impl Draft<'_> {
         let mut document = DocumentMut::new();
         let is_private = |name: &&str| self.repo.path.join(name).is_file() && !self.has(name);
         let copy: Array = [".env", ".env.local"].into_iter().filter(is_private).collect();
-        for (key, list) in [("setup", self.setup.iter().collect()), ("copy", copy)] {
+        let (setup, teardown) = (self.setup.iter().collect(), self.teardown.iter().collect());
+        for (key, list) in [("setup", setup), ("teardown", teardown), ("copy", copy)] {
             if !list.is_empty() {
                 document[key] = value(list);
             }
@@ -144,7 +174,15 @@ impl Draft<'_> {
         if let Some(preview) = &self.preview {
             document["preview"] = value(preview);
         }
-        let table = |(name, run): &(String, String)| Table::from_iter([("name", name), ("run", run)]);
+        if !self.env.is_empty() {
+            document["env"] = Table::from_iter(self.env.iter().map(|(name, text)| (*name, text))).into();
+        }
+        let table = |suite: &Suite| {
+            let mut table = Table::from_iter([("name", &suite.name), ("run", &suite.run)]);
+            table.extend((!suite.paths.is_empty()).then(|| ("paths", Array::from_iter(&suite.paths))));
+            table.extend(suite.at_landing.then_some(("when", "land")));
+            table
+        };
         document["check"] = self.checks.iter().map(table).collect::<ArrayOfTables>().into();
         document.to_string().trim_start().into()
     }
