@@ -41,6 +41,10 @@ impl Console {
         String::from_utf8_lossy(&self.printed.lock().unwrap()).into()
     }
 
+    pub fn bytes_from(&self, offset: usize) -> Vec<u8> {
+        self.printed.lock().unwrap()[offset..].to_vec()
+    }
+
     /// Waits for this text to come after the one that was last expected.
     #[track_caller]
     pub fn expect(&mut self, text: &str) {

@@ -8,6 +8,7 @@ mod world;
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
+pub use console::Console;
 pub use github::GitHub;
 pub use repo::Repo;
 pub use run::{Output, Run};

@@ -150,8 +150,13 @@ impl Prompt {
             (false, true) => "(numbers such as 1,3 or your own words; Enter for later):",
         };
         let text = self.line(&format!("{} {}", bold(label), dim(how))).await.filter(|text| !text.is_empty())?;
-        let option = |number: &str| question.options.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?).cloned();
-        let chosen: Option<Vec<String>> = text.split(',').map(option).collect();
-        Some(chosen.filter(|chosen| question.multiple || chosen.len() == 1).map_or(text, |chosen| chosen.join(", ")))
+        Some(chosen(question, text))
     }
+}
+
+/// The options that a person has named by number, or else their own words.
+pub fn chosen(question: &Question, text: String) -> String {
+    let option = |number: &str| question.options.get(number.trim().parse::<usize>().ok()?.checked_sub(1)?).cloned();
+    let chosen: Option<Vec<String>> = text.split(',').map(option).collect();
+    chosen.filter(|chosen| question.multiple || chosen.len() == 1).map_or(text, |chosen| chosen.join(", "))
 }

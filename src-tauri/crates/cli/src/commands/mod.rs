@@ -29,6 +29,7 @@ mod worktree;
 use reeve_client::Home;
 use reeve_contracts::{Halt, Result};
 
+pub use self::run::current_branch;
 use crate::args::{Cli, Command, JournalCommand, ReceiptCommand};
 use crate::exit::Exit;
 use crate::session::Session;

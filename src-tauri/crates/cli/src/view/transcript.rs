@@ -16,7 +16,7 @@ enum Voice {
 }
 
 /// Turns entries into whole lines. Text arrives in pieces, so the end of a line may be held back.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Printer {
     /// Leave out what the watcher knows or does not need: their own words, thinking and successful tools' output.
     pub brief: bool,
