@@ -1,6 +1,7 @@
-import type { Capabilities, Profile } from "@contracts";
+import type { Capabilities, Permissions, Profile } from "@contracts";
 import { call } from "../host";
 import {
+  Button,
   createEdits,
   ErrorPanel,
   Field,
@@ -14,9 +15,11 @@ import {
   Warning,
   Words,
 } from "../kit";
-import { announce, useDiagnosis } from "../state";
+import { ModelInput } from "../settings/providers/ModelInput";
+import { announce, go, useDiagnosis } from "../state";
 import { READINESS } from "../workspace/Health";
 import { Confinement, tidied } from "./Confinement";
+import { Equipment } from "./Equipment";
 
 const BLANK: Profile = {
   name: "",
@@ -31,6 +34,16 @@ const BLANK: Profile = {
   budget: {},
   subtasks: false,
   access: { read: [], write: [], offline: false, secrets: [] },
+  memory: { mode: "write", tokens: 1500 },
+  mcp_servers: [],
+  skills: [],
+};
+
+const MODES: Record<Permissions, string> = {
+  ask: "You answer each request.",
+  smart: "An answer covers requests of the same pattern for the rest of the run.",
+  plan: "It only reads, until you have approved its plan.",
+  auto: "Only its questions reach you.",
 };
 
 const useEdits = createEdits<Profile>();
@@ -45,15 +58,16 @@ export function ProfileEditor({ profile, onSaved }: Props) {
   const form = { ...begun, runtime: begun.runtime || (runtimes[0]?.name ?? "") };
   const runtime = runtimes.find(({ name }) => name === form.runtime);
   const can = runtime?.capabilities;
+  const builtin = form.runtime === "builtin";
   const edit = (change: Partial<Profile>) => editing.keep({ ...form, ...change });
-  const text = (name: "name" | "role" | "model" | "command" | "instructions") => ({
+  const text = (name: "name" | "role" | "command" | "instructions") => ({
     value: form[name] ?? "",
     spellCheck: false,
     onChange: ({ target }: { target: { value: string } }) => edit({ [name]: target.value }),
   });
 
   const save = async (revision: number) => {
-    const { role, instructions, permissions, budget, subtasks } = form;
+    const { role, instructions, permissions, budget, subtasks, skills, memory } = form;
     const access = tidied(form.access);
     const model = (can?.model !== false && form.model?.trim()) || null;
     const command = (can?.needs_command !== false && form.command) || null;
@@ -70,6 +84,9 @@ export function ProfileEditor({ profile, onSaved }: Props) {
         budget,
         access,
         subtasks,
+        skills,
+        memory,
+        mcp_servers: can?.mcp === false ? [] : form.mcp_servers,
       },
       { revision },
     );
@@ -96,6 +113,11 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           <p className="prose">
             <Words text={runtime.fix} />
           </p>
+          {builtin && (
+            <div className="h right">
+              <Button onClick={() => go({ screen: "settings", page: "providers" })}>Set up a provider</Button>
+            </div>
+          )}
         </Warning>
       )}
       <div className="form">
@@ -122,8 +144,16 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           )}
         </Field>
         {can?.model && (
-          <Field label="Model">
-            {(id) => <input id={id} className="field mono" placeholder="The runtime’s default" {...text("model")} />}
+          <Field label="Model" help={builtin && "An alias, a provider’s name, or PROVIDER/MODEL."}>
+            {(id) => (
+              <ModelInput
+                id={id}
+                builtin={builtin}
+                placeholder="The runtime’s default"
+                value={form.model ?? ""}
+                onChange={(model) => edit({ model })}
+              />
+            )}
           </Field>
         )}
         {can?.needs_command && (
@@ -132,7 +162,10 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           </Field>
         )}
         {can?.permissions && (
-          <Field label="Permissions" help="Either way it stays inside the sandbox, and cannot land anything.">
+          <Field
+            label="Permissions"
+            help={`${MODES[form.permissions]} It stays inside the sandbox, and cannot land anything.`}
+          >
             {(id) => (
               <Select
                 id={id}
@@ -161,11 +194,12 @@ export function ProfileEditor({ profile, onSaved }: Props) {
           {(id) => <textarea id={id} rows={6} className="field" {...text("instructions")} />}
         </Field>
       </div>
+      <Equipment profile={form} mcp={!!can?.mcp} edit={edit} />
       <Confinement profile={form} edit={edit} />
       <Saving
         noun="profile"
         editing={editing}
-        ready={!hasUnread(form.budget)}
+        ready={!hasUnread([form.budget, form.memory])}
         save={save}
         remove={profile?.shipped ? undefined : remove}
       />

@@ -50,6 +50,9 @@ const settings = (label: string, page?: SettingsPage): Entry => ({
 
 /** Offered only to a search, so that the palette opens short. */
 const SOUGHT: Entry[] = [
+  settings("Providers and API keys", "providers"),
+  settings("Local models", "models"),
+  settings("MCP servers", "mcp"),
   settings("Budgets and limits", "budgets"),
   settings("Prices of models", "prices"),
   settings("Scheduler: agents at once", "scheduler"),

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { BudgetCard } from "../budget/BudgetStop";
 import { Button, ErrorPanel, Icon, Scroll, Since } from "../kit";
 import { agentOf, kindOf, useAction } from "../state";
-import { answer, grantOf, wish } from "./answer";
+import { answer, grantOf, OTHER_REFUSALS, waysToAllow, wish } from "./answer";
 import { Questions } from "./Questions";
 import { Refusal } from "./Refusal";
 import { Request } from "./Request";
@@ -28,7 +28,10 @@ const LABELS: Record<string, string> = {
   question: "Question",
   handoff: "Handoff to approve",
   step: "Decision",
+  plan: "Plan to approve",
 };
+
+const REFUSALS: Record<string, string> = { permission: "Deny", handoff: "Send back", step: "Reject", plan: "Revise" };
 
 function AgentRequest({ approval, operation, others, keyed }: Props) {
   const { subject, reason } = approval;
@@ -37,6 +40,8 @@ function AgentRequest({ approval, operation, others, keyed }: Props) {
   const { run, busy, error } = useAction();
   const give = (given: Answer) => () => run(() => answer(approval, given));
   const unready = !useSeen(approval.id) || busy;
+  const [usual, other] = waysToAllow(approval);
+  const refusal = OTHER_REFUSALS[kind];
   const key = (chord: string) => (keyed ? chord : undefined);
   return (
     <section className="asking v" aria-label={LABELS[kind]}>
@@ -54,7 +59,7 @@ function AgentRequest({ approval, operation, others, keyed }: Props) {
         </span>
       </div>
       <Scroll className="v">
-        <Request subject={subject} worktree={operation.worktree} />
+        <Request approval={approval} worktree={operation.worktree} />
         {reason && (
           <p className="quote sm t2 prose">
             {reason} <span className="t3">(its word, not verified)</span>
@@ -64,40 +69,39 @@ function AgentRequest({ approval, operation, others, keyed }: Props) {
       </Scroll>
       <ErrorPanel error={error} />
       {refusing && <Refusal approval={approval} outright={refusing === "outright"} onClose={() => refuse(null)} />}
-      {(kind === "handoff" || kind === "step") && !refusing && (
+      {kind !== "question" && !refusing && (
         <div className="h wrap right">
-          {kind === "handoff" && (
-            <Button variant="quiet" keys={key("shift+n")} needs="decide" onClick={() => refuse("outright")}>
-              Fail the step
+          {refusal && (
+            <Button
+              variant="quiet"
+              keys={key("shift+n")}
+              needs="decide"
+              onClick={() => refuse(refusal.outright ? "outright" : "note")}
+            >
+              {refusal.words}
             </Button>
           )}
-          <Button keys={key("n")} needs="decide" onClick={() => refuse("note")}>
-            {kind === "handoff" ? "Send back" : "Reject"}
-          </Button>
-          <Button variant="primary" keys={key("y")} needs="decide" disabled={unready} onClick={give({ kind: "allow" })}>
-            Approve
-          </Button>
-        </div>
-      )}
-      {kind === "permission" && !refusing && (
-        <div className="h wrap right">
-          <Button variant="quiet" keys={key("shift+n")} needs="decide" onClick={() => refuse("note")}>
-            Deny with a note
-          </Button>
-          <Button keys={key("n")} needs="decide" disabled={busy} onClick={give({ kind: "deny", reason: null })}>
-            Deny
-          </Button>
           <Button
-            keys={key("shift+y")}
-            title={grantOf(subject)}
+            keys={key("n")}
             needs="decide"
-            disabled={unready}
-            onClick={give({ kind: "allow_for_run" })}
+            disabled={busy}
+            onClick={kind === "permission" ? give({ kind: "deny", reason: null }) : () => refuse("note")}
           >
-            Allow for this run
+            {REFUSALS[kind]}
           </Button>
-          <Button variant="primary" keys={key("y")} needs="decide" disabled={unready} onClick={give({ kind: "allow" })}>
-            Allow once
+          {other && (
+            <Button
+              keys={key("shift+y")}
+              title={grantOf(approval)}
+              needs="decide"
+              disabled={unready}
+              onClick={give(other.given)}
+            >
+              {other.words}
+            </Button>
+          )}
+          <Button variant="primary" keys={key("y")} needs="decide" disabled={unready} onClick={give(usual.given)}>
+            {usual.words}
           </Button>
         </div>
       )}

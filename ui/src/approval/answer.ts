@@ -29,6 +29,8 @@ export function wish(subject: Subject): string {
       return "has a handoff for you to approve";
     case "step":
       return `needs your decision at ${subject.step}`;
+    case "plan":
+      return "has a plan for you to approve";
     default:
       return "wants to use a tool";
   }
@@ -51,6 +53,8 @@ export function gist(subject: Subject): string {
       return subject.handoff.report?.summary ?? "";
     case "step":
       return subject.prompt || subject.step;
+    case "plan":
+      return subject.text.trim().replace(/^#+ /, "").split("\n", 1).join();
     default:
       return "";
   }
@@ -62,5 +66,31 @@ const GRANTS: Record<string, string> = {
   tool: "every further use of this tool",
 };
 
-/** What "allow for this run" would let through unasked. */
-export const grantOf = ({ kind }: Subject) => GRANTS[kind] && `Allowing it for this run also covers ${GRANTS[kind]}.`;
+/** What "allow for this run" would let through unasked, where no pattern says so. */
+export const grantOf = ({ subject: { kind }, patterns, sensitive }: Approval) =>
+  patterns.length === 0 && !sensitive && GRANTS[kind]
+    ? `Allowing it for this run also covers ${GRANTS[kind]}.`
+    : undefined;
+
+type Yes = { words: string; given: Answer };
+
+/** The ways to say yes: the usual one, and perhaps another. */
+export function waysToAllow({ subject, patterns, sensitive }: Approval): [Yes, Yes?] {
+  const once: Yes = { words: "Allow once", given: { kind: "allow" } };
+  if (subject.kind === "plan")
+    return [
+      { ...once, words: "Approve plan" },
+      { words: "Approve, and ask as it goes", given: { kind: "proceed", permissions: "smart" } },
+    ];
+  if (!GRANTS[subject.kind]) return [{ ...once, words: "Approve" }];
+  if (sensitive) return [once];
+  const always: Yes = { words: "Allow for this run", given: { kind: "allow_for_run" } };
+  return patterns.length > 0 ? [always, once] : [once, always];
+}
+
+/** The way to say no that ⇧N opens. An outright one ends something, and has no note. */
+export const OTHER_REFUSALS: Record<string, { words: string; outright: boolean }> = {
+  permission: { words: "Deny with a note", outright: false },
+  handoff: { words: "Fail the step", outright: true },
+  plan: { words: "Cancel the run", outright: true },
+};

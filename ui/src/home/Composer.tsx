@@ -101,6 +101,7 @@ export function Composer({ workspace, details }: Props) {
   const choose = (next: Crew) => {
     chooseCrew(next);
     setPermissions(null);
+    setOptions({ ...asked, model: "" });
   };
 
   return (

@@ -32,7 +32,7 @@ export function Home() {
           <NeedChoices
             need={selected}
             onAnswer={selection.expectAnswer}
-            onNote={() => follow(selected.key, selected.kind === "handoff")}
+            onNote={() => follow(selected.key, selected.kind !== "permission")}
           />
         ),
       }

@@ -1,4 +1,4 @@
-import { answer, grantOf, wish } from "../approval/answer";
+import { answer, grantOf, OTHER_REFUSALS, waysToAllow, wish } from "../approval/answer";
 import { Request } from "../approval/Request";
 import { useSeen } from "../approval/seen";
 import { savedAt } from "../budget/BudgetStop";
@@ -45,8 +45,8 @@ export function NeedDetails({ need: { kind, operation, approval, gauge, since } 
           <div className="subject">
             {profile} {wish(approval.subject)}
           </div>
-          <Request subject={approval.subject} worktree={operation.worktree} />
-          <p>It waits until you answer. {grantOf(approval.subject)}</p>
+          <Request approval={approval} worktree={operation.worktree} />
+          <p>It waits until you answer. {grantOf(approval)}</p>
         </Part>
       )}
       {approval?.reason && (
@@ -109,25 +109,22 @@ type Props = { need: Need; onAnswer: () => void; onNote: () => void };
 /** The answers that do not fit in the item's row, which is where their keys are bound. */
 export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onNote }: Props) {
   const seen = useSeen(approval?.id ?? null);
+  const other = approval && waysToAllow(approval)[1];
+  const refusal = OTHER_REFUSALS[kind];
   const allow = () => {
     onAnswer();
-    if (approval) answer(approval, { kind: "allow_for_run" }).catch(report);
+    if (other) answer(approval, other.given).catch(report);
   };
   return (
     <div className="choices v">
-      {kind === "permission" && (
-        <>
-          <Button hint="shift+y" needs="decide" disabled={!seen} onClick={allow}>
-            Allow for this run
-          </Button>
-          <Button hint="shift+n" needs="decide" onClick={onNote}>
-            Deny with a note
-          </Button>
-        </>
+      {other && (
+        <Button hint="shift+y" needs="decide" disabled={!seen} onClick={allow}>
+          {other.words}
+        </Button>
       )}
-      {kind === "handoff" && (
+      {refusal && (
         <Button hint="shift+n" needs="decide" onClick={onNote}>
-          Fail the step
+          {refusal.words}
         </Button>
       )}
       {kind === "review" && (

@@ -1,6 +1,6 @@
 import type { Answer } from "@contracts";
 import { useRef } from "react";
-import { answer, gist } from "../approval/answer";
+import { answer, gist, OTHER_REFUSALS, waysToAllow } from "../approval/answer";
 import { Note } from "../approval/Note";
 import { Questions } from "../approval/Questions";
 import { Refusal } from "../approval/Refusal";
@@ -46,6 +46,7 @@ export const KINDS: Record<Need["kind"], Look> = {
   budget: { ...STATUS.blocked, word: "Budget spent" },
   handoff: { ...STATUS.blocked, word: "Handoff" },
   step: { ...STATUS.blocked, word: "Decision" },
+  plan: { ...STATUS.blocked, word: "Plan" },
   silent: { icon: "flag", tone: "attention", word: "Silent" },
   nearing: { icon: "flag", tone: "attention", word: "Near a limit" },
 };
@@ -125,13 +126,13 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const following = on && followup.key === need.key;
   const keyed = on && !following;
   const unseen = !useSeen(on ? need.key : null) && on && !!approval && kind !== "question";
-  const approve: [string, () => void] = on ? ["Approve", give({ kind: "allow" })] : ["Show", select];
+  const [usual, other] = approval ? waysToAllow(approval) : [];
+  const refusal = OTHER_REFUSALS[kind];
+  // Only the selected request is shown in full, so only it can be allowed.
+  const approve: [string, () => void] = on && usual ? [usual.words, give(usual.given)] : ["Show", select];
   const choices: Record<Need["kind"], [string, () => void][]> = {
-    // Only the selected request is shown in full, so only it can be allowed.
-    permission: [
-      ["Deny", give({ kind: "deny", reason: null })],
-      on ? ["Allow once", give({ kind: "allow" })] : ["Show", select],
-    ],
+    permission: [["Deny", give({ kind: "deny", reason: null })], approve],
+    plan: [["Revise", more], approve],
     handoff: [["Send back", more], approve],
     step: [["Reject", more], approve],
     question: on ? [] : [["Answer", select]],
@@ -163,10 +164,10 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const answers = choices[kind];
   useKeys(
     {
-      "shift+y": kind === "permission" && !unseen && give({ kind: "allow_for_run" }),
-      "shift+n": () => more(kind === "handoff"),
+      "shift+y": other && !unseen && give(other.given),
+      "shift+n": () => more(refusal?.outright),
     },
-    useLive() && keyed && (kind === "permission" || kind === "handoff"),
+    useLive() && keyed && !!refusal,
   );
 
   const look = KINDS[kind];
@@ -216,31 +217,20 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
         </span>
       </div>
       <div className="ask-more v">
-        {on && approval && !inspected && <Request subject={approval.subject} worktree={operation.worktree} />}
+        {on && approval && !inspected && <Request approval={approval} worktree={operation.worktree} />}
         {on && approval?.subject.kind === "question" && (
           <Questions approval={approval} questions={approval.subject.questions} keyed onAnswer={expectAnswer} />
         )}
-        {keyed && kind === "permission" && !inspected && (
+        {keyed && refusal && !inspected && (
           <div className="h wrap right">
-            <Button variant="quiet" hint="shift+n" needs="decide" onClick={more}>
-              Deny with a note
+            <Button variant="quiet" hint="shift+n" needs="decide" onClick={() => more(refusal.outright)}>
+              {refusal.words}
             </Button>
-            <Button
-              variant="quiet"
-              hint="shift+y"
-              needs="decide"
-              disabled={unseen}
-              onClick={give({ kind: "allow_for_run" })}
-            >
-              Allow for this run
-            </Button>
-          </div>
-        )}
-        {keyed && kind === "handoff" && !inspected && (
-          <div className="h right">
-            <Button variant="quiet" hint="shift+n" needs="decide" onClick={() => more(true)}>
-              Fail the step
-            </Button>
+            {other && (
+              <Button variant="quiet" hint="shift+y" needs="decide" disabled={unseen} onClick={give(other.given)}>
+                {other.words}
+              </Button>
+            )}
           </div>
         )}
         {keyed && approval?.subject.kind === "budget" && (

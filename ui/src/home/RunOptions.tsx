@@ -3,7 +3,8 @@ import { useId } from "react";
 import { BudgetFields } from "../budget/BudgetFields";
 import { exactAmount, hasUnread, Select, Warning, Words } from "../kit";
 import { prioritiesWith } from "../runs/actions";
-import { isSettled, useQuery, useRuns, useStore } from "../state";
+import { ModelInput } from "../settings/providers/ModelInput";
+import { isSettled, useQuery, useRuns, useRuntime, useStore } from "../state";
 
 export type Options = {
   budget: Budget;
@@ -13,22 +14,24 @@ export type Options = {
   criteria: string;
   scope: string;
   rivals: string[];
+  model: string;
 };
 
-export const USUAL: Options = { budget: {}, priority: 0, after: null, criteria: "", scope: "", rivals: [] };
+export const USUAL: Options = { budget: {}, priority: 0, after: null, criteria: "", scope: "", rivals: [], model: "" };
 
 const MAX_RIVALS = 7;
 
 const linesOf = (text: string) => text.split("\n").flatMap((line) => line.trim() || []);
 
-export const specOf = ({ criteria, scope, ...rest }: Options) => ({
+export const specOf = ({ criteria, scope, model, ...rest }: Options) => ({
   ...rest,
+  model: model.trim() || null,
   criteria: linesOf(criteria),
   scope: linesOf(scope),
 });
 
 /** What the closed panel still applies, in a few words. */
-export function summaryOf({ budget, priority, after, criteria, scope, rivals }: Options) {
+export function summaryOf({ budget, priority, after, criteria, scope, rivals, model }: Options) {
   if (hasUnread(budget)) return "Check the budget";
   const { usd, tokens, time_ms } = budget;
   const limits = [
@@ -36,7 +39,7 @@ export function summaryOf({ budget, priority, after, criteria, scope, rivals }: 
     typeof tokens === "number" && `${exactAmount("tokens", tokens)} tokens`,
     typeof time_ms === "number" && exactAmount("time", time_ms),
   ].filter(Boolean);
-  const others = [after, priority, criteria.trim(), scope.trim()].filter(Boolean).length;
+  const others = [after, priority, criteria.trim(), scope.trim(), model.trim()].filter(Boolean).length;
   const more = limits.length + others;
   if (rivals.length > 0) return `Best of ${rivals.length + 1}${more > 0 ? ` +${more}` : ""}`;
   if (limits.length === 0) return others > 0 ? `Options: ${others}` : "Options";
@@ -48,7 +51,10 @@ type Props = { workspace: string; profile: string | undefined; options: Options;
 export function RunOptions({ workspace, profile, options, onChange }: Props) {
   const id = useId();
   const earlier = useRuns(workspace, (run) => (!isSettled(run) && !run.purpose) || run.id === options.after);
-  const others = useStore(({ profiles }) => profiles).filter(({ name }) => name !== profile);
+  const profiles = useStore((state) => state.profiles);
+  const others = profiles.filter(({ name }) => name !== profile);
+  const own = profiles.find(({ name }) => name === profile);
+  const runtime = useRuntime(own?.runtime);
   const { rivals } = options;
   const lines = (key: "criteria" | "scope", label: string, placeholder: string) => (
     <div className="lines">
@@ -96,6 +102,18 @@ export function RunOptions({ workspace, profile, options, onChange }: Props) {
         </div>
       </BudgetFields>
       <div className="fields">
+        {runtime?.capabilities.model && (
+          <div className="after">
+            <label htmlFor={`${id}model`}>Model</label>
+            <ModelInput
+              id={`${id}model`}
+              builtin={runtime.name === "builtin"}
+              placeholder={own?.model ?? runtime.model ?? "The agent’s own"}
+              value={options.model}
+              onChange={(model) => onChange({ ...options, model })}
+            />
+          </div>
+        )}
         {lines("criteria", "Acceptance criteria", "One a line, such as: Rejects negative fares")}
         {lines("scope", "Scope", "Paths to stay within, one a line, such as: src/fares")}
       </div>

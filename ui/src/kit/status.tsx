@@ -111,5 +111,7 @@ export function Lines({ stat }: { stat: Pick<DiffStat, "added" | "removed"> }) {
 
 export const PERMISSIONS = [
   ["ask", "Ask before acting"],
+  ["smart", "Ask, and remember"],
+  ["plan", "Plan first"],
   ["auto", "Act without asking"],
 ] as const;

@@ -4,7 +4,7 @@ import { create } from "zustand";
 import type { Entry } from "../kit/Menu";
 import { go } from "../state";
 
-export type LibraryPage = "library" | "improvements" | "cases";
+export type LibraryPage = "library" | "improvements" | "cases" | "skills";
 
 export type Task = "new" | "describe" | "import" | "export" | "duplicate";
 
@@ -25,4 +25,5 @@ export const LIBRARY_ENTRIES = [
   entry("Import a factory", () => begin("import")),
   entry("Improvements: replay, promote, roll back", () => go({ screen: "factories", page: "improvements" })),
   entry("Labelled cases", () => go({ screen: "factories", page: "cases" })),
+  entry("Skills", () => go({ screen: "factories", page: "skills" })),
 ];

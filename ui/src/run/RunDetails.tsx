@@ -1,4 +1,5 @@
 import type { Gauge, Operation } from "@contracts";
+import { Remembered } from "../approval/Grants";
 import { Footprint, RunBudget } from "../budget/RunBudget";
 import { Children } from "../flow/VisitDetails";
 import { showInRun } from "../flow/view";
@@ -174,6 +175,7 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
           Hand to another agent
         </Button>
       </Part>
+      <Remembered operation={operation} />
       {canLearnFrom(operation) && (
         <Part title="Learn from it">
           <div className="h tight wrap">

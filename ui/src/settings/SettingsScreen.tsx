@@ -22,6 +22,9 @@ import "./settings.css";
 
 const PAGES = {
   general: General,
+  providers: lazy(async () => ({ default: (await import("./providers/Providers")).Providers })),
+  models: lazy(async () => ({ default: (await import("./models/Models")).Models })),
+  mcp: lazy(async () => ({ default: (await import("./McpServers")).McpServers })),
   budgets: lazy(async () => ({ default: (await import("./Limits")).Budgets })),
   prices: lazy(async () => ({ default: (await import("./Prices")).Prices })),
   scheduler: lazy(async () => ({ default: (await import("./Limits")).Scheduler })),

@@ -1,5 +1,8 @@
 export const SETTINGS_PAGES = [
   ["general", "General"],
+  ["providers", "Providers"],
+  ["models", "Models"],
+  ["mcp", "MCP"],
   ["budgets", "Budgets"],
   ["prices", "Prices"],
   ["scheduler", "Scheduler"],

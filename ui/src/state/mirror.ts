@@ -26,7 +26,7 @@ export type Mirror = {
   improvements: ReadonlyMap<string, Improvement>;
   terminals: Terminal[];
   /** These are not mirrored. A screen that lists them asks again when their count of changes rises. */
-  changes: { schedule: number; webhook: number };
+  changes: { schedule: number; webhook: number; equipment: number };
   /** Null until the first snapshot. */
   settings: Settings | null;
 };
@@ -40,7 +40,7 @@ export const EMPTY: Mirror = {
   reviews: new Map(),
   improvements: new Map(),
   terminals: [],
-  changes: { schedule: 0, webhook: 0 },
+  changes: { schedule: 0, webhook: 0, equipment: 0 },
   settings: null,
 };
 
@@ -69,7 +69,11 @@ export function receive(mirror: Mirror, update: Update): Mirror {
         reviews: new Map(),
         improvements: new Map(),
         terminals: update.terminals,
-        changes: { schedule: mirror.changes.schedule + 1, webhook: mirror.changes.webhook + 1 },
+        changes: {
+          schedule: mirror.changes.schedule + 1,
+          webhook: mirror.changes.webhook + 1,
+          equipment: mirror.changes.equipment + 1,
+        },
         settings: update.settings,
       };
     case "changed":
@@ -109,6 +113,8 @@ function write(mirror: Mirror, { kind, record }: Written): Mirror {
       return { ...mirror, teams: upsert(mirror.teams, record, "name") };
     case "team_removed":
       return { ...mirror, teams: mirror.teams.filter(({ name }) => name !== record) };
+    case "equipment":
+      return { ...mirror, changes: { ...mirror.changes, equipment: mirror.changes.equipment + 1 } };
     case "schedule":
     case "schedule_removed":
       return { ...mirror, changes: { ...mirror.changes, schedule: mirror.changes.schedule + 1 } };

@@ -10,6 +10,7 @@ export type Need = {
     | "budget"
     | "handoff"
     | "step"
+    | "plan"
     | "review"
     | "interrupted"
     | "failed"
@@ -28,7 +29,9 @@ const FAILURE_SHOWN_MS = 24 * 60 * 60 * 1000;
 export const requestsOf = ({ approvals }: Operation) => approvals.filter(({ subject }) => subject.kind !== "landing");
 
 export const kindOf = ({ subject: { kind } }: Approval) =>
-  kind === "question" || kind === "budget" || kind === "handoff" || kind === "step" ? kind : "permission";
+  kind === "question" || kind === "budget" || kind === "handoff" || kind === "step" || kind === "plan"
+    ? kind
+    : "permission";
 
 /** The limits that a working agent has been warned of. */
 export const nearingOf = ({ status, nearing }: Operation) => (status === "running" && nearing) || [];

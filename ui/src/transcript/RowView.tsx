@@ -43,6 +43,7 @@ function speakerOf(item: Item, agent: string) {
 
 const ANSWERS: Record<Answer["kind"], string> = {
   allow: "You allowed once",
+  proceed: "You approved",
   allow_for_run: "You allowed for this run",
   deny: "You denied",
   reply: "You answered",
@@ -50,7 +51,7 @@ const ANSWERS: Record<Answer["kind"], string> = {
 };
 
 function answered({ kind }: Answer, subject: Subject) {
-  if (subject.kind === "handoff" || subject.kind === "step") return kind === "deny" ? "You refused" : "You approved";
+  if (["handoff", "step", "plan"].includes(subject.kind)) return kind === "deny" ? "You refused" : "You approved";
   if (subject.kind !== "budget") return ANSWERS[kind];
   return kind === "deny" ? "You stopped it at" : "You raised the limit after";
 }

@@ -8,6 +8,7 @@ import { AddWorkspace, startDemo } from "./AddWorkspace";
 import { useOnReturn } from "./details";
 import { editSettings } from "./edits";
 import { isInTheWay, Probes, Runtimes, useAgentRuntimes } from "./Health";
+import { NoAgent } from "./NoAgent";
 import { useTrial } from "./trial";
 import { Commands } from "./WorkspaceFacts";
 
@@ -51,6 +52,7 @@ export function Checklist({ workspace, details }: Props) {
             </Button>
           }
         >
+          {agents && !anyAgent && <NoAgent />}
           {(!workspace || !healthy || unconfined) && (
             <>
               <Runtimes />
@@ -63,11 +65,6 @@ export function Checklist({ workspace, details }: Props) {
                 <b>You can start without a sandbox.</b> Agents then ask before they act, and whatever you allow runs
                 unconfined, with all your own access.
               </p>
-            </Warning>
-          )}
-          {agents && !anyAgent && (
-            <Warning>
-              No agent is ready. Fix one of the above, make any program an agent under Agents, or try the demo.
             </Warning>
           )}
         </Step>
