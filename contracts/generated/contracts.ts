@@ -1,6 +1,15 @@
 // Generated from the Rust contracts by `scripts/contracts`. Do not edit.
 
 /**
+ * Fails with `revision_conflict` if one of its pages has changed since it was drafted.
+ */
+export type AcceptChangeset = { workspace?: WorkspaceId | null, changeset: string, 
+/**
+ * Replace such pages all the same.
+ */
+overwrite?: boolean | null, };
+
+/**
  * What a confined process gets beyond, or short of, the usual.
  */
 export type Access = { 
@@ -100,6 +109,15 @@ export type AddRuntime = { file: string, text: string, replace?: boolean | null,
 export type AddSkills = { path: string, replace?: boolean | null, };
 
 /**
+ * Starts a job that takes snapshots of these files and folders, given by absolute path.
+ */
+export type AddSources = { workspace?: WorkspaceId | null, paths: Array<string>, 
+/**
+ * Keep them current.
+ */
+watch?: boolean | null, };
+
+/**
  * With no key, so that not even a digest of the URL is in the database.
  */
 export type AddWebhook = { name: string, url: string, 
@@ -195,6 +213,15 @@ export type ArchiveOperation = { operation: OperationId, };
  */
 export type ArtifactId = string;
 
+/**
+ * Asks the code map of the checked-out branch.
+ */
+export type AskCodeMap = { workspace: WorkspaceId, question: CodeQuestion, 
+/**
+ * A name; for an outline, a file's path from the repository's root.
+ */
+subject: string, };
+
 export type AttachTerminal = { terminal: TerminalId, };
 
 export type Attachment = { artifact: ArtifactId, 
@@ -240,6 +267,8 @@ instance: Budget,
  * Where the run sets none.
  */
 run: Budget, day: Budget, };
+
+export type CancelMemoryJob = { workspace?: WorkspaceId | null, job: string, };
 
 /**
  * Stops a download, and keeps what has arrived.
@@ -347,6 +376,29 @@ old_path: string | null, status: FileStatus, old: Blob | null, new: Blob | null,
  */
 fingerprint: string, };
 
+/**
+ * Writes to pages that commit together.
+ */
+export type Changeset = { 
+/**
+ * In a request, a unique prefix will do.
+ */
+id: string, status: ChangesetStatus, 
+/**
+ * What it does, in a line.
+ */
+title: string, provenance: Provenance, edits: Array<PageEdit>, 
+/**
+ * Pages that its run proposed again, with evidence. Committing it renews them.
+ */
+confirms: Array<string>, 
+/**
+ * When its status last changed.
+ */
+at: number, };
+
+export type ChangesetStatus = "draft" | "held" | "committed" | "discarded" | "rolled_back";
+
 export type Check = { name: string, run: string, timeout_ms: number, access: Access, 
 /**
  * Its JUnit report: a path or a shell pattern.
@@ -419,6 +471,8 @@ left_out: Array<string>,
  */
 rewound_to: number | null, };
 
+export type CheckpointMemory = { workspace?: WorkspaceId | null, name: string, };
+
 /**
  * A run that works for another: a branch or a sub-task.
  */
@@ -461,6 +515,43 @@ sent: boolean, };
 
 export type CiStatus = "pending" | "passed" | "failed" | "skipped";
 
+export type Citation = { kind: CitationKind, 
+/**
+ * From the repository's root, or a source's path.
+ */
+path: string, 
+/**
+ * Lines count from 1 and include the last. They follow the text when it moves.
+ */
+start: number, end: number, 
+/**
+ * The lines as they were when cited.
+ */
+quote: string, 
+/**
+ * How often the file held those lines then, so that an edit to one of several copies shows.
+ */
+copies: number, 
+/**
+ * Of code: the branch that it is compared with.
+ */
+branch: string | null, 
+/**
+ * Of a source: the digest of the snapshot that was cited.
+ */
+snapshot: string | null, 
+/**
+ * The lines have changed or gone.
+ */
+stale: boolean, };
+
+export type CitationKind = "code" | "source";
+
+/**
+ * Lines to cite: of a file in the repository, or else of a source.
+ */
+export type CitedSpan = { path: string, start: number, end: number, };
+
 /**
  * Something that the agent said, beside what the supervisor measured.
  */
@@ -491,6 +582,36 @@ kept: Array<string>, };
  */
 export type CloseTerminal = { terminal: TerminalId, };
 
+export type CodeAnswer = { 
+/**
+ * The commit that was mapped.
+ */
+commit: Oid, 
+/**
+ * The first 200.
+ */
+places: Array<CodePlace>, more: boolean, 
+/**
+ * Files that had to be parsed for this answer.
+ */
+parsed: number, skipped: Array<SkippedFile>, };
+
+export type CodePlace = { path: string, name: string, 
+/**
+ * Such as `function`, `class` or `reference`.
+ */
+kind: string, start: number, end: number, 
+/**
+ * How many definitions enclose it.
+ */
+depth: number, 
+/**
+ * A definition's first line.
+ */
+text: string, };
+
+export type CodeQuestion = "definitions" | "references" | "outline";
+
 export type Comment = { 
 /**
  * Chosen by the client. Saving it again edits the comment.
@@ -513,6 +634,11 @@ shift: Shift | null, };
  * Replaces the user's private settings for the workspace with this TOML.
  */
 export type ConfigureWorkspace = { workspace: WorkspaceId, text: string, };
+
+/**
+ * Says that the page is still true: it gets a new term, and its stale citations take today's lines.
+ */
+export type ConfirmPage = { workspace?: WorkspaceId | null, name: string, };
 
 /**
  * How an agent did against what its manifest claims.
@@ -556,6 +682,19 @@ by: string, at: number, };
  * A file's content, in base64.
  */
 export type Content = { data: string, };
+
+/**
+ * What one instance started with.
+ */
+export type ContextPack = { profile: string, 
+/**
+ * Exactly as it was given.
+ */
+text: string, 
+/**
+ * An estimate.
+ */
+tokens: number, budget: number, items: Array<MemoryHit>, at: number, };
 
 export type Criterion = { text: string, 
 /**
@@ -650,6 +789,8 @@ text: string,
 no_newline: boolean, };
 
 export type DiffStat = { files: number, added: number, removed: number, };
+
+export type DiscardChangeset = { workspace?: WorkspaceId | null, changeset: string, };
 
 /**
  * Drops a draft, and stops its agent.
@@ -1048,6 +1189,11 @@ task: string | null, };
 export type FollowDraft = { draft: OperationId, };
 
 /**
+ * The job as it progresses. The last item is no longer `running`.
+ */
+export type FollowMemoryJob = { workspace?: WorkspaceId | null, job: string, };
+
+/**
  * The list at once, and again whenever it changes or a download advances: at most ten times a second.
  */
 export type FollowModels = Record<symbol, never>;
@@ -1058,6 +1204,11 @@ export type FollowState = Record<symbol, never>;
  * Everything from an offset on, in batches, as it is written. The first batch comes at once, even if empty.
  */
 export type FollowTranscript = { operation: OperationId, from: number, };
+
+/**
+ * Drops the sources at or under a path, and stops watching it. Replies with how many there were.
+ */
+export type ForgetSources = { workspace?: WorkspaceId | null, path: string, };
 
 /**
  * A limit, and how much of it is used.
@@ -1076,6 +1227,8 @@ export type GetBlob = { operation: OperationId, blob: Oid, };
  */
 export type GetBudget = { operation: OperationId, };
 
+export type GetChangeset = { workspace?: WorkspaceId | null, changeset: string, };
+
 export type GetDisk = Record<symbol, never>;
 
 /**
@@ -1092,7 +1245,16 @@ export type GetImprovement = { improvement: ImprovementId, };
 
 export type GetLimits = Record<symbol, never>;
 
+export type GetMemoryGraph = { workspace?: WorkspaceId | null, };
+
+export type GetMemoryStatus = { workspace?: WorkspaceId | null, };
+
 export type GetOperation = { operation: OperationId, };
+
+/**
+ * A global page, if the workspace has none of that name.
+ */
+export type GetPage = { workspace?: WorkspaceId | null, name: string, };
 
 /**
  * The whole change as a patch for `git apply`, of up to 32 MiB.
@@ -1112,6 +1274,11 @@ export type GetReview = { operation: OperationId, };
  * The factory that it runs, as that was when it started.
  */
 export type GetRunFactory = { operation: OperationId, };
+
+/**
+ * What a run was given, and what it proposed.
+ */
+export type GetRunMemory = { operation: OperationId, };
 
 export type GetSkill = { name: string, };
 
@@ -1438,10 +1605,21 @@ prices: { [key in string]: Price }, };
 
 export type LineKind = "context" | "added" | "removed";
 
+export type LintMemory = { workspace?: WorkspaceId | null, };
+
 /**
  * Those that a person has labelled, and the latest recorded runs. Newest first.
  */
 export type ListCases = { workspace: WorkspaceId, };
+
+/**
+ * The latest 200, newest first.
+ */
+export type ListChangesets = { workspace?: WorkspaceId | null, 
+/**
+ * Only drafts and those that are held.
+ */
+open?: boolean | null, };
 
 /**
  * What would land; or, before there is a verdict, what the worktree has changed.
@@ -1501,6 +1679,11 @@ archived?: boolean | null,
  */
 entrants?: boolean | null, };
 
+/**
+ * Of that scope alone, by name, stale and expired ones included. They have no bodies.
+ */
+export type ListPages = { workspace?: WorkspaceId | null, };
+
 export type ListProfiles = Record<symbol, never>;
 
 /**
@@ -1520,6 +1703,15 @@ export type ListSchedules = Record<symbol, never>;
 export type ListSecrets = Record<symbol, never>;
 
 export type ListSkills = Record<symbol, never>;
+
+/**
+ * The first 1,000, by path.
+ */
+export type ListSources = { workspace?: WorkspaceId | null, 
+/**
+ * Only those whose path holds this.
+ */
+filter?: string | null, };
 
 export type ListTeams = Record<symbol, never>;
 
@@ -1600,18 +1792,159 @@ export type Member = { role: string, profile: string,
  */
 approve: boolean, };
 
+export type MemoryCheckpoint = { name: string, at: number, };
+
+export type MemoryCommit = { changeset: Changeset, 
+/**
+ * The commit succeeded, and then the index or the Markdown tree failed. The hint has the repair.
+ */
+derived: ApiError | null, };
+
+export type MemoryEdge = { from: string, to: string, };
+
 /**
  * What the journal says of project memory.
  */
-export type MemoryEvent = { "kind": "changed" };
+export type MemoryEvent = { "kind": "changed", workspace: WorkspaceId | null, };
+
+export type MemoryGraph = { pages: Array<MemoryPage>, 
+/**
+ * Between those pages, by name.
+ */
+links: Array<MemoryEdge>, };
+
+export type MemoryHit = { 
+/**
+ * Of its source. Null for a page.
+ */
+path: string | null, 
+/**
+ * The page's name. Null for a source.
+ */
+page: string | null, scope: MemoryScope, title: string, text: string, 
+/**
+ * Its lines in the source, or in the page's body.
+ */
+start: number, end: number, score: number, explanation: ScoreParts, 
+/**
+ * The page's.
+ */
+citations: Array<Citation>, stale: boolean, 
+/**
+ * It is of the searching run's own draft.
+ */
+draft: boolean, };
+
+/**
+ * Indexing. It outlives its client, and a restart takes it up again.
+ */
+export type MemoryJob = { id: string, kind: MemoryJobKind, status: MemoryJobStatus, paths: Array<string>, phase: MemoryJobPhase, 
+/**
+ * Files while reading, and passages while embedding.
+ */
+done: number, total: number, 
+/**
+ * Files that were new or had changed.
+ */
+added: number, unchanged: number, removed: number, 
+/**
+ * The first 1,000.
+ */
+skipped: Array<SkippedFile>, skipped_count: number, failure: ApiError | null, started_at: number, };
+
+export type MemoryJobKind = "add" | "refresh" | "embed" | "reindex";
+
+export type MemoryJobPhase = "reading" | "embedding";
+
+export type MemoryJobStatus = "running" | "done" | "cancelled" | "failed";
+
+export type MemoryLint = { rule: MemoryLintRule, page: string, message: string, };
+
+export type MemoryLintRule = "dangling_link" | "orphan" | "uncited" | "stale" | "expired";
 
 export type MemoryMode = "off" | "read" | "write";
+
+export type MemoryPage = { 
+/**
+ * Lower-case words joined by hyphens, unique in its scope. `[[Any Spelling]]` of it links here.
+ */
+name: string, scope: MemoryScope, revision: number, title: string, kind: PageKind, tags: Array<string>, 
+/**
+ * Markdown. Empty in a list of pages.
+ */
+body: string, citations: Array<Citation>, provenance: Provenance, 
+/**
+ * It never expires, and is in every context pack that has room.
+ */
+pinned: boolean, 
+/**
+ * Null if it is pinned, or a person wrote it.
+ */
+expires_at: number | null, 
+/**
+ * It is left out of searches and packs until it is confirmed or pinned.
+ */
+expired: boolean, 
+/**
+ * One of its citations is.
+ */
+stale: boolean, };
+
+export type MemoryPageDetail = { page: MemoryPage, links: Array<PageLink>, 
+/**
+ * The pages that link here.
+ */
+backlinks: Array<PageLink>, };
 
 export type MemoryPolicy = { mode: MemoryMode, 
 /**
  * The most that a context pack may take.
  */
 tokens: number, };
+
+export type MemoryResults = { 
+/**
+ * Best first.
+ */
+hits: Array<MemoryHit>, 
+/**
+ * Whether embeddings took part.
+ */
+semantic: boolean, reranked: boolean, 
+/**
+ * To show with the hits, such as that the search was lexical and how to change that.
+ */
+notes: Array<string>, };
+
+export type MemoryScope = "workspace" | "global";
+
+export type MemorySource = { 
+/**
+ * Absolute for a file; `runs/ID.md` for a report.
+ */
+path: string, kind: SourceKind, 
+/**
+ * The SHA-256 of its text.
+ */
+snapshot: string, at: number, };
+
+export type MemoryStatus = { pages: number, sources: number, passages: number, 
+/**
+ * Passages that have a vector.
+ */
+embedded: number, 
+/**
+ * Whether each model is installed.
+ */
+embeddings: boolean, reranker: boolean, watched: Array<string>, 
+/**
+ * The latest 20, newest first.
+ */
+jobs: Array<MemoryJob>, checkpoints: Array<MemoryCheckpoint>, 
+/**
+ * The folder of the generated Markdown. Null while the scope is empty.
+ */
+tree: string | null, };
 
 export type Message = { id: MessageId, from: Sender, text: string, attachments: Array<Attachment>, 
 /**
@@ -1901,6 +2234,41 @@ export type Outcome = { "kind": "done" } | { "kind": "failed", error: ApiError, 
  */
 export type Overlap = "skip" | "allow";
 
+export type PageAuthor = "person" | "agent" | "reeve";
+
+/**
+ * A diff is `before.body` against `after.body`.
+ */
+export type PageEdit = { name: string, 
+/**
+ * Null for a new page.
+ */
+before: MemoryPage | null, 
+/**
+ * Null for a removal.
+ */
+after: MemoryPage | null, 
+/**
+ * Why a person must decide on it.
+ */
+conflict: string | null, };
+
+export type PageKind = "note" | "lesson" | "decision" | "convention" | "procedure" | "measured" | "summary";
+
+export type PageLink = { 
+/**
+ * Of the page, or what the link spells.
+ */
+name: string, title: string, 
+/**
+ * Where the page is. Null if the link leads to a source or to nothing.
+ */
+scope: MemoryScope | null, 
+/**
+ * The path of the source that it leads to.
+ */
+source: string | null, stale: boolean, };
+
 /**
  * How far a change got. The strictest first.
  */
@@ -2086,6 +2454,12 @@ export type ProposeSettings = { workspace: WorkspaceId, };
  */
 export type Proposer = "person" | "agent" | "change";
 
+export type Provenance = { author: PageAuthor, 
+/**
+ * An agent's.
+ */
+profile: string | null, operation: OperationId | null, at: number, };
+
 export type Provider = { spec: ProviderSpec, source: ProviderSource, 
 /**
  * The name of the key that it needs, if that is neither in the environment nor in the keyring.
@@ -2235,6 +2609,15 @@ window: string, used_percent: number, resets_at: number | null, };
 export type RaiseBudget = { operation: OperationId, cap: Cap, };
 
 /**
+ * The text of a source, from memory and never from the disk. A global one, if the workspace has none.
+ */
+export type ReadSource = { workspace?: WorkspaceId | null, path: string, 
+/**
+ * An earlier snapshot, as a citation names it.
+ */
+snapshot?: string | null, };
+
+/**
  * The entries before an offset, or else the last ones: about 256 KiB of them.
  */
 export type ReadTranscript = { operation: OperationId, before?: number | null, };
@@ -2290,6 +2673,11 @@ operations: Array<Operation>,
 notes: Array<string>, };
 
 /**
+ * Starts a job that deletes the index, the code map and the Markdown tree, and builds them again.
+ */
+export type ReindexMemory = { workspace?: WorkspaceId | null, };
+
+/**
  * A review, or a comment on a pull request or on one of its lines.
  */
 export type Remark = { id: string, kind: RemarkKind, author: string, 
@@ -2338,6 +2726,8 @@ export type RemoveMcpServer = { name: string, };
  * Also takes the name of a download that has stopped, and deletes what had arrived.
  */
 export type RemoveModel = { name: string, };
+
+export type RemovePage = { workspace?: WorkspaceId | null, name: string, };
 
 export type RemoveProfile = { name: string, };
 
@@ -2450,6 +2840,11 @@ budget?: Budget | null, };
 
 export type ResizeTerminal = { terminal: TerminalId, cols: number, rows: number, };
 
+/**
+ * Puts pages and files back as they were, after taking the checkpoint `before-restore`.
+ */
+export type RestoreMemory = { workspace?: WorkspaceId | null, name: string, };
+
 export type RestoreOperation = { operation: OperationId, };
 
 /**
@@ -2460,6 +2855,11 @@ export type Resume = { operation: OperationId,
  * Give the objective to a new conversation.
  */
 fresh?: boolean | null, };
+
+/**
+ * Of one that was cancelled or failed.
+ */
+export type ResumeMemoryJob = { workspace?: WorkspaceId | null, job: string, };
 
 /**
  * Stops what its factory is doing, and takes this step anew with a new conversation. The worktree stays as it is.
@@ -2513,6 +2913,11 @@ other_vendor_than: string | null,
 tools: Array<Tool>, };
 
 /**
+ * Undoes a committed changeset with a new one. Fails if one of its pages has changed since.
+ */
+export type RollBackChangeset = { workspace?: WorkspaceId | null, changeset: string, };
+
+/**
  * Saves an earlier version's text as the next version.
  */
 export type RollBackFactory = { name: string, version: number, };
@@ -2544,6 +2949,16 @@ export type RunDisk = { operation: OperationId, workspace: WorkspaceId, title: s
  * Its transcript, conversation, caches and archive.
  */
 other: number, };
+
+export type RunMemory = { 
+/**
+ * Oldest first. Empty if memory had nothing for it.
+ */
+given: Array<ContextPack>, 
+/**
+ * What it proposed, with its branches, its sub-tasks and the entrant that it chose.
+ */
+changesets: Array<Changeset>, };
 
 /**
  * A run that starts by the clock.
@@ -2696,6 +3111,23 @@ name?: string | null, factory?: Factory | null, text?: string | null, note?: str
 draft?: OperationId | null, };
 
 /**
+ * Commits at once. The request's revision is the page's, or 0 for a new one. What is not given stays.
+ */
+export type SavePage = { workspace?: WorkspaceId | null, 
+/**
+ * Or a title, from which a name is made.
+ */
+name: string, title?: string | null, kind?: PageKind | null, tags?: Array<string> | null, 
+/**
+ * Markdown. Its front matter may give the title, kind and tags.
+ */
+body?: string | null, 
+/**
+ * Replaces them all. Each is read afresh, so a stale one that is given again is stale no more.
+ */
+citations?: Array<CitedSpan> | null, pinned?: boolean | null, };
+
+/**
  * Creates or replaces a profile. With an expected revision of 0, it only creates.
  */
 export type SaveProfile = { name: string, runtime: string, role?: string | null, model?: string | null, instructions?: string | null, permissions?: Permissions | null, command?: string | null, 
@@ -2789,7 +3221,41 @@ unasked: number,
  */
 let_through: number, };
 
+/**
+ * The numbers add up to the score.
+ */
+export type ScoreParts = { lexical: number, 
+/**
+ * Null when the search was lexical, or the passage has no vector yet.
+ */
+semantic: number | null, 
+/**
+ * For being linked from other good hits.
+ */
+links: number, recent_use: number, 
+/**
+ * Null without the reranker.
+ */
+rerank: number | null, 
+/**
+ * The stems of the query that it holds.
+ */
+terms: Array<string>, };
+
 export type SearchKind = "brave" | "tavily" | "searxng";
+
+/**
+ * A workspace's memory together with the global one.
+ */
+export type SearchMemory = { workspace?: WorkspaceId | null, query: string, 
+/**
+ * 10 unless given, and at most 100.
+ */
+limit?: number | null, 
+/**
+ * Unless given, whenever the reranker is installed.
+ */
+rerank?: boolean | null, };
 
 /**
  * Its value is in the system's keyring, and no command returns it.
@@ -2879,11 +3345,15 @@ text: string,
  */
 files: Array<string>, };
 
+export type SkippedFile = { path: string, reason: string, };
+
 export type Snapshot = { seq: number, workspaces: Array<Workspace>, profiles: Array<Profile>, teams: Array<Team>, 
 /**
  * Every one that has neither ended nor been archived, and the latest 50 others, newest first.
  */
 operations: Array<Operation>, activity: Array<Activity>, terminals: Array<Terminal>, settings: Settings, };
+
+export type SourceKind = "file" | "report";
 
 /**
  * What the agents of one profile spent in one workspace on one day.
@@ -3208,6 +3678,11 @@ export type Verify = "auto" | "manual";
 export type VerifyJournal = Record<symbol, never>;
 
 /**
+ * Compares the knowledge with its digests, and what is derived with the knowledge. Empty if all is well.
+ */
+export type VerifyMemory = { workspace?: WorkspaceId | null, };
+
+/**
  * Judges the worktree as it is now. A terminal agent is ended first.
  */
 export type VerifyOperation = { operation: OperationId, };
@@ -3483,6 +3958,32 @@ export interface Commands {
   "skill.save": { params: SaveSkill; reply: SkillFile };
   "skill.remove": { params: RemoveSkill; reply: null };
   "operation.revoke": { params: RevokeGrants; reply: Operation };
+  "memory.status": { params: GetMemoryStatus; reply: MemoryStatus };
+  "memory.search": { params: SearchMemory; reply: MemoryResults };
+  "memory.pages": { params: ListPages; reply: Array<MemoryPage> };
+  "memory.page": { params: GetPage; reply: MemoryPageDetail };
+  "memory.graph": { params: GetMemoryGraph; reply: MemoryGraph };
+  "memory.lint": { params: LintMemory; reply: Array<MemoryLint> };
+  "memory.save": { params: SavePage; reply: MemoryCommit };
+  "memory.confirm": { params: ConfirmPage; reply: MemoryCommit };
+  "memory.remove": { params: RemovePage; reply: MemoryCommit };
+  "memory.changesets": { params: ListChangesets; reply: Array<Changeset> };
+  "memory.changeset": { params: GetChangeset; reply: Changeset };
+  "memory.run": { params: GetRunMemory; reply: RunMemory };
+  "memory.accept": { params: AcceptChangeset; reply: MemoryCommit };
+  "memory.discard": { params: DiscardChangeset; reply: Changeset };
+  "memory.rollback": { params: RollBackChangeset; reply: MemoryCommit };
+  "memory.checkpoint": { params: CheckpointMemory; reply: MemoryCheckpoint };
+  "memory.restore": { params: RestoreMemory; reply: MemoryCommit };
+  "memory.add": { params: AddSources; reply: MemoryJob };
+  "memory.forget": { params: ForgetSources; reply: number };
+  "memory.sources": { params: ListSources; reply: Array<MemorySource> };
+  "memory.source": { params: ReadSource; reply: string };
+  "memory.reindex": { params: ReindexMemory; reply: MemoryJob };
+  "memory.verify": { params: VerifyMemory; reply: Array<ApiError> };
+  "memory.job.cancel": { params: CancelMemoryJob; reply: MemoryJob };
+  "memory.job.resume": { params: ResumeMemoryJob; reply: MemoryJob };
+  "memory.code": { params: AskCodeMap; reply: CodeAnswer };
   "model.list": { params: ListModels; reply: ModelList };
   "model.pull": { params: PullModel; reply: ModelPull };
   "model.cancel": { params: CancelPull; reply: ModelPull };
@@ -3498,5 +3999,6 @@ export interface Streams {
   "gate.judge": { params: JudgeBranch; item: Judging };
   "transcript.follow": { params: FollowTranscript; item: TranscriptPage };
   "terminal.attach": { params: AttachTerminal; item: TerminalOutput };
+  "memory.job.follow": { params: FollowMemoryJob; item: MemoryJob };
   "model.follow": { params: FollowModels; item: ModelList };
 }

@@ -4,7 +4,7 @@ use crate::factories::{OWN, checked, roles, say, with_factory};
 use crate::harness::*;
 
 /// A shell command that makes one request of the server, and prints the reply.
-fn request(method: &str, params: Value) -> String {
+pub fn request(method: &str, params: Value) -> String {
     let hello =
         json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "test", "version": "1"}});
     let lines = [
@@ -20,7 +20,7 @@ fn request(method: &str, params: Value) -> String {
     )
 }
 
-fn call(tool: &str, arguments: Value) -> String {
+pub fn call(tool: &str, arguments: Value) -> String {
     request("tools/call", json!({"name": tool, "arguments": arguments}))
 }
 

@@ -52,6 +52,7 @@ pub use cron::local_time;
 use futures_util::future::{LocalBoxFuture, join_all};
 pub use gate::judge_patch;
 pub use internal::internal_job;
+pub use mcp::memory_tools;
 pub use models::installed_models;
 pub use receipt::{PUBLIC_KEY_FILE, verify_receipt};
 use reeve_contracts::{ApiError, ErrorCode, Event, Greeting, Halt, Result, Status};

@@ -4,6 +4,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
+use reeve_contracts::CodeQuestion;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, ListToolsResult, PaginatedRequestParams,
     ServerCapabilities, ServerConfig, Tool,
@@ -17,6 +18,7 @@ use tokio::net::UnixStream;
 
 use crate::folders::write_atomically;
 use crate::handoff::TOOL;
+use crate::memory::agent::Proposal;
 
 /// A command line that starts this server, for agents that Reeve cannot configure.
 pub const VARIABLE: &str = "REEVE_MCP";
@@ -24,6 +26,8 @@ pub const VARIABLE: &str = "REEVE_MCP";
 pub const SOCKET: &str = "tools";
 pub const ASK: &str = "ask_operator";
 pub const SUBTASK: &str = "start_subtask";
+pub const EXPLORING: [&str; 3] = ["search_memory", "read_memory", "explore_code"];
+pub const PROPOSE: &str = "propose_memory";
 
 /// One line on the socket. The reply is a [`Reply`], and then the socket closes.
 #[derive(Serialize, Deserialize)]
@@ -47,6 +51,21 @@ pub enum Call {
     StartSubtask {
         objective: String,
     },
+    SearchMemory {
+        query: String,
+        #[serde(default)]
+        limit: Option<u32>,
+    },
+    ReadMemory {
+        name: String,
+        #[serde(default)]
+        from_line: Option<u32>,
+    },
+    ExploreCode {
+        question: CodeQuestion,
+        subject: String,
+    },
+    ProposeMemory(Proposal),
 }
 
 /// What the model reads.
@@ -116,6 +135,48 @@ fn tools() -> Vec<Tool> {
     ]
 }
 
+/// The first is also what `reeve mcp` offers.
+pub fn memory_tools() -> [Tool; 4] {
+    let (text, number, [search, read, explore]) = (json!({"type": "string"}), json!({"type": "integer"}), EXPLORING);
+    let citation = json!({"type": "object", "required": ["path", "start"],
+        "properties": {"path": text, "start": number, "end": number, "quote": text}});
+    let proposal = json!({
+        "title": text,
+        "body": {"type": "string", "description": "Markdown. [[Title]] links to another page"},
+        "citations": {"type": "array", "items": citation, "description": "Lines of the repository that show it"},
+        "kind": {"type": "string", "enum": ["lesson", "decision", "convention", "procedure", "note"]},
+        "tags": {"type": "array", "items": text},
+        "replace": {"type": "boolean", "description": "To correct the page that has this title"},
+    });
+    [
+        tool(
+            search,
+            "Search the project's memory: lessons of earlier runs, people's notes and run reports.",
+            &["query"],
+            json!({"query": text, "limit": number}),
+        ),
+        tool(
+            read,
+            "Read a page of memory by its name, or a source by its path.",
+            &["name"],
+            json!({"name": text, "from_line": number}),
+        ),
+        tool(
+            explore,
+            "Find where a name is defined or referred to, or outline the file at a path.",
+            &["question", "subject"],
+            json!({"question": {"type": "string", "enum": ["definitions", "references", "outline"]}, "subject": text}),
+        ),
+        tool(
+            PROPOSE,
+            "Propose one lasting fact that would save later agents time, citing the lines that show it. Not an account \
+             of your work. It is kept if your change lands.",
+            &["title", "body", "citations"],
+            proposal,
+        ),
+    ]
+}
+
 /// With the handoff file.
 struct Server(PathBuf);
 
@@ -161,7 +222,7 @@ impl ServerHandler for Server {
         let withheld = Self::ask(&Call::Withheld).await.ok().and_then(Result::ok);
         let is_offered =
             |tool: &Tool| withheld.as_ref().map_or(tool.name == TOOL, |names| !names.contains(&*tool.name));
-        Ok(ListToolsResult::with_all_items(tools().into_iter().filter(is_offered).collect()))
+        Ok(ListToolsResult::with_all_items(tools().into_iter().chain(memory_tools()).filter(is_offered).collect()))
     }
 
     async fn call_tool(

@@ -16,6 +16,7 @@ mod syntax;
 pub use change::{FileChange, Hunk, MAX_TEXT_BYTES, Side};
 pub use patch::{MAX_PATCH_BYTES, parse_patch};
 pub use paths::{is_test_file, tests_worth_reading};
+pub use policy::secrets::first_credential;
 pub use report::{AddedTest, Effect, Finding, INTEGRITY_RULES, Report};
 pub use shell::{command_patterns, is_ordinary_path};
 pub use splice::splice_tests;

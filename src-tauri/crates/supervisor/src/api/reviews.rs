@@ -80,16 +80,19 @@ pub fn uncomment(supervisor: &Supervisor, mutation: &Mutation, params: RemoveCom
 }
 
 pub fn send_back(caller: &Caller, mutation: &Mutation, params: SendBack) -> Result<Operation> {
-    change(caller, mutation, &params.operation, |tx, operation| {
+    let mut comments = Vec::new();
+    let operation = change(caller, mutation, &params.operation, |tx, operation| {
         let mut review = tx.review(&operation.id)?;
-        let mut comments = std::mem::take(&mut review.comments);
+        comments = std::mem::take(&mut review.comments);
         comments.sort_by(|a, b| (&a.path, a.line).cmp(&(&b.path, b.line)));
         let note = params.note.filter(|note| !note.trim().is_empty());
         let heading = (!comments.is_empty()).then(|| "Please address these review comments.".into());
         let parts: Vec<String> = note.into_iter().chain(heading).chain(comments.iter().map(describe)).collect();
         tx.save_review(review)?;
         tell(operation, message(parts.join("\n\n"), None, false)?)
-    })
+    })?;
+    crate::memory::note_comments(&caller.supervisor, &operation, comments);
+    Ok(operation)
 }
 
 fn describe(comment: &Comment) -> String {

@@ -105,7 +105,7 @@ impl Run<'_> {
                 ..spec.clone()
             },
             permissions: operation.permissions,
-            prompt: self.with_memory(self.opening(session.is_some()).await?, spec, session.is_some()).await,
+            prompt: self.opening(session.is_some()).await?,
             session,
             sandbox: sandbox.grant(&access, &agent.env)?.for_agent(self.id()),
             checkout: repo.path.clone(),

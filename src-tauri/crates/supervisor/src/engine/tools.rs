@@ -1,5 +1,5 @@
-//! Serving one instance's agent tools, for as long as its turn lasts. They let it read, ask and delegate, and
-//! decide nothing.
+//! Serving one instance's agent tools, for as long as its turn lasts. They let it read, ask, delegate and
+//! propose, and decide nothing.
 
 use std::convert::Infallible;
 use std::os::fd::AsRawFd;
@@ -10,7 +10,8 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use reeve_contracts::{
-    Answer, ApiError, Approval, ErrorCode, Event, Halt, InstanceId, Purpose, Question, Result, Subject, Tool,
+    Answer, ApiError, Approval, ErrorCode, Event, Halt, InstanceId, MemoryMode, Purpose, Question, Result, Subject,
+    Tool,
 };
 use reeve_core::handoff::{self, MAX_BYTES};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -23,7 +24,8 @@ use super::flow::At;
 use super::turn::Agent;
 use super::{Run, brief, wake};
 use crate::basics::{new_id, now};
-use crate::mcp::{ASK, Call, Reply, SOCKET, SUBTASK};
+use crate::mcp::{ASK, Call, EXPLORING, PROPOSE, Reply, SOCKET, SUBTASK};
+use crate::memory::agent::View;
 
 const MAX_CALLS: usize = 16;
 const MAX_QUESTIONS: usize = 50;
@@ -58,7 +60,12 @@ impl<'a> Tools<'a> {
         let lacks = |tool| granted.as_ref().is_some_and(|granted| !granted.contains(&tool));
         let delegates =
             agent.profile.spec.subtasks && !lacks(Tool::Subtask) && run.operation.purpose != Some(Purpose::Subtask);
-        let withheld = lacks(Tool::Ask).then_some(ASK).into_iter().chain((!delegates).then_some(SUBTASK)).collect();
+        let mut withheld = Vec::from_iter(lacks(Tool::Ask).then_some(ASK));
+        withheld.extend((!delegates).then_some(SUBTASK));
+        // A role that may not ask reaches nothing outside its run.
+        let memory = if lacks(Tool::Ask) { MemoryMode::Off } else { run.memory_mode(agent)? };
+        withheld.extend(EXPLORING.into_iter().filter(|_| memory == MemoryMode::Off));
+        withheld.extend((memory != MemoryMode::Write).then_some(PROPOSE));
         Ok(Self { run, instance, withheld, delegating: Mutex::default(), asked: AtomicUsize::new(0) })
     }
 
@@ -92,7 +99,24 @@ impl<'a> Tools<'a> {
             true => Err(refused(format!("You were not granted {name}"))),
             false => Ok(()),
         });
+        let (memory, [search, read, explore]) = (View { supervisor: run.supervisor, run: &run.operation }, EXPLORING);
         match call {
+            Call::SearchMemory { query, limit } => {
+                require(search)?;
+                Box::pin(memory.search(&query, limit)).await
+            }
+            Call::ReadMemory { name, from_line } => {
+                require(read)?;
+                Box::pin(memory.read(name, from_line)).await
+            }
+            Call::ExploreCode { question, subject } => {
+                require(explore)?;
+                Box::pin(memory.explore(question, subject)).await
+            }
+            Call::ProposeMemory(proposal) => {
+                require(PROPOSE)?;
+                Box::pin(memory.propose(proposal, &run.operation.profile)).await
+            }
             Call::Withheld => Ok(self.withheld.join(" ")),
             Call::SubmitHandoff(_) if run.operation.flow.is_none() => Ok(String::new()),
             Call::SubmitHandoff(report) => {

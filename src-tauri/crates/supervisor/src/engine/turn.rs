@@ -104,7 +104,7 @@ impl Run<'_> {
     }
 
     async fn turn(&self, agent: &Agent, standing: Standing) -> Result<()> {
-        let (store, launch) = (&self.supervisor.store, self.launch(agent).await?);
+        let (store, launch) = (&self.supervisor.store, self.with_memory(self.launch(agent).await?, agent).await?);
         let instance = Instance {
             id: new_id(),
             profile: agent.profile.name.clone(),

@@ -10,6 +10,7 @@ mod improvements;
 mod journal;
 mod ledger;
 mod library;
+mod memory;
 mod records;
 mod requests;
 mod schedules;

@@ -44,6 +44,14 @@ pub fn redact(text: &str) -> Cow<'_, str> {
     ANY_FORMAT.replace_all(text, "[redacted]")
 }
 
+/// What the first credential in `text` looks like, and its line. One that may be made up counts too.
+pub fn first_credential(text: &str) -> Option<(&'static str, usize)> {
+    let start = ANY_FORMAT.find(text)?.start();
+    let groups = ANY_FORMAT.captures_at(text, start)?;
+    let (what, _) = FORMATS.iter().zip(groups.iter().skip(1)).find_map(|(format, group)| group.and(Some(format)))?;
+    Some((what, text.bytes().take(start).filter(|byte| *byte == b'\n').count() + 1))
+}
+
 pub fn inspect(changes: &[FileChange], allowed_paths: &GlobSet, allowed: &[String], report: &mut Report) {
     // One that was in the repository already has only moved.
     let old = changes.iter().flat_map(|change| change.old.pieces()).flat_map(|(_, text)| ANY_FORMAT.find_iter(text));
