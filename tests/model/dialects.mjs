@@ -1,11 +1,12 @@
 // One reply of the model, as the stream of events that each API would send.
 import { randomBytes } from "node:crypto";
 
-const id = (prefix) => `${prefix}_${randomBytes(8).toString("hex")}`;
+export const id = (prefix) => `${prefix}_${randomBytes(8).toString("hex")}`;
 /** Word by word, so that clients really have to join a stream. */
-const pieces = (text) => text.split(/(?<= )/);
+export const pieces = (text) => text.split(/(?<= )/);
+export const argumentsOf = (call) => call.raw ?? JSON.stringify(call.input);
 
-export function anthropicMessages({ model, text, thinking, call, usage }) {
+export function anthropicMessages({ model, text, thinking, calls, usage }) {
   const blocks = [];
   if (thinking) {
     const deltas = pieces(thinking).map((piece) => ({ type: "thinking_delta", thinking: piece }));
@@ -14,8 +15,8 @@ export function anthropicMessages({ model, text, thinking, call, usage }) {
   if (text) {
     blocks.push([{ type: "text", text: "" }, pieces(text).map((piece) => ({ type: "text_delta", text: piece }))]);
   }
-  if (call) {
-    const delta = { type: "input_json_delta", partial_json: JSON.stringify(call.input) };
+  for (const call of calls) {
+    const delta = { type: "input_json_delta", partial_json: argumentsOf(call) };
     blocks.push([{ type: "tool_use", id: id("toolu"), name: call.name, input: {} }, [delta]]);
   }
   const input = { input_tokens: usage.input, cache_read_input_tokens: usage.cached, cache_creation_input_tokens: 0 };
@@ -33,17 +34,18 @@ export function anthropicMessages({ model, text, thinking, call, usage }) {
     ]),
     {
       type: "message_delta",
-      delta: { stop_reason: call ? "tool_use" : "end_turn", stop_sequence: null },
+      delta: { stop_reason: calls.length > 0 ? "tool_use" : "end_turn", stop_sequence: null },
       usage: { ...input, output_tokens: usage.output },
     },
     { type: "message_stop" },
   ];
 }
 
-export function openaiResponses({ model, text, thinking, call, usage }) {
+export function openaiResponses({ model, text, thinking, calls, usage }) {
   const items = [];
   if (thinking) {
     const item = { type: "reasoning", id: id("rs"), summary: [{ type: "summary_text", text: thinking }] };
+    item.encrypted_content = "scripted";
     const delta = (delta) => ({ type: "response.reasoning_summary_text.delta", summary_index: 0, delta });
     items.push([item, { summary: [] }, pieces(thinking).map(delta)]);
   }
@@ -52,12 +54,12 @@ export function openaiResponses({ model, text, thinking, call, usage }) {
     const delta = (delta) => ({ type: "response.output_text.delta", content_index: 0, delta });
     items.push([item, { content: [] }, pieces(text).map(delta)]);
   }
-  if (call) {
+  for (const call of calls) {
     const { name, namespace, input } = call;
     const payload =
       typeof input === "string"
         ? { type: "custom_tool_call", input }
-        : { type: "function_call", arguments: JSON.stringify(input) };
+        : { type: "function_call", arguments: argumentsOf(call) };
     items.push([{ id: id("fc"), call_id: id("call"), name, namespace, status: "completed", ...payload }, {}, []]);
   }
   const response = { id: id("resp"), object: "response", model };
@@ -79,11 +81,11 @@ export function openaiResponses({ model, text, thinking, call, usage }) {
   ];
 }
 
-export function geminiContent({ text, thinking, call, usage }) {
+export function geminiContent({ text, thinking, calls, usage }) {
   const parts = [
     ...(thinking ? [{ text: `**Scripted** ${thinking}`, thought: true }] : []),
     ...(text ? pieces(text).map((piece) => ({ text: piece })) : []),
-    ...(call ? [{ functionCall: { name: call.name, args: call.input } }] : []),
+    ...calls.map((call) => ({ functionCall: { name: call.name, args: call.input } })),
   ];
   const chunks = parts.map((part) => ({ candidates: [{ index: 0, content: { role: "model", parts: [part] } }] }));
   const usageMetadata = {

@@ -10,9 +10,14 @@
 //   write            {path, content}, for the client's file-writing tool
 //   tool             the name, or the end of the name, of any other tool
 //   args             the arguments of `tool`, or further ones for `shell`
+//   raw              the arguments of `tool` as text, which need not be JSON
+//   calls            several calls in one reply, each as a step would give it
 //   usage            {input, cached, output}: 100, 40 and 20 unless given; `input` excludes `cached`
 //   delay            seconds to wait before answering
 //   hang             true to go silent after the stream's first event
+//   cut              true to close the connection halfway through the stream
+//   fails            an error to send halfway through the stream
+//   first            what to merge into the step, one each, the first times that a model is asked for it
 //   headers          further HTTP headers of the answer, such as a quota's
 //   status           answer with this HTTP error; `error` is merged into its body
 import { existsSync, readFileSync } from "node:fs";
@@ -25,7 +30,7 @@ const TOOL_RESULT = null;
 /** The user's texts and the tool results of a request, in order. */
 function conversation(body) {
   return (body.messages ?? body.input ?? body.contents ?? []).flatMap((item) => {
-    if (item.type?.endsWith("_call_output")) return [TOOL_RESULT];
+    if (item.role === "tool" || item.type?.endsWith("_call_output")) return [TOOL_RESULT];
     if (item.role === "assistant" || item.role === "model") return [];
     const parts = typeof item.content === "string" ? [{ text: item.content }] : (item.content ?? item.parts ?? []);
     return parts.flatMap((part) => {
@@ -49,11 +54,14 @@ function scriptsIn(text) {
   });
 }
 
+/** A step of several calls takes as many results. */
+const padded = (steps) => steps?.flatMap((step) => (step.calls ?? [step]).map(() => step));
+
 export function nextStep(body) {
   let steps = [];
   const entries = conversation(body);
   for (const entry of entries) {
-    steps = entry === TOOL_RESULT ? steps.slice(1) : (scriptsIn(entry).at(-1) ?? obey(entry, entries) ?? steps);
+    steps = entry === TOOL_RESULT ? steps.slice(1) : (padded(scriptsIn(entry).at(-1)) ?? obey(entry, entries) ?? steps);
   }
   return steps[0] ?? { text: "Done." };
 }
@@ -62,7 +70,7 @@ export function nextStep(body) {
 export function offeredTools(body) {
   const listed = [body, ...(body.input ?? [])].flatMap((holder) => holder.tools ?? []);
   return listed
-    .flatMap((tool) => tool.functionDeclarations ?? tool)
+    .flatMap((tool) => tool.functionDeclarations ?? tool.function ?? tool)
     .flatMap((tool) =>
       tool.type === "namespace" ? tool.tools.map(({ name }) => ({ name, namespace: tool.name })) : { name: tool.name },
     );
@@ -90,19 +98,27 @@ function opencodeCall({ shell, write, args }) {
   return write && { name: "write", input: { filePath: write.path, content: write.content } };
 }
 
+function reeveCall({ shell, write, args }) {
+  if (shell) return { name: "shell", input: { command: shell, ...args } };
+  return write && { name: "write", input: write };
+}
+
 /** Each client is known by its shell tool. */
-const CLIENTS = { Bash: claudeCall, run_shell_command: geminiCall, bash: opencodeCall };
+const CLIENTS = { Bash: claudeCall, run_shell_command: geminiCall, bash: opencodeCall, shell: reeveCall };
 
 /** The step's tool call in the client's own vocabulary, if it has one. */
-export function toolCall(step, tools) {
+function toolCall(step, tools) {
   const find = (ending) =>
     tools.find(({ name }) => name === ending) ?? tools.find(({ name }) => name?.endsWith(ending));
   const builtIn = tools.map(({ name }) => CLIENTS[name]).find(Boolean) ?? codexCall;
   const call = step.tool ? { name: step.tool, input: step.args ?? {} } : builtIn(step);
   if (!call) return undefined;
+  if (step.raw !== undefined) return { ...call, raw: step.raw };
   if (find(call.name)) return { ...find(call.name), input: call.input };
   // Codex's default models reach most tools from JavaScript, through a single one.
   if (!find("exec")) throw new Error(`the client offers no tool named ${call.name}`);
   const named = `tools[ALL_TOOLS.find(({ name }) => name.endsWith("${call.name}")).name]`;
   return { ...find("exec"), input: `text(await ${named}(${JSON.stringify(call.input)}));` };
 }
+
+export const toolCalls = (step, tools) => (step.calls ?? [step]).flatMap((each) => toolCall(each, tools) ?? []);
