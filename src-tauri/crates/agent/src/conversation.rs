@@ -3,9 +3,10 @@
 //! Invariant: a tool call holds its own result. So no cut can part the two, and a call that never
 //! returned still has an answer for the model.
 
+use std::collections::HashSet;
 use std::fs::{File, TryLockError};
 use std::io::{self, BufRead, BufReader, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
@@ -119,6 +120,8 @@ pub struct Conversation {
     /// The plan that a person approved.
     pub plan: Option<String>,
     pub mode: Option<Mode>,
+    /// Folders whose own instructions are among the items.
+    pub instructed: HashSet<PathBuf>,
     /// A sub-agent's has none.
     file: Option<File>,
 }
@@ -178,6 +181,7 @@ impl Conversation {
             Record::Mode(mode) => self.mode = Some(mode),
             Record::Compacted { recap, cut } => {
                 self.items.splice(..cut.min(self.items.len()), [Item::Said(recap.into())]);
+                self.instructed.clear();
                 for item in &mut self.items {
                     // Both the count and a signature are of a conversation that is no more.
                     if let Item::Replied(reply) = item {

@@ -43,8 +43,6 @@ pub struct Session {
     pub skills: Vec<Skill>,
     /// The repository's, read once, so that the prompt stays in the provider's cache.
     pub instructions: String,
-    /// Folders whose own instructions the model has been shown.
-    pub instructed: RefCell<HashSet<PathBuf>>,
     pub servers: Servers,
     pub jobs: Jobs,
     /// The patterns that `smart` has been granted. It is held while a person is asked, so that they get one
@@ -79,7 +77,6 @@ impl Session {
             instructions: prompt::of_repository(&worktree, &view),
             servers: Servers::new(config, servers, &worktree.root, &view),
             conversation: RefCell::new(conversation),
-            instructed: RefCell::default(),
             jobs: Jobs::default(),
             grants: Default::default(),
             spent_in_turn: Cell::default(),

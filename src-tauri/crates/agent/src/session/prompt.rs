@@ -6,6 +6,7 @@ use super::Session;
 use super::worktree::Worktree;
 use crate::client::View;
 use crate::config::Mode;
+use crate::conversation::Conversation;
 use crate::text::{head, text_of};
 
 const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
@@ -55,8 +56,8 @@ pub fn of_repository(worktree: &Worktree, view: &View) -> String {
 }
 
 /// Those of the folders between the working folder and this file that the model has not been shown.
-pub fn on_the_way_to(session: &Session, file: &Path) -> String {
-    let (worktree, mut shown) = (&session.worktree, session.instructed.borrow_mut());
+pub fn on_the_way_to(session: &Session, conversation: &mut Conversation, file: &Path) -> String {
+    let (worktree, shown) = (&session.worktree, &mut conversation.instructed);
     let folders = file.ancestors().skip(1).take_while(|it| it.starts_with(&worktree.root) && *it != worktree.root);
     let new: Vec<_> = folders.filter(|folder| shown.insert(folder.into())).collect();
     let texts = new.into_iter().rev().flat_map(|folder| of_folder(worktree, folder, &session.view));

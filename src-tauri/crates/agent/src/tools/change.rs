@@ -9,7 +9,6 @@ use serde_json::json;
 
 use super::document::Document;
 use super::{Need, Outcome, Use, catalog};
-use crate::session::prompt;
 use crate::text::{bytes_of, decode};
 
 /// A client gets a diff as the whole file, twice.
@@ -73,7 +72,7 @@ async fn change(
         return Err(format!("{path} changed in the meantime, so nothing was written. Read it again."));
     }
     replace(&real, &after).map_err(failed)?;
-    Ok((report + &prompt::on_the_way_to(tool.session, &real)).into())
+    Ok((report + &tool.instructions_for(&real)).into())
 }
 
 #[derive(Deserialize)]

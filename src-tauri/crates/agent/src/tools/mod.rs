@@ -13,13 +13,14 @@ mod shell;
 mod web;
 
 use std::cell::RefCell;
+use std::path::Path;
 
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use self::permission::Need;
-use crate::conversation::{BYTES_PER_TOKEN, Call, Content, Image};
-use crate::session::{Session, mcp};
+use crate::conversation::{BYTES_PER_TOKEN, Call, Content, Conversation, Image};
+use crate::session::{Session, mcp, prompt};
 use crate::text::{items, string};
 
 const MAX_OUTPUT: usize = 30_000;
@@ -32,8 +33,8 @@ pub type Outcome = Result<Content, String>;
 /// One call of a tool, as the client sees it. If it is dropped unfinished, the client is told so.
 pub struct Use<'a> {
     session: &'a Session,
+    conversation: &'a RefCell<Conversation>,
     call: &'a Call,
-    input: Value,
     /// How many bytes of output the model is shown.
     room: usize,
     /// What the last update says besides the outcome. Nothing once that has been sent.
@@ -41,10 +42,10 @@ pub struct Use<'a> {
 }
 
 impl<'a> Use<'a> {
-    pub fn begin(session: &'a Session, call: &'a Call, window: usize) -> Self {
+    pub fn begin(session: &'a Session, conversation: &'a RefCell<Conversation>, call: &'a Call, window: usize) -> Self {
         session.view.update("tool_call", catalog::describe(call, &session.worktree.root));
         let room = (window * BYTES_PER_TOKEN / 8).min(MAX_OUTPUT);
-        Self { session, call, input: call.input(), room, ending: RefCell::new(Some(json!({}))) }
+        Self { session, conversation, call, room, ending: RefCell::new(Some(json!({}))) }
     }
 
     pub async fn run(&self, servers: &[mcp::Tool]) -> Outcome {
@@ -94,6 +95,10 @@ impl<'a> Use<'a> {
 
     pub fn show_running(&self) {
         self.session.view.update("tool_call_update", json!({"toolCallId": self.call.id, "status": "in_progress"}));
+    }
+
+    fn instructions_for(&self, file: &Path) -> String {
+        prompt::on_the_way_to(self.session, &mut self.conversation.borrow_mut(), file)
     }
 
     fn show_at_end(&self, field: &str, value: Value) {

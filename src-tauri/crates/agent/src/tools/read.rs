@@ -6,7 +6,6 @@ use serde::Deserialize;
 
 use super::{IMAGES, MAX_IMAGE, Need, Outcome, Use};
 use crate::conversation::{Content, Image};
-use crate::session::prompt;
 use crate::text::{bytes_of, decode, head};
 
 const MAX_LINES: usize = 2000;
@@ -52,7 +51,7 @@ pub async fn file(tool: &Use<'_>) -> Outcome {
     if last < total {
         shown.push_str(&format!("[Lines {first} to {last} of {total}. Read on with offset {}.]", last + 1));
     }
-    Ok((shown + &prompt::on_the_way_to(tool.session, &real)).into())
+    Ok((shown + &tool.instructions_for(&real)).into())
 }
 
 #[derive(Deserialize)]

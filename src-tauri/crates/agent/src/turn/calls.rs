@@ -29,7 +29,7 @@ impl Worker<'_> {
     }
 
     async fn run_call(&self, call: &mut Call, window: usize) -> Result<()> {
-        let tool = Use::begin(self.session, call, window);
+        let tool = Use::begin(self.session, self.conversation, call, window);
         let is_reserved = !catalog::is_for_subagents(&call.name)
             || self.servers.iter().any(|it| it.is_unasked() && it.spec.name == call.name);
         let outcome = match call.name.as_str() {

@@ -30,7 +30,6 @@ impl Worker<'_> {
         };
         let recap = recap(&self.conversation.borrow(), cut, &summary, window * BYTES_PER_TOKEN / 8);
         save(self.conversation, Record::Compacted { recap, cut })?;
-        self.session.instructed.borrow_mut().clear();
         self.session
             .view
             .notice("The conversation was near the end of the window, so its older part is now a summary.");
