@@ -25,8 +25,8 @@ async function open(world, cwd) {
   const { sessionId } = await call("session/new", { cwd, mcpServers: [] });
   return {
     prompt: (text) => call("session/prompt", { sessionId, prompt: [{ type: "text", text }] }),
-    // The most that it ever had resident, the program's own pages included.
-    peak: () => Number(/^VmHWM:\s+(\d+)/m.exec(about(agent.pid, "status"))[1]) / 1024,
+    // `VmHWM` is the most that it ever had resident, the program's own pages included.
+    memory: (field) => Number(new RegExp(`^${field}:\\s+(\\d+)`, "m").exec(about(agent.pid, "status"))[1]) / 1024,
     end: () => once(agent.stdin.end() && agent, "exit"),
   };
 }
@@ -53,9 +53,10 @@ export async function builtin(world, { report, quick }) {
     { tool: "grep", args: { pattern: `^end of file ${number}$` } },
   ]).flat();
   const agent = await open(world, cwd);
-  report("resident with an open session", agent.peak(), "MiB");
+  report("resident with an open session", agent.memory("VmHWM"), "MiB");
   const { stopReason, usage } = await agent.prompt(`<steps>${JSON.stringify(steps)}</steps>`);
   if (stopReason !== "end_turn" || usage.outputTokens !== 20 * 101) throw new Error("The turn did not run its course.");
-  report("resident at the peak of a turn of 100 tool calls", agent.peak(), "MiB", { under: 30 });
+  report("resident at the peak of a turn of 100 tool calls", agent.memory("VmHWM"), "MiB", { under: 30 });
+  report("resident after that turn, apart from what files back", agent.memory("RssAnon"), "MiB");
   await agent.end();
 }
