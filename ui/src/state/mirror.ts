@@ -62,7 +62,8 @@ export function receive(mirror: Mirror, update: Update): Mirror {
     case "snapshot":
       return {
         workspaces: update.workspaces,
-        profiles: update.profiles,
+        // Screens offer the first that is ready. An agent CLI's key readies the built-in agent too, so that comes last.
+        profiles: update.profiles.toSorted((a, b) => Number(a.name === "builtin") - Number(b.name === "builtin")),
         teams: update.teams,
         operations: new Map(update.operations.map((operation) => [operation.id, operation])),
         activity: withActivity(new Map(), update.activity),
