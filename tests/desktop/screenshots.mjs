@@ -3,6 +3,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
 import { parseArgs } from "node:util";
+import { BUILTIN_TOURS } from "./builtin-tours.mjs";
 import { FACTORY_TOURS } from "./factory-tours.mjs";
 import { output, ROOT, World } from "./harness/index.mjs";
 import { LIBRARY_TOURS } from "./library-tours.mjs";
@@ -19,8 +20,8 @@ const { values, positionals } = parseArgs({ options: { readme: { type: "boolean"
 const [folder, published] = [join(ROOT, "target/screenshots"), join(ROOT, "docs/screenshots")];
 mkdirSync(folder, { recursive: true });
 
-for (const [, tour] of Object.entries({ ...TOURS, ...FACTORY_TOURS, ...LIBRARY_TOURS }).filter(([name]) =>
-  name.includes(positionals[0] ?? ""),
+for (const [, tour] of Object.entries({ ...TOURS, ...BUILTIN_TOURS, ...FACTORY_TOURS, ...LIBRARY_TOURS }).filter(
+  ([name]) => name.includes(positionals[0] ?? ""),
 )) {
   const world = await World.create(DISPLAY);
   try {

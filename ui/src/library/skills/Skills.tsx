@@ -120,7 +120,7 @@ function Details({ file: { skill, files } }: { file: SkillFile }) {
           Folder: <Path path={skill.folder} />,
           Files: ["SKILL.md", ...files].map((path) => (
             <div key={path}>
-              <Path path={path} />
+              <code>{visible(path)}</code>
             </div>
           )),
         }}

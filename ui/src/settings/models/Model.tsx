@@ -49,7 +49,7 @@ export function Model({ list, name, urged }: { list: ModelList; name: string; ur
       remove={!moving && (!!model || stopped) && { says: fate, act: () => call("model.remove", { name }) }}
       error={error ?? (stopped && absent ? pull.error : null)}
     >
-      {offer && <p className="t2">{offer.summary}</p>}
+      {offer && <p className="t2 prose">{offer.summary}</p>}
       {model ? (
         <p className="h wrap t3">
           {[

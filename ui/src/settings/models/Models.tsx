@@ -13,7 +13,7 @@ export function Models() {
 function Shelves({ list }: { list: ModelList }) {
   const forMemory: string[] = list.offered.flatMap(({ name, kind }) => (kind === "chat" ? [] : name));
   // A row keeps its place while its model arrives.
-  const offered = list.offered.toSorted((a, b) => Number(b.recommended) - Number(a.recommended));
+  const { offered } = list;
   const others = [...list.models, ...list.pulls.filter(({ state }) => state !== "done")];
   const chat = [...new Set([...offered, ...others].map(({ name }) => name))].filter(
     (name) => !forMemory.includes(name),
@@ -28,7 +28,12 @@ function Shelves({ list }: { list: ModelList }) {
   const shelf = (names: string[]) => (
     <ul className="secrets card sm">
       {names.map((name) => (
-        <Model key={name} list={list} name={name} urged={installed === 0 && name === offered[0]?.name} />
+        <Model
+          key={name}
+          list={list}
+          name={name}
+          urged={installed === 0 && offered.some((each) => each.name === name && each.recommended)}
+        />
       ))}
     </ul>
   );

@@ -109,7 +109,7 @@ export function ProviderDialog({ known, saved, kind: first, onSaved, onClose }: 
           help={
             keyring
               ? "The secret or the environment variable that holds it."
-              : "This machine has no keyring. Set this variable in your shell’s profile, and run reeve stop."
+              : "This machine has no keyring, so a key must be in this variable. Set it in your shell’s profile, and run reeve stop."
           }
         >
           {text("key", key || (!url && preset?.key) || "None")}

@@ -1,7 +1,7 @@
 import type { Provider, ProviderPreset, ProviderSpec } from "@contracts";
 import { useState } from "react";
 import { call } from "../../host";
-import { Button, count, duration, ErrorPanel, Scroll, STATUS, State, Visible } from "../../kit";
+import { Button, count, ErrorPanel, Scroll, STATUS, State, Visible } from "../../kit";
 import { announce, diagnose, go, useAction, useQuery } from "../../state";
 import { Item } from "../Item";
 import { noteTest, testProvider, useAdding, useProviders, useTests } from "./known";
@@ -136,7 +136,7 @@ function Row({ provider: { spec, source, missing_key }, preset, isDefault, onEdi
         {testing && <State look={{ ...STATUS.running, word: "Testing" }} />}
         {test?.passed && (
           <State
-            look={{ ...STATUS.completed, word: `${test.passed.model} answered in ${duration(test.passed.millis)}` }}
+            look={{ ...STATUS.completed, word: `${test.passed.model} answered in ${count(test.passed.millis)} ms` }}
           />
         )}
         {source !== "local" && <code className="cut xs">{spec.url ?? preset?.url}</code>}
@@ -184,7 +184,7 @@ function Models({ provider }: { provider: string }) {
               ) : (
                 <Button
                   variant="quiet"
-                  aria-label={`Use ${id} by default`}
+                  aria-label={`Use by default: ${id}`}
                   needs="admin"
                   onClick={() => choosing.run(() => choose(`${provider}/${id}`))}
                 >
