@@ -80,6 +80,9 @@ wire! {
         pub logs: u64,
         /// Spare worktrees, and the gate's checkouts.
         pub temporary: u64,
+        /// Every scope of project memory.
+        #[serde(default)]
+        pub memory: u64,
         /// All runs together.
         pub runs_total: u64,
         /// The largest first; at most 200.

@@ -39,6 +39,14 @@ fn a_page_is_stale_wherever_it_shows_once_its_lines_change_and_not_when_they_mov
     let hit = &search(&repo, "retry")[0];
     assert_eq!((&hit["stale"], text(&hit["citations"][0]["quote"])), (&json!(false), "RETRIES = 6"));
 
+    // What has been merged upstream counts before it is pulled.
+    repo.git(&["checkout", "--quiet", "-b", "merged"]);
+    repo.commit(&[("net.py", "import os\n")]);
+    repo.git(&["checkout", "--quiet", "main"]);
+    assert_eq!(search(&repo, "retry")[0]["stale"], false);
+    repo.git(&["branch", "--set-upstream-to", "merged"]);
+    assert_eq!(search(&repo, "retry")[0]["stale"], true);
+
     // Other repositories see the global scope alone, and so does an agent outside Reeve, which cannot write.
     memory(&repo, &["write", "Manners", "Retry politely.", "--global"]).json(0);
     assert_eq!(found(&world.repo("other"), "retry"), ["manners"]);

@@ -121,6 +121,7 @@ function Shares({ report }: { report: DiskReport }) {
   const shares = {
     Runs: report.runs_total,
     "Spare and gate checkouts": report.temporary,
+    "Project memory": report.memory,
     "Output and attachments": report.artifacts,
     Database: report.database,
     Backups: report.backups,

@@ -77,6 +77,10 @@ impl Folders {
         self.root.join("tmp")
     }
 
+    pub fn memory(&self) -> PathBuf {
+        self.root.join("memory")
+    }
+
     pub fn demos(&self) -> PathBuf {
         self.root.join("demo")
     }

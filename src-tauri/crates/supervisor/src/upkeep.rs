@@ -110,10 +110,10 @@ pub(crate) async fn disk(supervisor: &Arc<Supervisor>) -> Result<DiskReport> {
             Some(RunDisk { operation: id, workspace, title, status, archived: archived.is_some(), worktree, other })
         });
         let database = size(&folders.database()) + size(&folders.database().with_extension("db-wal"));
-        let [backups, artifacts, logs, temporary, demos] =
-            [folders.backups(), folders.artifacts(), folders.logs(), folders.temp(), folders.demos()]
+        let [backups, artifacts, logs, temporary, demos, memory] =
+            [folders.backups(), folders.artifacts(), folders.logs(), folders.temp(), folders.demos(), folders.memory()]
                 .map(|folder| size(&folder));
-        let total = database + backups + artifacts + logs + temporary + demos + runs_total;
+        let total = database + backups + artifacts + logs + temporary + demos + memory + runs_total;
         let runs = described.take(MAX_LISTED).collect();
         Ok(DiskReport {
             total,
@@ -123,6 +123,7 @@ pub(crate) async fn disk(supervisor: &Arc<Supervisor>) -> Result<DiskReport> {
             artifacts,
             logs,
             temporary,
+            memory,
             runs_total,
             runs,
         })

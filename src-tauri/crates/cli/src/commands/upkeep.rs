@@ -37,6 +37,7 @@ fn usage(disk: &DiskReport) -> String {
         ("runs", disk.runs_total),
         ("temporary", disk.temporary),
         ("database", disk.database),
+        ("memory", disk.memory),
         ("backups", disk.backups),
         ("artifacts", disk.artifacts),
         ("logs", disk.logs),

@@ -32,7 +32,6 @@ const HALF_LIFE_DAYS: f64 = 14.0;
 /// Candidates beyond the limit, which a lift may bring within it.
 const MARGIN: usize = 50;
 pub const RERANK_DEPTH: usize = 40;
-const RERANK: f64 = 2.0;
 
 pub struct Query<'a> {
     pub text: &'a str,
@@ -211,7 +210,7 @@ pub fn rerank(hits: &mut [MemoryHit], logits: &[f32]) {
     let least = logits.iter().copied().fold(f32::INFINITY, f32::min);
     let range = logits.iter().fold(1.0, |range, logit| f32::max(range, logit - least));
     for (hit, logit) in hits.iter_mut().zip(logits) {
-        hit.explanation.rerank = Some(RERANK * f64::from((logit - least) / range));
+        hit.explanation.rerank = Some(f64::from((logit - least) / range));
         total(hit);
     }
     hits.sort_by(|one, other| other.score.total_cmp(&one.score));

@@ -20,12 +20,16 @@ pub(super) fn repo(shelf: &Shelf) -> Result<Option<Repo>> {
     Ok(workspace.map(|workspace| shelf.supervisor.repo(&workspace, Env::of_supervisor())))
 }
 
-/// What is checked out stands in for a branch that has gone.
+/// What is checked out stands in for a branch that has gone. A pull request lands upstream before anybody pulls, so
+/// a branch that is only behind counts as its upstream.
 pub(super) async fn tip(repo: &Repo, branch: Option<&str>) -> Result<Oid> {
     if let Some(branch) = branch
         && let Some(tip) = repo.branch_tip(branch).await?
     {
-        return Ok(tip);
+        return Ok(match repo.resolve(&format!("{branch}@{{upstream}}")).await? {
+            Some(upstream) if repo.contains(&upstream, &tip).await? => upstream,
+            _ => tip,
+        });
     }
     repo.resolve("HEAD").await?.ok_or_else(|| {
         ApiError::new(ErrorCode::NoCommits, format!("{} has no commit to compare memory with", repo.path.display()))

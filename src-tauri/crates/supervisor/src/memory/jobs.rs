@@ -129,7 +129,7 @@ async fn run(shelf: Shelf, running: Running) {
     if job.kind != MemoryJobKind::Refresh || job.added + job.removed > 0 || job.failure.is_some() {
         warn("announce a job's end", shelf.announce());
     }
-    if (job.kind, job.status) == (MemoryJobKind::Add, MemoryJobStatus::Done) {
+    if job.kind == MemoryJobKind::Add && job.status != MemoryJobStatus::Cancelled {
         warn("watch a folder", super::watch::attend(&shelf).await);
     }
     running.progress.send_replace(job);
@@ -181,7 +181,10 @@ fn skip(job: &mut MemoryJob, skipped: Vec<SkippedFile>) {
 
 /// One thread reads and scans the files, while this one stores and indexes them.
 fn read(shelf: &Shelf, Running { progress, cancel }: &Running) -> Result<()> {
-    let roots = progress.borrow().paths.clone();
+    let MemoryJob { kind, paths: mut roots, .. } = progress.borrow().clone();
+    // It may have been forgotten while the job waited.
+    let watched = shelf.lock().knowledge.watched()?;
+    roots.retain(|root| kind != MemoryJobKind::Refresh || watched.contains(root));
     let found = files::find(&roots, &shelf.supervisor.folders.root);
     progress.send_modify(|job| {
         (job.done, job.total, job.added, job.unchanged) = (0, found.files.len() as u64, 0, 0);

@@ -64,7 +64,7 @@ pub fn start(supervisor: &Arc<Supervisor>) -> Result<()> {
 
 /// Those that have a folder.
 fn scopes(supervisor: &Supervisor) -> Vec<Scope> {
-    let entries = std::fs::read_dir(shelf::root(supervisor)).into_iter().flatten().flatten();
+    let entries = std::fs::read_dir(supervisor.folders.memory()).into_iter().flatten().flatten();
     let names = entries.filter_map(|entry| entry.file_name().into_string().ok());
     names.map(|name| (name != GLOBAL).then_some(WorkspaceId(name))).collect()
 }

@@ -30,12 +30,8 @@ pub struct Shelf {
     open: Arc<Open>,
 }
 
-pub(super) fn root(supervisor: &Supervisor) -> PathBuf {
-    supervisor.folders.root.join("memory")
-}
-
 fn folder(supervisor: &Supervisor, scope: &Scope) -> PathBuf {
-    root(supervisor).join(scope.as_ref().map_or(GLOBAL, |workspace| workspace.as_str()))
+    supervisor.folders.memory().join(scope.as_ref().map_or(GLOBAL, |workspace| workspace.as_str()))
 }
 
 fn opened(memory: Memory) -> Arc<Open> {

@@ -31,8 +31,8 @@ fn resolved(path: &str) -> Result<String> {
 
 pub(super) async fn add(shelf: &Shelf, mutation: &Mutation, params: AddSources) -> Result<MemoryJob> {
     let paths = params.paths.iter().map(|path| resolved(path)).collect::<Result<Vec<_>>>()?;
-    let own = shelf.folder.parent().unwrap_or(&shelf.folder);
-    if paths.is_empty() || paths.iter().any(|path| Path::new(path).starts_with(own)) {
+    let own = shelf.supervisor.folders.memory();
+    if paths.is_empty() || paths.iter().any(|path| Path::new(path).starts_with(&own)) {
         return Err(invalid(
             "There is nothing to add, or it is memory's own folder",
             "Name files or folders of yours.",
