@@ -815,6 +815,10 @@ free: number, database: number, backups: number, artifacts: number, logs: number
  */
 temporary: number, 
 /**
+ * Every scope of project memory.
+ */
+memory: number, 
+/**
  * All runs together.
  */
 runs_total: number, 
