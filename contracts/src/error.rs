@@ -37,6 +37,14 @@ words! {
         NotApproved,
         /// The target or the user's checkout is in the way.
         LandingBlocked,
+        /// A remote or GitHub does not answer.
+        Unreachable,
+        /// The remote, or the repository's `pre-push` hook, turned a push down.
+        PushRejected,
+        /// The pull request was closed, or merged without the latest work.
+        PullClosed,
+        /// GitHub refused a request.
+        UpstreamFailed,
         CorruptArtifact,
         /// The system's keyring is missing, locked or refused.
         KeyringUnavailable,

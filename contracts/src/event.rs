@@ -168,6 +168,9 @@ wire! {
         /// Saving a worktree and removing it.
         Removal,
         Restore,
+        Push { commit: Oid },
+        /// Opening one, or opening it again.
+        PullRequest,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]

@@ -1,7 +1,7 @@
 use crate::{
     ApiError, Approval, Archive, ArtifactId, Budget, Cap, ChangeId, CheckRun, Child, Chore, Clash, Decision, Flow,
-    Gauge, Handoff, InstanceId, MessageId, Millis, Oid, OperationId, Permissions, Purpose, Recovered, Risk, Verdict,
-    Visit, WorkspaceId,
+    Gauge, Handoff, InstanceId, Issue, MessageId, Millis, Oid, OperationId, Permissions, PullRequest, Purpose,
+    Recovered, Risk, Stack, Upstream, Verdict, Visit, WorkspaceId,
 };
 
 words! {
@@ -25,6 +25,8 @@ words! {
         Interrupted,
         /// Held by a person. If its agent was working, its processes are frozen.
         Paused,
+        /// Its change is in a pull request, and lands when GitHub merges that.
+        Proposed,
     }
 
     #[derive(Default)]
@@ -234,6 +236,15 @@ pub competing: bool,
         /// Those of its slot.
         #[serde(default)]
         pub ports: Option<Ports>,
+        /// Null unless it lands by pull request.
+        #[serde(default)]
+        pub upstream: Option<Box<Upstream>>,
+        /// Null again once that run has landed.
+        #[serde(default)]
+        pub stack: Option<Stack>,
+        /// The one that it was started from.
+        #[serde(default)]
+        pub issue: Option<Issue>,
     }
 
     #[serde(tag = "kind", rename_all = "snake_case")]
@@ -331,6 +342,9 @@ pub competing: bool,
         pub worktree: String,
         /// The commit that the worktree started from.
         pub base: Oid,
+        /// Where what is to land begins, if not at `base`: it takes in existing work, or has been restacked.
+        #[serde(default)]
+        pub fork: Option<Oid>,
         /// The worktree's tree once `setup` had finished; null before that.
         pub prepared: Option<Oid>,
         /// Ignored files brought from the user's checkout. No checkpoint includes them.
@@ -404,6 +418,13 @@ pub competing: bool,
     }
 }
 
+impl Change {
+    /// The commit that what is to land is a change to.
+    pub fn since(&self) -> &Oid {
+        self.fork.as_ref().unwrap_or(&self.base)
+    }
+}
+
 impl Operation {
     /// The selected change.
     pub fn change(&self) -> Option<&Change> {
@@ -420,12 +441,22 @@ impl Operation {
         self.flow.as_ref()?.current()
     }
 
+    pub fn pull(&self) -> Option<&PullRequest> {
+        self.upstream.as_ref()?.pull.as_ref()
+    }
+
+    /// Whether its pull request has failures, comments or conflicts that wait for a person.
+    pub fn has_feedback(&self) -> bool {
+        self.status == Status::Proposed && self.pull().is_some_and(PullRequest::wants_attention)
+    }
+
     pub fn live_instance(&self) -> Option<&Instance> {
         self.instances.last().filter(|instance| instance.status.is_live())
     }
 
     /// Whether nothing more is expected of it or of a person.
     pub fn is_settled(&self) -> bool {
-        self.chore.is_none() && (self.status.is_ended() || (self.archived.is_some() && !self.status.is_active()))
+        let is_put_away = self.archived.is_some() && !self.status.is_active() && self.status != Status::Proposed;
+        self.chore.is_none() && (self.status.is_ended() || is_put_away)
     }
 }

@@ -40,6 +40,12 @@ wire! {
         pub approvals: Vec<Answered>,
         /// Null until it has landed.
         pub landed: Option<Oid>,
+        /// The address of its pull request.
+        #[serde(default)]
+        pub pull_request: Option<String>,
+        /// The commit with the verdict's tree, if that was pushed. `landed` is then what GitHub made of it.
+        #[serde(default)]
+        pub pushed: Option<Oid>,
         pub journal: JournalHead,
         /// Of a factory's run: the steps taken, and the handoffs between them.
         #[serde(default)]

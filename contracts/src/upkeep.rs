@@ -25,6 +25,8 @@ wire! {
         Rewind { checkpoint: u32 },
         Archive,
         Restore,
+        /// Bring in the target, the run that it is stacked on, and what others have pushed.
+        Sync,
     }
 
     /// The worktree is gone, and what existed only there is saved.

@@ -1,4 +1,4 @@
-use crate::{ApiError, Consent, Oid, OperationId};
+use crate::{ApiError, Consent, Oid, OperationId, Reason};
 
 words! {
     /// Where a landing puts a change.
@@ -63,8 +63,10 @@ wire! {
         pub pushing: Option<Push>,
         /// The pull request is to be opened as a draft.
         pub draft: bool,
-        /// What a person accepted when they landed it. Later pushes with no other objection need no click.
+        /// A person's consent to its last push, and the objections that it accepted. It also covers a later verdict
+        /// that has no others.
         pub approval: Option<Consent>,
+        pub accepted: Vec<Reason>,
         pub pull: Option<PullRequest>,
         /// How often policy has sent feedback back since a person last did.
         pub rounds: u32,
@@ -110,7 +112,7 @@ wire! {
         pub url: Option<String>,
         /// The GitHub Actions job that has its log.
         pub job: Option<u64>,
-        /// The agent has been given it.
+        /// The agent has been given it, or a person has dismissed it.
         pub sent: bool,
     }
 
@@ -126,10 +128,11 @@ wire! {
         pub path: Option<String>,
         pub line: Option<u32>,
         pub url: Option<String>,
-        /// The agent has been given it.
+        /// The agent has been given it, or a person has dismissed it.
         pub sent: bool,
     }
 
+    /// An issue, or a pull request in a list.
     pub struct Issue {
         pub number: u64,
         pub title: String,
@@ -147,7 +150,8 @@ wire! {
     #[serde(tag = "kind", rename_all = "snake_case")]
     pub enum UpstreamEvent {
         DraftWanted { draft: bool },
-        Approved { consent: Consent },
+        /// From now on it lands whenever its verdict allows.
+        Approved,
         Pushing { push: Push },
         /// The remote has what was being pushed.
         Pushed,
@@ -170,6 +174,11 @@ impl Default for PullPolicy {
 }
 
 impl PullRequest {
+    /// Whether it has something that a person has yet to deal with.
+    pub fn wants_attention(&self) -> bool {
+        self.conflicts || self.new_failures().next().is_some() || self.new_comments().next().is_some()
+    }
+
     /// The failures that the agent has not been given.
     pub fn new_failures(&self) -> impl Iterator<Item = &CiCheck> {
         self.checks.iter().filter(|check| check.status == CiStatus::Failed && !check.sent)

@@ -123,6 +123,18 @@ wire! {
         pub team: Option<String>,
         /// Who plays these roles, whatever the team or the factory says.
         pub cast: Option<Vec<Member>>,
+        /// An issue's number or address. The agent gets its text, marked as untrusted, and `objective` may be empty.
+        pub issue: Option<String>,
+        /// Continue this branch. Where runs land by pull request, its commits are pushed as they are.
+        pub branch: Option<String>,
+        /// Continue the pull request with this number or address.
+        pub pull: Option<String>,
+        /// Take in the uncommitted edits of the checkout that has `branch`, or else `base`.
+        pub include_dirty: Option<bool>,
+        /// Build on this run's change, and land after it.
+        pub on: Option<OperationId>,
+        /// Open its pull request as a draft. As the policy says unless given.
+        pub draft: Option<bool>,
     }
 
     /// A file's content, in base64.
@@ -417,12 +429,16 @@ pub entrants: Option<bool>,
         pub promote: Option<bool>,
         /// Land it too.
         pub land: Option<bool>,
+        /// Whether a pull request that this opens is a draft.
+        pub draft: Option<bool>,
     } -> Operation;
     /// Asks for the landing and replies at once. An operation that is still moving lands when its verdict allows.
     "operation.land", Decide Mutation, Land {
         pub operation: OperationId,
         /// The checkpoint that the person saw. Refused if the verdict is about another.
         pub checkpoint: Option<Oid>,
+        /// Whether a pull request that this opens is a draft.
+        pub draft: Option<bool>,
     } -> Operation;
     /// Takes an approval's id, or an operation's if it has just one open. The first answer stands.
     "approval.answer", Decide Mutation, AnswerApproval { pub approval: ApprovalId, pub answer: Answer } -> Operation;

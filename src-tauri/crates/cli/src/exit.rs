@@ -17,7 +17,8 @@ impl Exit {
     pub fn of(operation: &Operation) -> Self {
         match operation.status {
             Status::Queued | Status::Running | Status::Verifying | Status::Landing => Self::Detached,
-            Status::Landed | Status::Completed => Self::Done,
+            Status::Proposed if operation.has_feedback() => Self::NeedsYou,
+            Status::Landed | Status::Completed | Status::Proposed => Self::Done,
             Status::Failed | Status::Cancelled => Self::Failed,
             Status::Blocked | Status::Paused | Status::Interrupted => Self::NeedsYou,
             Status::Review if landing_failed(operation) => Self::Failed,
@@ -53,7 +54,7 @@ pub fn may_land(operation: &Operation) -> bool {
 
 pub fn landing_failed(operation: &Operation) -> bool {
     operation.failure.as_ref().is_some_and(|failure| match failure.code {
-        ErrorCode::LandingBlocked => true,
+        ErrorCode::LandingBlocked | ErrorCode::PullClosed => true,
         // It explains an approval that has lapsed.
         ErrorCode::ChangeDiffers => false,
         _ => may_land(operation),

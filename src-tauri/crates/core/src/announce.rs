@@ -34,6 +34,7 @@ fn headline(run: &Operation) -> &'static str {
         (Status::Landed, _) => "has landed",
         (Status::Failed, _) => "has failed",
         (Status::Review, _) => "is ready for review",
+        (Status::Proposed, _) => "has news on its pull request",
         (Status::Interrupted, _) => "was interrupted",
         (_, Some(Subject::Question { .. })) => "has a question",
         (_, Some(Subject::Budget { .. })) => "was stopped at its budget",
@@ -63,6 +64,7 @@ pub fn body(format: WebhookFormat, occasion: Occasion, run: &Operation, workspac
         "decision": run.verdict.as_ref().map(|verdict| verdict.decision),
         "commit": run.change().and_then(|change| change.landed.as_ref()),
         "detail": detail,
+        "pull_request": run.pull().map(|pull| &pull.url),
     });
     let plain = json!({ "event": occasion, "at": run.status_at, "message": own, "operation": about });
     wrap(format, &own, quoted.trim_end(), plain)

@@ -18,6 +18,7 @@ pub mod schedule;
 pub mod slot;
 mod steps;
 pub mod timetable;
+pub mod upstream;
 
 #[cfg(test)]
 mod flow_tests;

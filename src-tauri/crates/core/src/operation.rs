@@ -8,7 +8,7 @@ use reeve_contracts::{
 };
 
 use crate::steps::steps;
-use crate::{budget, contest, flow};
+use crate::{budget, contest, flow, upstream};
 
 const MAX_HANDOFFS: usize = 20;
 const MAX_HANDOFFS_IN_FACTORY: usize = 200;
@@ -16,6 +16,7 @@ const MAX_HANDOFFS_IN_FACTORY: usize = 200;
 pub fn wrong_state(operation: &Operation, action: &str) -> ApiError {
     let state = match operation.status {
         Status::Review => "is in review".into(),
+        Status::Proposed => "is in a pull request".into(),
         Status::Landed | Status::Failed | Status::Completed => format!("has {}", operation.status),
         status => format!("is {status}"),
     };
@@ -33,7 +34,8 @@ pub fn can_become(from: Status, to: Status) -> bool {
         Paused => matches!(to, Queued | Running | Verifying | Failed | Cancelled | Interrupted),
         Verifying => matches!(to, Queued | Paused | Review | Landing | Completed | Cancelled | Interrupted),
         Review => matches!(to, Queued | Verifying | Landing | Cancelled),
-        Landing => matches!(to, Queued | Review | Completed | Cancelled | Interrupted),
+        Landing => matches!(to, Queued | Review | Proposed | Completed | Cancelled | Interrupted),
+        Proposed => matches!(to, Queued | Verifying | Review | Landing | Cancelled),
         Interrupted | Failed => matches!(to, Queued | Verifying | Cancelled),
         Completed | Cancelled => matches!(to, Queued | Verifying),
         Landed => false,
@@ -203,6 +205,7 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
     if let Some(change) = operation.changes.first_mut() {
         apply_to_change(change, event);
     }
+    upstream::apply(operation, event);
     derive(operation);
     if operation.status != before {
         operation.status_at = at;

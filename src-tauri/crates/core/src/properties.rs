@@ -10,9 +10,23 @@ use crate::budget::{self, Terms, Totals};
 use crate::operation::{apply, budget_request, can_become};
 use crate::schedule::{Ticket, admit};
 
-const STATUSES: [Status; 12] = {
+const STATUSES: [Status; 13] = {
     use Status::*;
-    [Queued, Running, Blocked, Verifying, Review, Landing, Landed, Completed, Failed, Cancelled, Interrupted, Paused]
+    [
+        Queued,
+        Running,
+        Blocked,
+        Verifying,
+        Review,
+        Landing,
+        Landed,
+        Completed,
+        Failed,
+        Cancelled,
+        Interrupted,
+        Paused,
+        Proposed,
+    ]
 };
 const MEASURES: [Measure; 5] = [Measure::Usd, Measure::Tokens, Measure::Time, Measure::Memory, Measure::Processes];
 

@@ -143,6 +143,8 @@ pub fn judge_alike(old: &Policy, new: &Policy) -> bool {
         max_rounds: 0,
         verify: Verify::Auto,
         budget: Budget::default(),
+        land: Default::default(),
+        pull_request: Default::default(),
         ..policy.clone()
     };
     bearing(old) == bearing(new)

@@ -48,6 +48,8 @@ pub fn markdown(attested: &Attested) -> String {
             .batch
             .as_ref()
             .map(|batch| ("Checked as", format!("{}, with {} changes in all", batch.tree, batch.operations.len()))),
+        attested.pull_request.clone().map(|url| ("Pull request", url)),
+        attested.pushed.as_ref().map(|commit| ("Pushed", commit.to_string())),
         Some(("Landed", landed.as_ref().map_or("Not yet".into(), ToString::to_string))),
         consent.as_ref().map(|consent| {
             (

@@ -16,6 +16,7 @@ pub fn steps(operation: &Operation) -> Vec<Step> {
         Status::Review if cleared => [Done, Done, if operation.failure.is_some() { Failed } else { Waiting }],
         Status::Review => [Done, if rejected { Failed } else { Waiting }, Pending],
         Status::Landing => [Done, Done, Active],
+        Status::Proposed => [Done, Done, Waiting],
         Status::Landed => [Done, Done, Done],
         Status::Completed => [Done, Pending, Pending],
         _ if agent_is_done(operation) => [Done, stopped, Pending],

@@ -6,6 +6,7 @@
 mod activity;
 mod api;
 mod artifacts;
+mod attest;
 mod basics;
 mod budget;
 mod config;
@@ -116,7 +117,7 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
     webhooks::give_up_unknown(&supervisor)?;
     memory::start(&supervisor)?;
     models::start(&supervisor)?;
-    upstream::start(&supervisor)?;
+    upstream::start(&supervisor);
     tokio::spawn(webhooks::keep_sending(supervisor.clone()));
     tokio::spawn(api::keep_time(supervisor.clone()));
     tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));

@@ -69,7 +69,7 @@ pub fn seal(data: &Path, payload_type: &str, payload: &impl serde::Serialize) ->
 
 pub fn sign(data: &Path, attested: &Attested) -> Result<Receipt> {
     let mut digest = json!({"gitTree": attested.verdict.tree});
-    if let Some(commit) = &attested.landed {
+    if let Some(commit) = attested.pushed.as_ref().or(attested.landed.as_ref()) {
         digest["gitCommit"] = json!(commit);
     }
     let subject = json!([{"name": attested.target, "digest": digest}]);

@@ -117,6 +117,9 @@ async fn settle(
         Effect::Merge => "The target was being merged into its worktree, for the agent to resolve a conflict.",
         Effect::Command => "A step's command was running, and starts over on resume.",
         Effect::Join => "The work of its branches was being merged into its worktree, which resuming finishes.",
+        // The landing goes on, and asks the remote and GitHub before it does either again.
+        Effect::Push { .. } => "It was pushing.",
+        Effect::PullRequest => "It was opening its pull request.",
         Effect::Landing { .. } => "It was landing, and the target does not have it.",
     };
     facts.push(fact.into());

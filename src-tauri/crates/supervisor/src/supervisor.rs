@@ -166,6 +166,10 @@ impl Supervisor {
         lock(&self.environments).entry(operation.clone()).or_insert(env);
     }
 
+    pub fn holds_env(&self, operation: &OperationId) -> bool {
+        lock(&self.environments).contains_key(operation)
+    }
+
     pub fn forget_env(&self, operation: &OperationId) {
         lock(&self.environments).remove(operation);
     }
@@ -191,7 +195,10 @@ impl Supervisor {
         };
         let mut repo = self.repo(&self.store.read(|tx| tx.workspace(&operation.workspace))?, env);
         repo.needs_sandbox = !operation.unconfined;
-        Ok(repo)
+        Ok(match &root.as_ref().unwrap_or(operation).upstream {
+            Some(upstream) => repo.linked_to(upstream.remote.clone()),
+            None => repo,
+        })
     }
 
     pub async fn policy(&self, repo: &Repo, target: &Oid) -> Result<Policy> {

@@ -60,7 +60,13 @@ pub enum Command {
     /// Show a run's state, verdict and next step
     Show(Op),
     /// Follow a run until it stops moving by itself
-    Wait(Op),
+    Wait {
+        #[command(flatten)]
+        run: Op,
+        /// Go on waiting while it is in a pull request
+        #[arg(long)]
+        merged: bool,
+    },
     /// Print a run's change as a patch for `git apply`
     Diff {
         #[command(flatten)]
@@ -223,6 +229,9 @@ pub enum Command {
         /// The commit message; for one run only
         #[arg(short, long)]
         message: Option<String>,
+        /// Open their pull requests as drafts
+        #[arg(long)]
+        draft: bool,
     },
     /// Print the message of the commit that will land, or replace it
     Message {

@@ -18,7 +18,7 @@ pub struct Op {
 #[derive(Args)]
 pub struct Run {
     /// What the agent should do
-    #[arg(required_unless_present_any = ["file", "command"], conflicts_with = "file")]
+    #[arg(required_unless_present_any = ["file", "command", "issue"], conflicts_with = "file")]
     pub objective: Option<String>,
     /// Read the objective from a file, or from stdin with `-`
     #[arg(short, long)]
@@ -47,6 +47,24 @@ pub struct Run {
     /// The branch to land on [default: the base]
     #[arg(long, value_name = "BRANCH")]
     pub target: Option<String>,
+    /// Resolve this GitHub issue; an objective adds to it, and names the change
+    #[arg(long, value_name = "NUMBER|URL")]
+    pub issue: Option<String>,
+    /// Continue this branch
+    #[arg(long, value_name = "BRANCH", conflicts_with_all = ["base", "pr", "on"])]
+    pub branch: Option<String>,
+    /// Continue this pull request
+    #[arg(long, value_name = "NUMBER|URL", conflicts_with_all = ["base", "target", "on"])]
+    pub pr: Option<String>,
+    /// Take in your uncommitted edits, and leave them where they are too
+    #[arg(long, conflicts_with_all = ["pr", "on"])]
+    pub include_dirty: bool,
+    /// Build on this run's change, and land after it
+    #[arg(long, value_name = "OP", conflicts_with_all = ["base", "target", "after"])]
+    pub on: Option<String>,
+    /// Open its pull request as a draft
+    #[arg(long)]
+    pub draft: bool,
     /// A further command that must pass; repeatable
     #[arg(long, value_name = "SHELL")]
     pub check: Vec<String>,

@@ -67,7 +67,7 @@ pub async fn approve(session: &Session, given: Approve) -> Result<Exit> {
         }
     };
     let land = land.then_some(true);
-    let consent = ApproveOperation { operation, checkpoint, override_reason, promote: None, land };
+    let consent = ApproveOperation { operation, checkpoint, override_reason, promote: None, land, draft: None };
     // If the consent sets off a landing, that is waited for.
     wait::finish_from_here(session, session.client.call(consent).await?).await
 }
@@ -108,14 +108,14 @@ pub async fn message(session: &Session, id: &str, text: Option<String>) -> Resul
     session.print(&serde_json::json!({ "message": message }), |_| block(message.trim_end()))
 }
 
-pub async fn land(session: &Session, ids: &[String], message: Option<String>) -> Result<Exit> {
+pub async fn land(session: &Session, ids: &[String], message: Option<String>, draft: Option<bool>) -> Result<Exit> {
     if let [id] = ids {
         if let Some(message) = message {
             session.client.call(SetCommitMessage { operation: id.into(), message }).await?;
         }
-        let operation = land_one(session, id).await?;
+        let operation = land_one(session, id, draft).await?;
         session.print(&operation, view::operation::outcome)?;
-        return Ok(landed(session, &operation));
+        return Ok(wait::landed(session, &operation));
     }
     if message.is_some() {
         let error = ApiError::new(ErrorCode::InvalidRequest, "--message is for one run only.");
@@ -124,11 +124,11 @@ pub async fn land(session: &Session, ids: &[String], message: Option<String>) ->
     }
     let mut operations = session.operations(ids).await?;
     // All are asked for first, so that the queue has them together.
-    let mut exit = session.each(&mut operations, |it| Land { operation: it.id.clone(), checkpoint: None }).await;
+    let mut exit = session.each(&mut operations, |it| Land { operation: it.id.clone(), checkpoint: None, draft }).await;
     for operation in operations.iter_mut().filter(|it| it.status.is_moving()) {
         let from = Transcript::end(session, &operation.id).await?;
         *operation = wait::follow(session, operation.clone(), from).await?;
-        exit = exit.and(landed(session, operation));
+        exit = exit.and(wait::landed(session, operation));
         if Exit::of(operation) == Exit::Detached {
             break;
         }
@@ -137,15 +137,8 @@ pub async fn land(session: &Session, ids: &[String], message: Option<String>) ->
     Ok(exit)
 }
 
-/// A change that went back to its agent, and is now another, waits to be read again.
-fn landed(session: &Session, operation: &Operation) -> Exit {
-    match wait::conclude(session, operation) {
-        Exit::Done if operation.status == Status::Review => Exit::NeedsYou,
-        exit => exit,
-    }
-}
-
-async fn land_one(session: &Session, id: &str) -> Result<Operation> {
+async fn land_one(session: &Session, id: &str, draft: Option<bool>) -> Result<Operation> {
     let from = Transcript::end(session, &id.into()).await?;
-    wait::follow(session, session.client.call(Land { operation: id.into(), checkpoint: None }).await?, from).await
+    wait::follow(session, session.client.call(Land { operation: id.into(), checkpoint: None, draft }).await?, from)
+        .await
 }

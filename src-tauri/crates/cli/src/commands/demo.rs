@@ -172,11 +172,18 @@ impl Narrator<'_> {
         }
         let checkpoint = Some(verdict.checkpoint.clone());
         self.live.offer(if may_land {
-            client.call(Land { operation: id, checkpoint }).await?
+            client.call(Land { operation: id, checkpoint, draft: None }).await?
         } else {
             let land = Some(true);
             client
-                .call(ApproveOperation { operation: id, checkpoint, override_reason: None, promote: None, land })
+                .call(ApproveOperation {
+                    operation: id,
+                    checkpoint,
+                    override_reason: None,
+                    promote: None,
+                    land,
+                    draft: None,
+                })
                 .await?
         });
         Ok(())

@@ -217,7 +217,14 @@ async fn promote_change(session: &Session, run: Operation, override_reason: Opti
         return Ok(Exit::NeedsYou);
     }
     let (checkpoint, from) = (run.verdict.map(|verdict| verdict.checkpoint), Transcript::end(session, &run.id).await?);
-    let approve = ApproveOperation { operation: run.id, checkpoint, override_reason, promote: Some(true), land: None };
+    let approve = ApproveOperation {
+        operation: run.id,
+        checkpoint,
+        override_reason,
+        promote: Some(true),
+        land: None,
+        draft: None,
+    };
     let run = wait::follow(session, session.client.call(approve).await?, from).await?;
     let mut printed = serde_json::to_value(&run)?;
     for replayed in &mut replays {

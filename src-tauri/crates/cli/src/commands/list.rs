@@ -100,7 +100,7 @@ struct Item<'a> {
 fn items(run: &Operation) -> Vec<Item<'_>> {
     let waits = run.approvals.is_empty()
         && run.purpose.is_none()
-        && matches!(run.status, Status::Review | Status::Interrupted | Status::Paused);
+        && (matches!(run.status, Status::Review | Status::Interrupted | Status::Paused) || run.has_feedback());
     let approvals = run.approvals.iter().map(Some).chain(waits.then_some(None));
     approvals
         .map(|approval| Item {

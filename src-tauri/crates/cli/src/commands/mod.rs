@@ -45,7 +45,7 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Run(arguments) => run::run(session, *arguments).await,
         Command::List(arguments) => list::list(&session().await?, arguments).await,
         Command::Show(run) => inspect::show(&session().await?, &run.id).await,
-        Command::Wait(run) => wait::wait(&session().await?, &run.id).await,
+        Command::Wait { run, merged } => wait::wait(&session().await?, &run.id, merged).await,
         Command::Diff { run, stat: false } => inspect::diff(&session().await?, &run.id).await,
         Command::Diff { run, stat: true } => inspect::stat(&session().await?, &run.id).await,
         Command::Logs { run, follow } => inspect::logs(&session().await?, &run.id, follow).await,
@@ -85,7 +85,9 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Receipt(ReceiptCommand::Show(run)) => receipt::show(&session().await?, &run.id).await,
         Command::Receipt(ReceiptCommand::Verify { file, key }) => receipt::verify(&home, &file, key.as_deref(), json),
         Command::Receipt(ReceiptCommand::Key) => receipt::key(&home, json),
-        Command::Land { ids, message } => decide::land(&session().await?, &ids, message).await,
+        Command::Land { ids, message, draft } => {
+            decide::land(&session().await?, &ids, message, draft.then_some(true)).await
+        }
         Command::Message { run, text } => decide::message(&session().await?, &run.id, text).await,
         Command::Attach { run, shell, preview } => attach::attach(&session().await?, &run.id, shell, preview).await,
         Command::Preview { run, stop } => attach::preview(&session().await?, &run.id, stop).await,

@@ -24,10 +24,13 @@ pub async fn request(
 ) -> Result<(Session, StartCustomOperation)> {
     let objective = match &arguments.file {
         Some(path) => input::text(path)?,
-        None => arguments.objective.or(arguments.command.clone()).unwrap_or_default(),
+        None => {
+            arguments.objective.or(arguments.command.clone().filter(|_| arguments.issue.is_none())).unwrap_or_default()
+        }
     };
     let files = read_all(&arguments.attach)?;
     let session = connect().await?;
+    let continues = arguments.branch.is_some() || arguments.pr.is_some();
     let run = RunSpec {
         workspace: session.add_workspace().await?.id,
         objective,
@@ -36,7 +39,13 @@ pub async fn request(
         rivals: arguments.agent.get(1..).map(Vec::from),
         criteria: Some(arguments.accept),
         scope: Some(arguments.scope),
-        base: arguments.base.filter(|base| base != "HEAD").or_else(current_branch),
+        base: arguments.base.filter(|base| base != "HEAD").or_else(|| current_branch().filter(|_| !continues)),
+        issue: arguments.issue,
+        branch: arguments.branch,
+        pull: arguments.pr,
+        include_dirty: arguments.include_dirty.then_some(true),
+        on: arguments.on.map(Into::into),
+        draft: arguments.draft.then_some(true),
         target: arguments.target,
         permissions: arguments.permissions,
         land: arguments.land.then_some(true),

@@ -10,8 +10,32 @@ use crate::prompt::Prompt;
 use crate::session::Session;
 use crate::view::{self, text::dim};
 
-pub async fn wait(session: &Session, id: &str) -> Result<Exit> {
-    finish_from_here(session, session.operation(id).await?).await
+pub async fn wait(session: &Session, id: &str, merged: bool) -> Result<Exit> {
+    let operation = session.operation(id).await?;
+    if !merged {
+        return finish_from_here(session, operation).await;
+    }
+    let mut live = Live::follow(session, vec![operation]);
+    session.note(&dim("Waiting until it is merged, or needs you in some other way. Ctrl-C leaves it as it is."));
+    let is_underway = |operation: Operation| moves(&operation) || operation.status == Status::Proposed;
+    while is_underway(live.operation()) {
+        tokio::select! {
+            Ok(()) = tokio::signal::ctrl_c() => return Ok(Exit::Detached),
+            changed = live.changed() => changed?,
+        }
+    }
+    let operation = live.operation();
+    session.print(&operation, view::operation::outcome)?;
+    Ok(landed(session, &operation))
+}
+
+/// For one who asked for a landing. A change that went back to its agent, and is now another, waits to be read again.
+pub fn landed(session: &Session, operation: &Operation) -> Exit {
+    match conclude(session, operation) {
+        Exit::Done if operation.status == Status::Review => Exit::NeedsYou,
+        _ if operation.status == Status::Proposed => Exit::Done,
+        exit => exit,
+    }
 }
 
 /// As [`finish`], showing only what is written from now on.

@@ -23,6 +23,7 @@ impl Group {
             // How a branch or an entrant comes to rest is the business of the run that started it.
             Status::Review | Status::Interrupted if run.purpose.is_some() || run.competing => Self::Finished,
             Status::Review | Status::Interrupted => Self::NeedsYou,
+            Status::Proposed if run.has_feedback() => Self::NeedsYou,
             _ => Self::Working,
         }
     }

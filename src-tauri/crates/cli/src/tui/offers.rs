@@ -166,7 +166,8 @@ fn reply(id: ApprovalId, questions: Vec<Question>, answers: Vec<String>) -> Step
 
 /// Each names the checkpoint that is on the screen, so it is refused if the change has become another.
 fn review(run: &Operation) -> Vec<Offer> {
-    let (id, target) = (run.id.clone(), line(&run.target));
+    let way = if run.upstream.is_some() { " by pull request" } else { "" };
+    let (id, target) = (run.id.clone(), format!("{}{way}", line(&run.target)));
     if let Some(contest) = run.entrant_of.clone().filter(|_| run.competing) {
         let choose = call(Choose { operation: contest, entrant: id });
         return vec![offer('c', "choose", Step::Confirm("Take this entrant's change?".into(), choose))];
@@ -175,7 +176,8 @@ fn review(run: &Operation) -> Vec<Offer> {
     let Some(verdict) = run.verdict.as_ref().filter(|_| run.purpose.is_none()) else { return vec![verify] };
     let checkpoint = Some(verdict.checkpoint.clone());
     if exit::may_land(run) {
-        let land = Step::Confirm(format!("Land it on {target}?"), call(Land { operation: id, checkpoint }));
+        let land =
+            Step::Confirm(format!("Land it on {target}?"), call(Land { operation: id, checkpoint, draft: None }));
         return vec![offer('l', "land", land), verify];
     }
     let standing = format!("{}, risk {}", view::decision(verdict.decision), verdict.risk);
@@ -187,6 +189,7 @@ fn review(run: &Operation) -> Vec<Offer> {
             override_reason,
             promote: None,
             land,
+            draft: None,
         })
     };
     match verdict.decision {

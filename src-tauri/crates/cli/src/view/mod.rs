@@ -7,6 +7,7 @@ pub mod flow;
 pub mod improvement;
 pub mod library;
 pub mod operation;
+pub mod pull;
 pub mod sarif;
 pub mod spend;
 pub mod text;
@@ -61,7 +62,7 @@ pub fn status(status: Status) -> String {
     match status {
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => cyan(status),
         Status::Blocked | Status::Review | Status::Paused | Status::Interrupted => yellow(status),
-        Status::Landed | Status::Completed => green(status),
+        Status::Landed | Status::Completed | Status::Proposed => green(status),
         Status::Failed => red(status),
         Status::Cancelled => dim(status),
     }

@@ -1,7 +1,9 @@
 use reeve_contracts::{Activity, Archive, Chore, Decision, Operation, Pool, Status, Subject, Usage, Wait};
 
 use super::text::{block, bold, count, dim, fields, green, line, red, yellow};
-use super::{age, approval, budget, check, decision, flow, hint, next, sections, short, size, stat, status, time_to};
+use super::{
+    age, approval, budget, check, decision, flow, hint, next, pull, sections, short, size, stat, status, time_to,
+};
 use crate::exit;
 
 pub fn headline(operation: &Operation) -> String {
@@ -74,6 +76,9 @@ fn archived(archive: &Archive) -> String {
 /// Why it is not starting.
 pub fn waiting(operation: &Operation) -> Option<String> {
     Some(match operation.waiting.as_ref()? {
+        Wait::After { operation: below } if operation.stack.is_some() => {
+            format!("Waiting for the change of {}", short(below.as_str()))
+        }
         Wait::After { operation } => format!("Waiting for {} to land", short(operation.as_str())),
         Wait::Slot { limit, of } => {
             let pool = match of {
@@ -124,8 +129,8 @@ fn describe(operation: &Operation, more: &[(&str, String)]) -> String {
         ("usage", usage(operation.usage)),
     ];
     let evidence = operation.verdict.as_ref().map(super::verdict::evidence).unwrap_or_default();
-    let head =
-        format!("{}\n{}", headline(operation), fields(&[more, &facts, &evidence, &circumstances(operation)].concat()));
+    let all = [more, &facts, &pull::facts(operation), &evidence, &circumstances(operation)].concat();
+    let head = format!("{}\n{}", headline(operation), fields(&all));
     let asked = operation.approvals.iter().filter(|it| !matches!(it.subject, Subject::Landing { .. }));
     let nothing = (operation.status == Status::Completed).then(|| "The agent finished and changed nothing.".into());
     let failures = operation.failure.iter().chain(&operation.chore_failure).map(super::error);
@@ -152,6 +157,7 @@ pub fn doing(operation: &Operation, activity: Option<&Activity>) -> String {
         Chore::Rewind { checkpoint } => format!("Rewinding to checkpoint {checkpoint}"),
         Chore::Archive => "Archiving".into(),
         Chore::Restore => "Restoring the worktree".into(),
+        Chore::Sync => "Syncing".into(),
     });
     let now = chore.or_else(|| waiting(operation)).unwrap_or_else(|| working(operation, activity));
     alerts(operation).iter().map(|alert| format!("[{alert}] ")).chain([now]).collect()
@@ -162,7 +168,7 @@ fn working(operation: &Operation, activity: Option<&Activity>) -> String {
     match (operation.status, running, activity.filter(|it| !it.verb.is_empty())) {
         (Status::Verifying | Status::Landing, Some(doing), _) => doing,
         (Status::Verifying, ..) => "Checking".into(),
-        (Status::Landing, ..) => format!("Landing on {}", line(&operation.target)),
+        (Status::Landing, ..) if operation.upstream.is_none() => format!("Landing on {}", line(&operation.target)),
         (_, _, Some(activity)) => {
             let changed = activity.stat.filter(|it| it.files > 0).map(|it| format!("  ({})", stat(it)));
             let text = format!("{} {}{}", line(&activity.verb), line(&activity.object), changed.unwrap_or_default());
@@ -180,6 +186,9 @@ pub fn standing(operation: &Operation) -> String {
         (Status::Review, _) if exit::may_land(operation) => green("ready to land"),
         (Status::Review, Some(it)) => decision(it),
         (Status::Review, None) => yellow("not checked"),
+        (Status::Proposed, _) => {
+            format!("{} #{}", status(Status::Proposed), operation.pull().map_or(0, |it| it.number))
+        }
         (other, _) => status(other),
     }
 }
@@ -197,6 +206,7 @@ pub fn state(operation: &Operation) -> String {
         .chain(
             operation.visit().filter(|_| operation.status.is_active()).map(|visit| format!("at {}", line(&visit.step))),
         )
+        .chain(pull::remarks(operation).into_iter().filter(|_| operation.status == Status::Proposed))
         .chain(stopped.then(|| "at its limit".into()))
         .chain(operation.clashes.first().map(|it| yellow(format!("clashes with {}", short(it.operation.as_str())))))
         .chain(alerts(operation).iter().map(yellow).collect::<Vec<_>>())
@@ -209,6 +219,11 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
     let id = short(operation.id.as_str());
     let step = |verb: &str, rest: &str, purpose| (format!("{verb} {id}{rest}"), purpose);
     let read = step("diff", "", "read the change");
+    let landing = match operation.pull() {
+        Some(_) => "push it to its pull request",
+        None if operation.upstream.is_some() => "push it, and open a pull request",
+        None => "land it",
+    };
     let send_back = step("say", " TEXT", "send it back to the agent");
     let conflicts = operation.verdict.iter().flat_map(|it| &it.reasons).any(|reason| reason.key == "merge_conflict");
     match operation.status {
@@ -217,7 +232,7 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
             step("hand", " PROFILE", "have another agent go on"),
             step("schedule", " --now", "start it without waiting"),
         ],
-        Status::Queued if matches!(operation.waiting, Some(Wait::After { .. })) => {
+        Status::Queued if matches!(operation.waiting, Some(Wait::After { .. })) && operation.stack.is_none() => {
             vec![step("wait", "", "follow it"), step("schedule", " --now", "start it without waiting")]
         }
         Status::Queued | Status::Running | Status::Verifying | Status::Landing => vec![step("wait", "", "follow it")],
@@ -232,6 +247,17 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
         }
         Status::Blocked => operation.approvals.iter().flat_map(approval::steps).collect(),
         Status::Paused => vec![step("resume", "", "let it go on")],
+        Status::Proposed => {
+            let conflicts = operation.pull().is_some_and(|pull| pull.conflicts);
+            let has_news = operation.pull().is_some_and(|it| it.new_failures().count() + it.new_comments().count() > 0);
+            let all = [
+                Some(step("pr show", "", "read its CI and comments")),
+                has_news.then(|| step("pr send", "", "give them to the agent")),
+                (conflicts || pull::is_behind(operation)).then(|| step("sync", "", "bring in what others have pushed")),
+                Some(step("wait", " --merged", "wait until GitHub merges it")),
+            ];
+            all.into_iter().flatten().collect()
+        }
         _ if operation.archived.is_some() => vec![step("restore", "", "bring its worktree back")],
         Status::Landed => Vec::new(),
         Status::Completed => vec![step("logs", "", "read what it said"), step("say", " TEXT", "put it back to work")],
@@ -244,7 +270,7 @@ pub fn steps(operation: &Operation) -> Vec<(String, &'static str)> {
         ],
         Status::Interrupted => vec![step("resume", "", "continue where it stopped")],
         Status::Review => match exit::decision(operation) {
-            _ if exit::may_land(operation) => vec![read, step("land", "", "land it"), send_back],
+            _ if exit::may_land(operation) => vec![read, step("land", "", landing), send_back],
             None => vec![read, step("verify", "", "run the checks"), send_back],
             Some(Decision::Reject) if conflicts => vec![
                 step("attach", " --shell", "in its worktree, commit and merge the target by hand"),

@@ -4,7 +4,7 @@ use reeve_contracts::commands::equipment::RevokeGrants;
 use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Choose, Land, SetCommitMessage};
 use reeve_contracts::{
     Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Improvement, Oid,
-    Operation, Permissions, Result, Status, Subject, Verdict,
+    Operation, Permissions, Result, Status, Subject, UpstreamEvent, Verdict,
 };
 use reeve_core::budget::is_shared;
 use reeve_core::landing::{clearance, may_consent, verdict_seen};
@@ -69,7 +69,8 @@ pub fn approve(
             }
             improvements.into_iter().try_for_each(|improvement| tx.save_improvement(improvement).map(drop))?;
         }
-        Ok(consent(caller, operation, verdict, override_reason, params.land.unwrap_or(false)))
+        let consent = consent(caller, operation, verdict, override_reason, params.land.unwrap_or(false));
+        with_draft(operation, params.draft, consent)
     })
 }
 
@@ -103,23 +104,33 @@ fn closed(caller: &Caller, approval: &Approval, answer: Answer) -> Event {
 pub fn land(caller: &Caller, mutation: &Mutation, params: Land) -> Result<Operation> {
     change(caller, mutation, &params.operation, |_, operation| {
         require_not_halting(operation)?;
-        match operation.status {
-            Status::Landing | Status::Landed => Ok(Vec::new()),
+        let events = match operation.status {
+            Status::Landing | Status::Landed | Status::Proposed => return Ok(Vec::new()),
             Status::Queued | Status::Running | Status::Blocked | Status::Paused | Status::Verifying
                 if params.checkpoint.is_none() =>
             {
-                Ok(vec![Event::LandingWanted { land: true }])
+                vec![Event::LandingWanted { land: true }]
             }
             _ => {
                 let change = in_review(operation, "land")?;
                 verdict_seen(change, params.checkpoint.as_ref())?;
                 let verdict = clearance(change)?;
                 // Naming the checkpoint asks for that one to land, and no later one.
-                let binds = params.checkpoint.is_some() && change.consent.is_none();
-                Ok(if binds { consent(caller, operation, verdict, None, true) } else { vec![status(Status::Landing)] })
+                // So does a request to send it outside.
+                let binds = (params.checkpoint.is_some() || operation.upstream.is_some()) && change.consent.is_none();
+                if binds { consent(caller, operation, verdict, None, true) } else { vec![status(Status::Landing)] }
             }
-        }
+        };
+        with_draft(operation, params.draft, events)
     })
+}
+
+fn with_draft(operation: &Operation, draft: Option<bool>, events: Vec<Event>) -> Result<Vec<Event>> {
+    if draft == Some(true) && operation.upstream.is_none() {
+        return Err(super::upstream::no_draft());
+    }
+    let wanted = draft.map(|draft| Event::Upstream { change: UpstreamEvent::DraftWanted { draft } });
+    Ok(wanted.into_iter().chain(events).collect())
 }
 
 pub fn choose(caller: &Caller, mutation: &Mutation, params: Choose) -> Result<Operation> {

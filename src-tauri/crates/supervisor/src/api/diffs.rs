@@ -6,8 +6,8 @@ use std::path::Path;
 
 use reeve_contracts::commands::{Content, DiffFile, GetBlob, ListDiff};
 use reeve_contracts::{
-    ApiError, ChangedFile, Diff, ErrorCode, FileDiff, FileStatus, Oid, Operation, OperationId, Result, Risk, Status,
-    Verdict,
+    ApiError, Change, ChangedFile, Diff, ErrorCode, FileDiff, FileStatus, Oid, Operation, OperationId, Result, Risk,
+    Status, Verdict,
 };
 use reeve_core::gate::MERGE_CONFLICT;
 use reeve_core::risk::{Rules, Touched};
@@ -35,7 +35,7 @@ struct Sides {
 async fn sides(supervisor: &Supervisor, repo: &Repo, operation: &Operation) -> Result<Sides> {
     let change = operation.change().ok_or_else(|| ApiError::new(ErrorCode::NotFound, "The run has no change"))?;
     if let Some(verdict) = &operation.verdict {
-        let fork = repo.fork_point(&verdict.onto, &verdict.checkpoint, &change.base).await?;
+        let fork = repo.fork_point(&verdict.onto, &verdict.checkpoint, change.since()).await?;
         let checkpoint = Some(verdict.checkpoint.clone());
         return Ok(if verdict.reasons.iter().any(|reason| reason.key == MERGE_CONFLICT) {
             Sides { from: fork, to: verdict.checkpoint.clone(), checkpoint, own: None }
@@ -93,7 +93,7 @@ pub(crate) async fn list(supervisor: &Supervisor, params: ListDiff) -> Result<Di
     if let Some(since) = params.since {
         require_checkpoint(&operation, &since)?;
         // With the same commit of the target under both sides, only the agent's doing is left.
-        from = repo.merge(&from, &since, operation.change().map_or(&from, |change| &change.base)).await?.tree;
+        from = repo.merge(&from, &since, operation.change().map_or(&from, Change::since)).await?.tree;
         changes = repo.changes(&from, &to, true).await?;
     }
 

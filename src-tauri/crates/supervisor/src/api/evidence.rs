@@ -1,25 +1,17 @@
 //! Judging a branch that no agent made, and a run's receipt.
 
-use std::collections::HashMap;
-
 use reeve_contracts::commands::JudgeBranch;
-use reeve_contracts::{
-    Answered, ApiError, Attested, ErrorCode, Event, Instance, JournalHead, Judging, Oid, OperationId, Receipt, Result,
-    Subject,
-};
-use reeve_core::operation::{grant, wrong_state};
+use reeve_contracts::{ApiError, ErrorCode, Judging, Oid, OperationId, Receipt, Result};
 use tokio::sync::watch;
 
 use super::connection::Replies;
 use super::{Caller, start, workspaces};
+use crate::attest::attested;
 use crate::gate::{self, Case};
 use crate::git::Repo;
 use crate::receipt;
 use crate::secrets::mask;
 use crate::supervisor::Supervisor;
-
-const MAX_ANSWERS: usize = 200;
-const MAX_REQUEST_CHARS: usize = 500;
 
 /// What a branch changes: from `base` to `commit`, for the target that is at `onto`.
 pub struct Span {
@@ -73,72 +65,6 @@ pub(crate) async fn judge(caller: &Caller, params: JudgeBranch, replies: &Replie
     replies.item(&mask::record(Judging { checks: verdict.checks.clone(), verdict: Some(verdict) })).await
 }
 
-/// Made from the record and the journal, up to the landing, so a landed run always gives the same one.
 pub fn receipt(supervisor: &Supervisor, id: &OperationId) -> Result<Receipt> {
-    let operation = supervisor.store.operation(id)?;
-    let (verdict, change) = operation
-        .verdict
-        .clone()
-        .zip(operation.change())
-        .ok_or_else(|| wrong_state(&operation, "have a receipt: it has no verdict"))?;
-    let (mut asked, mut approvals, mut journal) =
-        (HashMap::new(), Vec::new(), JournalHead { seq: 0, hash: String::new() });
-    let children = supervisor.store.read(|tx| tx.descendants(&operation))?;
-    for id in operation.winner.iter().chain(children.iter().map(|child| &child.id)).chain([&operation.id]) {
-        journal.seq = 0;
-        'pages: loop {
-            let page = supervisor.store.read(|tx| tx.journal_entries(journal.seq, Some(id)))?;
-            if page.is_empty() {
-                break;
-            }
-            for entry in page {
-                journal = JournalHead { seq: entry.seq, hash: entry.hash };
-                match entry.event {
-                    Event::ApprovalOpened { approval } => drop(asked.insert(approval.id, describe(&approval.subject))),
-                    Event::ApprovalClosed { approval, answer: Some(answer), by } => {
-                        approvals.push(Answered {
-                            request: asked.remove(&approval).unwrap_or_default(),
-                            answer,
-                            by,
-                            at: entry.at,
-                        });
-                    }
-                    Event::Landed { .. } => break 'pages,
-                    _ => {}
-                }
-            }
-        }
-    }
-    let family = || children.iter().chain([&operation]);
-    let attested = Attested {
-        operation: operation.id.clone(),
-        objective: operation.objective.clone(),
-        target: operation.target.clone(),
-        // A receipt is for passing on, and an account has an address in it.
-        agents: family()
-            .flat_map(|it| &it.instances)
-            .map(|it| Instance { account: None, session: None, ..it.clone() })
-            .collect(),
-        verdict,
-        consent: change.consent.clone(),
-        approvals: approvals.split_off(approvals.len().saturating_sub(MAX_ANSWERS)),
-        landed: change.landed.clone(),
-        journal,
-        flow: operation.flow.clone(),
-        handoffs: family().filter(|it| it.flow.is_some()).flat_map(|it| it.handoffs.clone()).collect(),
-    };
-    receipt::sign(&supervisor.folders.root, &attested)
-}
-
-fn describe(subject: &Subject) -> String {
-    let text = match subject {
-        Subject::Landing { checkpoint } => format!("land:{checkpoint}"),
-        Subject::Budget { gauge, .. } => format!("budget:{}", reeve_core::budget::describe(gauge)),
-        Subject::Question { questions } => format!("question:{}", questions.first().map_or("", |first| &first.text)),
-        Subject::Handoff { handoff } => format!("handoff:{}", handoff.id),
-        Subject::Step { step, .. } => format!("step:{step}"),
-        Subject::Plan { text } => format!("plan:{}", crate::basics::digest(text)),
-        other => grant(other).unwrap_or_default(),
-    };
-    text.chars().take(MAX_REQUEST_CHARS).collect()
+    receipt::sign(&supervisor.folders.root, &attested(supervisor, id)?)
 }

@@ -44,6 +44,11 @@ pub fn change(
             .hint("Try again in a moment."));
         }
         had_stopped = matches!(operation.status, Status::Failed | Status::Cancelled | Status::Interrupted);
+        had_stopped |= operation.upstream.is_some()
+            && operation
+                .failure
+                .as_ref()
+                .is_some_and(|it| matches!(it.code, ErrorCode::NotLoggedIn | ErrorCode::RuntimeNotInstalled));
         said = events.clone();
         tx.add_workspace(tx.workspace(&operation.workspace)?)?;
         // Acting on its children has changed its record of them.

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 
 use reeve_contracts::commands::{Demo, RunSpec};
 use reeve_contracts::{
-    ApiError, Authority, Budget, Change, Edge, ErrorCode, Event, Factory, Flow, Level, Member, Message, Oid, Operation,
+    ApiError, Authority, Budget, Change, Edge, ErrorCode, Event, Factory, Flow, Level, Member, Message, Operation,
     OperationId, Permissions, Policy, Profile, Purpose, Readiness, Result, Role, RuntimeInfo, Scope, Workspace,
 };
 use reeve_core::{flow, naming};
 
 use super::operations::message;
+use super::upstream::ground::Ground;
 use super::warnings::warnings;
 use super::{Caller, cast, invalid, workspaces};
 use crate::basics::{digest_json, new_id, now};
@@ -113,10 +114,13 @@ pub(crate) async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Re
         Err(error) if settings::mentions_budgets(&supervisor.folders.settings()) => return Err(error),
         read => read.err().map(|error| format!("The settings were not read: {error}")),
     };
+    let ground = match purpose {
+        Some(_) => Ground::local(&repo, run.base.clone(), run.target.clone()).await?,
+        None => Box::pin(Ground::choose(supervisor, &repo, &run)).await?,
+    };
     let has_roles = run.team.is_some() || run.cast.as_ref().is_some_and(|cast| !cast.is_empty());
     if let Some(name) = run.factory.as_deref().or(has_roles.then_some(DEFAULT_FACTORY)).filter(|_| factory.is_none()) {
-        let (target, _) = choose_base(&repo, run.base.clone(), run.target.clone()).await?;
-        factory = Some(library::find(supervisor, &repo, &target, name).await?);
+        factory = Some(library::find(supervisor, &ground.repo, &ground.target, name).await?);
     }
     let profile = |name: &str| match command {
         Some(_) if name == runtime::COMMAND => Ok(Profile { name: name.into(), ..Profile::default() }),
@@ -144,7 +148,7 @@ pub(crate) async fn prepare(caller: &Caller, run: RunSpec, custom: Custom) -> Re
     };
     let (mut records, count) = (Vec::new(), parts.len());
     for (flow, profiles) in parts {
-        let (planned, policy) = plan(caller, &repo, run.clone(), &profiles).await?;
+        let (planned, policy) = plan(caller, ground.clone(), run.clone(), &profiles).await?;
         let mut record = Operation {
             command: command.clone(),
             extra_checks: checks.clone(),
@@ -249,7 +253,8 @@ pub(crate) async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
         let factory = factory.map(library::as_shipped).transpose()?;
         let member = |role: &Role| Member { role: role.name.clone(), profile: profile.name.clone(), approve: false };
         let flow = factory.as_ref().map(|it| flow_of(it, it.roles.iter().map(member).collect())).transpose()?;
-        let record = Operation { flow, ..plan(caller, &repo, run, std::slice::from_ref(&profile)).await?.0 };
+        let ground = Ground::local(&repo, None, None).await?;
+        let record = Operation { flow, ..plan(caller, ground, run, std::slice::from_ref(&profile)).await?.0 };
         planned.push(Prepared { records: vec![record], factory, env: repo.env.clone(), started: Vec::new() });
         profiles.push(profile);
     }
@@ -262,7 +267,8 @@ pub(crate) async fn demo(caller: &Caller, mutation: &Mutation) -> Result<Demo> {
     Ok(demo)
 }
 
-async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) -> Result<(Operation, Policy)> {
+async fn plan(caller: &Caller, ground: Ground, run: RunSpec, profiles: &[Profile]) -> Result<(Operation, Policy)> {
+    let Ground { ref repo, target, base, fork, upstream, stack, issue, context, warnings } = ground;
     let (supervisor, limits) = (&caller.supervisor, run.budget.unwrap_or_default());
     budget::validate(Scope::Run, reeve_core::budget::limits(limits))?;
     let (criteria, scope) = (criteria(run.criteria)?, criteria(run.scope)?);
@@ -271,14 +277,16 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) 
     if let Some(before) = after.as_ref().filter(|before| engine::has_given_up(before)) {
         return Err(reeve_core::operation::wrong_state(before, "be followed"));
     }
-    let objective = Message { id: prompt::OBJECTIVE.into(), ..message(run.objective, run.attachments, false)? };
+    let said = run.objective.trim().is_empty().then(|| issue.as_ref().map(|issue| issue.title.clone())).flatten();
     // Before it is cut into a title and a branch name, where a secret would no longer be recognised.
-    let objective = mask::record(objective);
-    let title = naming::title(&objective.text);
+    let said = mask::record(said.unwrap_or_else(|| run.objective.clone()));
+    let parts = [run.objective].into_iter().filter(|own| !own.is_empty()).chain(context);
+    let objective = message(parts.collect::<Vec<_>>().join("\n\n"), run.attachments, false)?;
+    let objective = mask::record(Message { id: prompt::OBJECTIVE.into(), ..objective });
+    let title = naming::title(&said);
     if title.is_empty() {
         return Err(invalid("The objective is empty", "Say what the agent should do."));
     }
-    let (target, base) = choose_base(repo, run.base, run.target).await?;
     workspaces::require_writable(repo)?;
     let (policy, named, support) = tokio::join!(
         supervisor.target_policy(repo, &target),
@@ -288,7 +296,8 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) 
     let (policy, (id, branch), unconfined) = (policy?, named?, support.is_err());
     prompt::store_attachments(supervisor, &id, &objective.attachments)?;
     let worktree = supervisor.folders.worktree(&id).to_string_lossy().into();
-    let message = naming::commit_message(&objective.text);
+    let message = naming::commit_message(&said)
+        + &issue.as_ref().map(|issue| format!("\n\nCloses #{}", issue.number)).unwrap_or_default();
     let modes = profiles.iter().map(|profile| profile.spec.permissions);
     let strictest = modes.chain(unconfined.then_some(Permissions::Ask)).min().unwrap_or_default();
     let operation = Operation {
@@ -307,39 +316,17 @@ async fn plan(caller: &Caller, repo: &Repo, run: RunSpec, profiles: &[Profile]) 
         priority: run.priority.unwrap_or(0),
         after: after.map(|before| before.id),
         land: run.land.unwrap_or(false),
-        changes: vec![Change { id: new_id(), branch, worktree, base, message, ..Change::default() }],
+        changes: vec![Change { id: new_id(), branch, worktree, base, fork, message, ..Change::default() }],
         outbox: vec![objective],
+        upstream,
+        stack,
+        issue,
+        warnings,
         created_at: now(),
         status_at: now(),
         ..Operation::default()
     };
     Ok((operation, policy))
-}
-
-/// The branch to land on, and the commit to start from.
-async fn choose_base(repo: &Repo, base: Option<String>, target: Option<String>) -> Result<(String, Oid)> {
-    let unknown = |message: String, hint: &str| ApiError::new(ErrorCode::UnknownBase, message).hint(hint);
-    let current = repo.current_branch().await?;
-    let Some(base) = base.or(current.clone()) else {
-        let hint = "Check out a branch, or say where to land with `--target BRANCH`.";
-        let target =
-            target.ok_or_else(|| unknown("HEAD is detached, so there is no branch to land on".into(), hint))?;
-        return Ok((target, repo.resolve("HEAD").await?.ok_or_else(|| workspaces::no_commits(repo))?));
-    };
-    if let Some(tip) = repo.branch_tip(&base).await? {
-        return Ok((target.unwrap_or(base), tip));
-    }
-    let Some(commit) = repo.resolve(&format!("{base}^{{commit}}")).await? else {
-        let branches = repo.branches().await?;
-        let hint = format!("The branches are {}.", reeve_core::gate::some_of(branches.iter().map(String::as_str)));
-        return Err(match branches.is_empty() {
-            true => workspaces::no_commits(repo),
-            false => unknown(format!("There is no branch or commit {base:?}"), &hint),
-        });
-    };
-    // A tag, a commit or a remote's branch cannot be landed on.
-    let hint = "Say where to land with `--target BRANCH`.";
-    Ok((target.or(current).ok_or_else(|| unknown(format!("{base} is not a local branch"), hint))?, commit))
 }
 
 /// An id, and a branch name that is nobody's yet.

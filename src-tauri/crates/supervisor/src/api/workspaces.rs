@@ -129,6 +129,7 @@ pub(crate) async fn inspect(caller: &Caller, id: &WorkspaceId) -> Result<Workspa
         (details.branch, details.branches) = (repo.current_branch().await?, repo.branches().await?);
         let head = head(&repo).await?;
         details.policy = caller.supervisor.policy(&repo, &head).await?;
+        details.remote = repo.remote_on_github(&details.policy.pull_request.remote).await;
         let present = repo
             .git(&["ls-tree", "--full-tree", "--name-only", &head.0, "--"])
             .args(runtime::repository_files())

@@ -24,6 +24,7 @@ struct Draft<'a> {
     checks: Vec<Suite>,
     env: Vec<(&'static str, String)>,
     teardown: Vec<String>,
+    on_github: bool,
 }
 
 #[derive(Default)]
@@ -38,7 +39,8 @@ struct Suite {
 pub(crate) async fn propose(repo: &Repo, commit: &Oid) -> Result<Proposal> {
     let files = repo.files(commit).await?.into_iter().collect();
     let (setup, preview, checks, env, teardown) = Default::default();
-    let mut draft = Draft { repo, commit, files, setup, preview, checks, env, teardown };
+    let on_github = repo.remote_on_github(&Policy::default().pull_request.remote).await.is_some();
+    let mut draft = Draft { repo, commit, files, setup, preview, checks, env, teardown, on_github };
     let node = draft.node().await;
     draft.python().await;
     if draft.has("Cargo.toml") {
@@ -163,6 +165,9 @@ impl Draft<'_> {
 
     fn render(&self) -> String {
         let mut document = DocumentMut::new();
+        if self.on_github {
+            document["land"] = value("pr");
+        }
         let is_private = |name: &&str| self.repo.path.join(name).is_file() && !self.has(name);
         let copy: Array = [".env", ".env.local"].into_iter().filter(is_private).collect();
         let (setup, teardown) = (self.setup.iter().collect(), self.teardown.iter().collect());

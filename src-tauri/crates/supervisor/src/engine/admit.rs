@@ -87,8 +87,12 @@ impl<'a> Run<'a> {
     async fn predecessor(&self, latest: &Operation) -> Result<Option<Wait>> {
         let unbegun =
             latest.change().filter(|change| change.prepared.is_none() && !Path::new(&change.worktree).exists());
-        let Some((after, change)) = latest.after.as_ref().zip(unbegun) else { return Ok(None) };
+        let below = latest.stack.as_ref().map(|stack| &stack.on);
+        let Some((after, change)) = below.or(latest.after.as_ref()).zip(unbegun) else { return Ok(None) };
         let before = self.supervisor.store.operation(after)?;
+        if below.is_some() {
+            return self.take_footing(latest, before).await;
+        }
         if has_given_up(&before) {
             return Err(ApiError::new(
                 ErrorCode::WrongState,
@@ -102,9 +106,9 @@ impl<'a> Run<'a> {
         if !matches!(before.status, Status::Landed | Status::Completed) {
             return Ok(Some(Wait::After { operation: before.id }));
         }
-        let tip = self.repo.target_tip(&latest.target).await?;
+        let tip = self.repo.fresh_tip(&latest.target).await?;
         // A base that the target never had was chosen on purpose.
-        if tip != change.base && self.repo.contains(&tip, &change.base).await? {
+        if tip != change.base && change.fork.is_none() && self.repo.contains(&tip, &change.base).await? {
             self.conclude(|_| vec![Event::BaseMoved { base: tip }])?;
         }
         Ok(None)

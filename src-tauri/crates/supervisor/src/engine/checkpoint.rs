@@ -49,8 +49,12 @@ pub(crate) async fn snapshot(
 }
 
 pub(crate) async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, commit: &Oid) -> Result<Oid> {
-    let Some(tip) = repo.branch_tip(&operation.target).await? else { return Ok(change.base.clone()) };
-    repo.fork_point(&tip, commit, &change.base).await
+    let below = match &operation.stack {
+        Some(stack) => Some(stack.commit.clone()),
+        None => repo.tip(&operation.target).await?,
+    };
+    let Some(below) = below else { return Ok(change.since().clone()) };
+    repo.fork_point(&below, commit, change.since()).await
 }
 
 /// Saves the worktree to a private ref if it differs from the last checkpoint. Returns what git could not
@@ -120,7 +124,7 @@ struct Place {
 
 async fn locate(repo: &Repo, operation: &Operation, change: &Change) -> Result<Place> {
     let head = repo.worktree_head(Path::new(&operation.worktree)).await?;
-    let fork = if head == change.base { head.clone() } else { fork_point(repo, operation, change, &head).await? };
+    let fork = if head == *change.since() { head.clone() } else { fork_point(repo, operation, change, &head).await? };
     let unchanged = match change.checkpoints.last() {
         Some(last) => (fork_point(repo, operation, change, &last.commit).await? == fork).then(|| last.tree.clone()),
         None => Some(repo.tree_of(&fork).await?),

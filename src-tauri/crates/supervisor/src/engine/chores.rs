@@ -22,6 +22,7 @@ impl Run<'_> {
                 Chore::Rewind { checkpoint } => self.rewind(checkpoint).await,
                 Chore::Archive => self.archive(change).await,
                 Chore::Restore => self.restore().await,
+                Chore::Sync => Box::pin(self.sync()).await,
             }
         };
         let failure = work.await.err();
@@ -75,6 +76,9 @@ impl Run<'_> {
     /// If a person has merged the target into the worktree since, that stays.
     async fn tree_at(&self, change: &Change, number: u32) -> Result<Oid> {
         let head = self.repo.worktree_head(Path::new(&change.worktree)).await?;
+        if self.operation.upstream.is_some() || change.fork.is_some() {
+            return self.tree_above(change, number, &head).await;
+        }
         let fork = checkpoint::fork_point(&self.repo, &self.operation, change, &head).await?;
         let Some(wanted) = change.checkpoints.iter().find(|checkpoint| checkpoint.number == number) else {
             return match number {

@@ -89,13 +89,15 @@ fn redraft(
 }
 
 async fn compare(supervisor: &Supervisor, repo: &Repo, operation: &Operation, others: Vec<OperationId>) -> Result<()> {
-    let (base, mut clashes) = (operation.change().map(|it| it.base.clone()).unwrap_or_default(), Vec::new());
+    let (base, mut clashes) = (operation.change().map(|it| it.since().clone()).unwrap_or_default(), Vec::new());
     for id in others.iter().cloned() {
         let other = supervisor.store.operation(&id)?;
         // Only one entrant of a best-of-N run will land, and no run that has another purpose.
         if other.is_settled()
             || other.purpose.or(operation.purpose).is_some()
             || (other.entrant_of.is_some() && other.entrant_of == operation.entrant_of)
+            // What is stacked changes the same lines on purpose.
+            || other.stack.as_ref().or(operation.stack.as_ref()).is_some()
         {
             continue;
         }

@@ -9,7 +9,7 @@ use reeve_contracts::{
 
 use reeve_core::gate::{CRITERION_OPEN, FAILURE_UNMENDED, MERGE_CONFLICT, is_for_the_agent};
 
-use crate::basics::tail;
+use crate::basics::{new_id, tail};
 use crate::runtime::Prompt;
 use crate::sandbox::Sandbox;
 use crate::secrets::mask;
@@ -86,12 +86,7 @@ pub fn repair(supervisor: &Supervisor, operation: &Operation, verdict: &Verdict)
         format!("Reeve merged your change with {} and checked the result. It cannot land yet:\n", operation.target);
     let conflicts = verdict.findings.iter().filter(|it| it.rule == MERGE_CONFLICT).filter_map(|it| it.path.as_deref());
     if let files @ [_, ..] = conflicts.collect::<Vec<_>>().as_slice() {
-        return format!(
-            "{} has moved, and conflicts with your change. Reeve has merged it into your worktree. Resolve the conflict \
-             markers in these files, keeping what both sides meant:\n\n- {}",
-            operation.target,
-            files.join("\n- ")
-        );
+        return conflict(&operation.target, files);
     }
     for reason in verdict.reasons.iter().filter(|reason| is_for_the_agent(reason)) {
         text += &format!("\n- {}: {}", reason.title, reason.detail);
@@ -117,6 +112,19 @@ pub fn repair(supervisor: &Supervisor, operation: &Operation, verdict: &Verdict)
         }
     }
     text + "\n\nFix the cause. Do not weaken, skip or remove a test or a check to get past it."
+}
+
+pub fn from_reeve(text: String) -> Message {
+    Message { id: new_id(), from: Sender::Reeve, text, attachments: Vec::new(), interrupt: false }
+}
+
+/// Asks the agent to resolve what merging `from` has left in its worktree.
+pub fn conflict(from: &str, files: &[&str]) -> String {
+    format!(
+        "{from} has moved, and conflicts with your change. Reeve has merged it into your worktree. Resolve the conflict \
+         markers in these files, keeping what both sides meant:\n\n- {}",
+        files.join("\n- ")
+    )
 }
 
 /// A Markdown code block that nothing inside it can close.

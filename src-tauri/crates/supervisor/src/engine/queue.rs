@@ -212,7 +212,7 @@ async fn commit(site: &Site, links: &[Link], checks: Vec<CheckRun>) -> Result<bo
         .filter_map(|link| Some((link.entry.operation.id.clone(), link.entry.cleared.as_ref()?, &link.tree)));
     let (mut head, mut commits) = (onto.clone(), Vec::new());
     for (id, judged, tree) in judged {
-        let commit = repo.user_commit(tree, &head, &judged.message).await?;
+        let commit = repo.user_commit(tree, &[&head], &judged.message).await?;
         repo.pin(&id, "landing", &commit).await?;
         let verdict = Verdict {
             tree: tree.clone(),

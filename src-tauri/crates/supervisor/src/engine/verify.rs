@@ -2,7 +2,7 @@
 
 use reeve_contracts::{
     ApiError, Approval, CheckKind, CheckRun, CheckStatus, Decision, Effect, EntryBody, ErrorCode, Event, Level,
-    Message, Operation, OperationId, Policy, Purpose, Result, Sender, Status, StepKind, Subject, Verdict,
+    Operation, OperationId, Policy, Purpose, Result, Status, StepKind, Subject, Verdict,
 };
 use reeve_core::flow;
 use reeve_core::gate::{MERGE_CONFLICT, agent_can_repair, some_of};
@@ -51,6 +51,8 @@ impl Run<'_> {
             latest.change().and_then(|change| change.checkpoints.last()).is_some_and(|last| last.rewound_to.is_some());
         let automatic =
             judged.policy.auto_land && judged.verdict.decision == Decision::Commit && !rewound && !latest.competing;
+        // Only a person opens a pull request.
+        let automatic = automatic && latest.upstream.is_none();
         if !cleared {
             return self.hold_back(&judged, !rewound).await;
         }
@@ -72,6 +74,10 @@ impl Run<'_> {
         let case = match case {
             Some(case) if !case.is_empty().await? => case,
             _ if is_at_gate(&self.operation) => return Ok(None),
+            // Its pull request may just have been merged, which the landing finds out.
+            _ if operation.status == Status::Verifying && operation.land && operation.pull().is_some() => {
+                return self.conclude(|_| vec![status(Status::Landing)]).map(|_| None);
+            }
             _ => {
                 let text = format!("There is nothing to land: {} would be the same.", operation.target);
                 self.supervisor.transcripts.notice(self.id(), Level::Info, text);
@@ -117,9 +123,7 @@ impl Run<'_> {
                 let review = Event::StatusChanged { status: Status::Review, failure: self.lapse(verdict) };
                 return [review].into_iter().chain(ask_for_consent(latest, Some(verdict))).collect();
             }
-            let text = prompt::repair(self.supervisor, latest, verdict);
-            let message =
-                Message { id: new_id(), from: Sender::Reeve, text, attachments: Vec::new(), interrupt: false };
+            let message = prompt::from_reeve(prompt::repair(self.supervisor, latest, verdict));
             vec![Event::MessageQueued { message: sent.insert(message).clone() }, status(Status::Queued)]
         })?;
         sent.inspect(|message| prompt::record_message(self.supervisor, self.id(), message));

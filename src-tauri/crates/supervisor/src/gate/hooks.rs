@@ -63,6 +63,9 @@ pub(crate) async fn run(
                     break;
                 }
             }
+        } else if name == super::push::HOOK {
+            let script = runs.list[index].run.clone();
+            bench.run_as(runs, index, &script, &sandbox).await?;
         } else {
             let args = if name == "commit-msg" { MESSAGE_FILE.into() } else { format!("{MESSAGE_FILE} message") };
             let mut passed = false;

@@ -8,6 +8,7 @@ mod hooks;
 mod inquiry;
 mod installs;
 mod junit;
+pub mod push;
 mod reading;
 pub mod runs;
 pub mod site;
@@ -73,7 +74,7 @@ impl<'a> Case<'a> {
             latest.ok_or_else(|| ApiError::new(ErrorCode::WrongState, "Nothing has been changed"))?;
         // A branch starts from its parent's work, which is part of what must pass.
         let root = supervisor.store.read(|tx| tx.root(operation))?;
-        let base = root.change().unwrap_or(change).base.clone();
+        let base = root.change().unwrap_or(change).since().clone();
         let subject = Subject {
             operation: Some(operation),
             base: base.clone(),
@@ -86,6 +87,10 @@ impl<'a> Case<'a> {
             may_defer: may_defer(supervisor, operation)?,
         };
         let mut site = site_at(supervisor, repo, &operation.target, repo.target_tip(&operation.target).await?).await?;
+        // The policy stays the target's, and nothing is kept warm from an agent's change.
+        if let Some(stack) = &root.stack {
+            (site.onto, site.policy.evidence.warm) = (stack.commit.clone(), false);
+        }
         // The target may have had this very work for a long time.
         if root.purpose == Some(Purpose::Rehearsal) {
             (site.onto, site.policy.evidence.warm) = (base, false);

@@ -33,10 +33,11 @@ fn blocked(message: String, hint: &str) -> ApiError {
 
 impl Repo {
     /// As the user, and signed if they sign.
-    pub async fn user_commit(&self, tree: &Oid, parent: &Oid, message: &str) -> Result<Oid> {
+    pub async fn user_commit(&self, tree: &Oid, parents: &[&Oid], message: &str) -> Result<Oid> {
         // `commit-tree` does not read this setting by itself.
         let signs = self.git(&["config", "--type=bool", "commit.gpgsign"]).optional().await?.as_deref() == Some("true");
-        let commit = self.git(&["commit-tree", &tree.0, "-p", &parent.0, "-F", "-"]).args(signs.then_some("-S"));
+        let commit = self.git(&["commit-tree", &tree.0, "-F", "-"]).args(signs.then_some("-S"));
+        let commit = commit.args(parents.iter().flat_map(|parent| ["-p", &parent.0]));
         let commit = Git { timeout: SIGNING_TIMEOUT, ..commit.input(format!("{}\n", message.trim_end())) };
         commit.text().await.map(Oid).map_err(|error| match error.message {
             cause if cause.contains("identity unknown") || cause.contains("empty ident") => blocked(

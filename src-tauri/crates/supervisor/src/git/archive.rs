@@ -123,12 +123,21 @@ impl Repo {
             // A branch that has moved holds a person's commits, and stays.
             let branch = format!("refs/heads/{}", change.branch);
             if self.checkout_of(&branch).await?.is_none()
-                && self.branch_tip(&change.branch).await?.as_ref() == Some(&change.base)
+                && let Some(tip) = self.branch_tip(&change.branch).await?
+                && (tip == change.base || (change.landed.is_some() && self.has_only_merges(change, &tip).await?))
             {
-                self.git(&["update-ref", "-d", &branch, &change.base.0]).run().await?;
+                self.git(&["update-ref", "-d", &branch, &tip.0]).run().await?;
             }
         }
         blocking(move || Ok(remove(&trash)?)).await
+    }
+
+    /// Whether all that only its branch has is what Reeve made in bringing other work into the worktree.
+    async fn has_only_merges(&self, change: &Change, tip: &Oid) -> Result<bool> {
+        let own = format!("--exclude={}", change.branch);
+        let only_here =
+            ["rev-list", "--no-commit-header", "--format=%ae", &tip.0, "--not", "--remotes", &own, "--branches"];
+        Ok(self.git(&only_here).text().await?.lines().all(|author| author == super::OWN_ADDRESS))
     }
 
     /// The worktree appears whole or not at all.

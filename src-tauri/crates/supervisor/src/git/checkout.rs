@@ -68,12 +68,16 @@ impl Repo {
     }
 
     pub async fn hooks(&self) -> Result<Hooks> {
+        self.hooks_among(&COMMIT_HOOKS).await
+    }
+
+    pub async fn hooks_among(&self, wanted: &[&'static str]) -> Result<Hooks> {
         // Not through `Repo::git`, which turns hooks off.
         let unmuted = Spec::new("git", &self.path, &self.env).args(["--git-dir".as_ref(), self.git_dir.as_path()]);
         let folder = self.path.join(Git::from_spec(unmuted, &["rev-parse", "--git-path", "hooks"]).text().await?);
         let runnable =
             |file: &Path| file.metadata().is_ok_and(|found| found.is_file() && found.permissions().mode() & 0o111 != 0);
-        let names: Vec<_> = COMMIT_HOOKS.into_iter().filter(|name| runnable(&folder.join(name))).collect();
+        let names: Vec<_> = wanted.iter().copied().filter(|name| runnable(&folder.join(name))).collect();
 
         // A hook is often a link into the checkout, or calls the scripts around it, as husky's do.
         let places = names.iter().flat_map(|name| [folder.clone(), folder.join(name)]);

@@ -8,10 +8,12 @@ pub mod archive;
 pub mod capture;
 pub mod checkout;
 pub mod diff;
+mod dirty;
 pub mod locate;
 mod memo;
 mod mend;
 mod objects;
+pub mod remote;
 mod rewind;
 mod spare;
 mod tarball;
@@ -29,6 +31,7 @@ use crate::process::{self, Env, Output, Spec};
 use crate::queues::Queues;
 
 const TIMEOUT: Duration = Duration::from_secs(10 * 60);
+const OWN_ADDRESS: &str = "reeve@localhost";
 const LOCK_RETRIES: u32 = 5;
 /// The last two flush what git writes, since the journal is about to say that it exists.
 const QUIET: [&str; 12] = [
@@ -170,6 +173,8 @@ pub struct Repo {
     pub trusted: bool,
     /// A run that began in a sandbox never goes on without one.
     pub needs_sandbox: bool,
+    /// If its targets are a remote's branches.
+    pub link: Option<remote::Link>,
     shared: Arc<Shared>,
 }
 
@@ -182,6 +187,7 @@ impl Repo {
             env,
             trusted: workspace.trusted,
             needs_sandbox: false,
+            link: None,
             shared: shared.clone(),
         }
     }
@@ -212,11 +218,23 @@ impl Repo {
 
     /// Takes the name literally, so that `main~1` is no branch.
     pub async fn branch_tip(&self, branch: &str) -> Result<Option<Oid>> {
-        Ok(self.git(&["show-ref", "--verify", "--hash", &format!("refs/heads/{branch}")]).optional().await?.map(Oid))
+        self.ref_tip(&format!("refs/heads/{branch}")).await
+    }
+
+    async fn ref_tip(&self, name: &str) -> Result<Option<Oid>> {
+        Ok(self.git(&["show-ref", "--verify", "--hash", name]).optional().await?.map(Oid))
+    }
+
+    /// Of the remote's branch as it was last fetched, if there is a link; else of the local one.
+    pub async fn tip(&self, branch: &str) -> Result<Option<Oid>> {
+        match &self.link {
+            Some(link) => self.ref_tip(&link.tracking(branch)).await,
+            None => self.branch_tip(branch).await,
+        }
     }
 
     pub async fn target_tip(&self, target: &str) -> Result<Oid> {
-        self.branch_tip(target).await?.ok_or_else(|| {
+        self.tip(target).await?.ok_or_else(|| {
             ApiError::new(ErrorCode::UnknownBase, format!("The target branch {target} does not exist"))
                 .hint("Create it again, or start a run on another branch.")
         })
@@ -288,12 +306,18 @@ impl Repo {
         Ok(Merge { tree: Oid(tree), conflicts })
     }
 
+    /// Brings what became of `base` in `theirs` to `ours`, whatever their history says. Each may be a tree.
+    pub async fn merge_from(&self, base: &Oid, ours: &Oid, theirs: &Oid) -> Result<Merge> {
+        let root = self.private_commit(&self.tree_of(base).await?, &[], "The base of a merge").await?;
+        let side = async |of: &Oid| self.private_commit(&self.tree_of(of).await?, &[&root], "A side of a merge").await;
+        self.merge(&side(theirs).await?, &side(ours).await?, &root).await
+    }
+
     /// A commit of Reeve's own, which needs no identity or key from the user.
     pub async fn private_commit(&self, tree: &Oid, parents: &[&Oid], message: &str) -> Result<Oid> {
         let mut commit = self.git(&["commit-tree", "--no-gpg-sign", &tree.0, "-m", message]);
         for role in ["AUTHOR", "COMMITTER"] {
-            commit =
-                commit.env(&format!("GIT_{role}_NAME"), "Reeve").env(&format!("GIT_{role}_EMAIL"), "reeve@localhost");
+            commit = commit.env(&format!("GIT_{role}_NAME"), "Reeve").env(&format!("GIT_{role}_EMAIL"), OWN_ADDRESS);
         }
         commit.args(parents.iter().flat_map(|parent| ["-p", &parent.0])).text().await.map(Oid)
     }

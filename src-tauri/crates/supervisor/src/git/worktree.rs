@@ -101,7 +101,11 @@ impl Repo {
         };
         let _turn = self.write_turn().await;
         self.git_at(&admin, &self.path, &["update-ref", "HEAD", &next.0, &head.0]).run().await?;
-        self.git_at(&admin, &self.path, &["read-tree", "--reset", "-i", &next.0]).run().await
+        // The index keeps its age. With a newer one, git would miss an edit from the second in which it was written.
+        let index = admin.join("index");
+        let written = index.metadata()?.modified()?;
+        self.git_at(&admin, &self.path, &["read-tree", "--reset", "-i", &next.0]).run().await?;
+        Ok(File::open(index)?.set_modified(written)?)
     }
 
     /// Copies the untracked files of the user's checkout that `patterns` name, and returns their paths.

@@ -39,7 +39,7 @@ pub fn of_run(run: &Operation) -> Option<ReplayCase> {
         note: note.into(),
         factory: run.flow.as_ref().map(|flow| flow.factory.clone()),
         target: run.target.clone(),
-        base: change.base.clone(),
+        base: change.since().clone(),
         commit,
         onto: change.verdict.as_ref().map_or(&change.base, |verdict| &verdict.onto).clone(),
         at: run.created_at,

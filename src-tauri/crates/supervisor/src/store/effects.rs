@@ -99,6 +99,8 @@ fn kind(effect: &Effect) -> &'static str {
         Effect::Rewind => "rewind",
         Effect::Removal => "removal",
         Effect::Restore => "restore",
+        Effect::Push { .. } => "push",
+        Effect::PullRequest => "pull_request",
     }
 }
 

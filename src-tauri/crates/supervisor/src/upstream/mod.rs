@@ -1,15 +1,17 @@
-//! Pull requests, issues and existing work.
+//! Pull requests and issues, through the user's own `gh`.
+
+pub mod feedback;
+mod follow;
+mod gh;
+mod pulls;
 
 use std::sync::Arc;
 
-use reeve_contracts::Result;
+pub(crate) use follow::look;
+pub use gh::{GitHub, Memory as Upstream};
 
 use crate::supervisor::Supervisor;
 
-#[derive(Default)]
-pub struct Upstream {}
-
-/// Takes up what the last supervisor left, and starts what runs in the background.
-pub fn start(supervisor: &Arc<Supervisor>) -> Result<()> {
-    Ok(())
+pub fn start(supervisor: &Arc<Supervisor>) {
+    tokio::spawn(follow::keep_following(supervisor.clone()));
 }

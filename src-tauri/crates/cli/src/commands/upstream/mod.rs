@@ -1,9 +1,48 @@
+//! Pull requests, issues, and syncing a run.
+
 use reeve_client::Home;
 use reeve_contracts::Result;
+use reeve_contracts::commands::upstream::{
+    DismissFeedback, ListIssues, ListPulls, RefreshPull, SendFeedback, SyncOperation,
+};
 
-use crate::args::UpstreamCommands;
+use super::wait;
+use crate::args::{PullCommand, UpstreamCommands};
 use crate::exit::Exit;
+use crate::progress::Transcript;
+use crate::session::Session;
+use crate::view::operation::brief;
+use crate::view::pull;
 
 pub async fn dispatch(home: Home, json: bool, command: UpstreamCommands) -> Result<Exit> {
-    match command {}
+    let session = &Session::start(home, json).await?;
+    let client = &session.client;
+    match command {
+        UpstreamCommands::Issues => {
+            let issues = client.call(ListIssues { workspace: session.add_workspace().await?.id }).await?;
+            session.print(&issues, |issues| pull::list(issues, "issue", ("run --issue N", "resolve one")))
+        }
+        UpstreamCommands::Pr(PullCommand::List) => {
+            let pulls = client.call(ListPulls { workspace: session.add_workspace().await?.id }).await?;
+            session.print(&pulls, |pulls| pull::list(pulls, "pull request", ("run --pr N TEXT", "continue one")))
+        }
+        UpstreamCommands::Pr(PullCommand::Show(run)) => {
+            session.print(&client.call(RefreshPull { operation: run.id.into() }).await?, pull::full)
+        }
+        UpstreamCommands::Pr(PullCommand::Send { run, items, note, detach }) => {
+            let (operation, items) = (run.id.into(), Some(items).filter(|items| !items.is_empty()));
+            let from = Transcript::end(session, &operation).await?;
+            let operation = client.call(SendFeedback { operation, items, note }).await?;
+            if detach { session.print(&operation, brief) } else { wait::finish(session, operation, from).await }
+        }
+        UpstreamCommands::Pr(PullCommand::Dismiss { run, items }) => {
+            let (operation, items) = (run.id.into(), Some(items).filter(|items| !items.is_empty()));
+            session.print(&client.call(DismissFeedback { operation, items }).await?, pull::full)
+        }
+        UpstreamCommands::Sync(run) => {
+            let operation = run.id.into();
+            let from = Transcript::end(session, &operation).await?;
+            wait::finish(session, client.call(SyncOperation { operation }).await?, from).await
+        }
+    }
 }
