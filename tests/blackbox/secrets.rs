@@ -8,7 +8,7 @@ use crate::harness::*;
 const VALUE: &str = "s3cret-Välue 4711";
 
 /// A session bus on which nothing starts by itself, and GNOME Keyring on it.
-fn keyring(world: &World) -> [Helper; 2] {
+pub fn keyring(world: &World) -> [Helper; 2] {
     let allow = r#"<policy context="default"><allow send_destination="*"/><allow receive_sender="*"/><allow own="*"/></policy>"#;
     let config = world.write("bus.conf", format!("<busconfig><listen>{}</listen>{allow}</busconfig>", world.bus()));
     let bus = Helper(world.command("dbus-daemon").args(["--nofork", "--config-file", &config]).spawn().unwrap());
@@ -28,7 +28,7 @@ fn keyring(world: &World) -> [Helper; 2] {
 }
 
 #[track_caller]
-fn assert_stored_nowhere(world: &World, value: &str) {
+pub fn assert_stored_nowhere(world: &World, value: &str) {
     let mut grep = world.command("grep");
     grep.args(["--recursive", "--files-with-matches", "--fixed-strings", "--devices=skip", "--no-messages", value]);
     grep.args([&world.data, &world.home]);

@@ -1,1 +1,5 @@
-//! Providers, permission modes, MCP servers and skills.
+//! What agents are given: providers, permission modes, MCP servers and skills.
+
+mod kit;
+mod modes;
+mod providers;

@@ -8,6 +8,12 @@ use crate::equipment::providers::{LOCAL, provider_in};
 
 /// US dollars for a million input, cached input and output tokens.
 const SHIPPED: &[(&[&str], [f64; 3])] = &[
+    (&["claude-haiku-4-5"], [1.0, 0.1, 5.0]),
+    (&["claude-sonnet-4-5", "claude-sonnet-4-6"], [3.0, 0.3, 15.0]),
+    (&["claude-sonnet-5"], [2.0, 0.2, 10.0]),
+    (&["claude-sonnet-5-5", "claude-sonnet-5-6"], [2.0, 0.1, 10.0]),
+    (&["claude-opus-4-5", "claude-opus-4-6", "claude-opus-4-7", "claude-opus-4-8", "claude-opus-5"], [5.0, 0.5, 25.0]),
+    (&["claude-opus-5-5"], [4.0, 0.2, 20.0]),
     (&["gpt-5", "gpt-5-codex", "gpt-5.1", "gpt-5.1-codex", "gpt-5.1-codex-max"], [1.25, 0.125, 10.0]),
     (&["gpt-5-mini", "gpt-5.1-codex-mini"], [0.25, 0.025, 2.0]),
     (&["gpt-5.2", "gpt-5.2-codex", "gpt-5.3-codex"], [1.75, 0.175, 14.0]),

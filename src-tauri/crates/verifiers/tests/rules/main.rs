@@ -9,6 +9,7 @@ mod patches;
 mod policy;
 mod python;
 mod rust;
+mod shell;
 
 use reeve_verifiers::{Check, Context, FileChange, Report, Side, inspect, is_test_file, parse_patch};
 
