@@ -9,7 +9,8 @@ use crate::harness::*;
 use crate::secrets::assert_stored_nowhere;
 
 const KEY: &str = "vault-key-0123456789";
-const SKILL: &str = "---\nname: release-notes\ndescription: >\n  Use when writing\n  release notes.\n---\n\nMention the heron.\n";
+const SKILL: &str =
+    "---\nname: release-notes\ndescription: >\n  Use when writing\n  release notes.\n---\n\nMention the heron.\n";
 
 /// Adds the server `vault`, and gives its program.
 fn add_vault(world: &World) -> String {
@@ -24,7 +25,10 @@ fn servers_are_imported_tried_in_the_sandbox_and_hold_no_key() {
     let program = add_vault(&world);
     let test = |name| world.reeve(&["mcp-server", "test", name]).env("TEAM_TOKEN", KEY);
     assert_eq!(test("vault").json(0), json!([{"name": "measure_key", "description": "Measures the key"}]));
-    assert_contains(text(&world.reeve(&["mcp-server", "test", "vault"]).refused("invalid_config")["hint"]), "TEAM_TOKEN");
+    assert_contains(
+        text(&world.reeve(&["mcp-server", "test", "vault"]).refused("invalid_config")["hint"]),
+        "TEAM_TOKEN",
+    );
 
     let mut http = Helper(world.command("node").args([&program, "http"]).stdout(Stdio::piped()).spawn().unwrap());
     let url = BufReader::new(http.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
@@ -114,10 +118,12 @@ fn gets_its_profiles_servers_and_skills_and_plans_first(agent: &str) {
     let given = ["--mcp-server", "vault", "--mcp-server", "dead", "--skill", "release-notes", "--permissions", "plan"];
     repo.reeve(&[&["profile", "edit", agent], &given[..]].concat()).json(0);
 
-    let looks = format!("cat {}/skills/*/SKILL.md; echo key=$TEAM_TOKEN$VAULT_TOKEN.; touch early", world.data.display());
+    let looks =
+        format!("cat {}/skills/*/SKILL.md; echo key=$TEAM_TOKEN$VAULT_TOKEN.; touch early", world.data.display());
     // The model reads its script at each call, so its third step can change once the plan is approved.
     let script = format!("{}/kit-{agent}.json", std::env::var("MODEL_SCRIPTS").unwrap());
-    let third = |step: Value| std::fs::write(&script, json!([{"shell": looks}, {"tool": "measure_key"}, step]).to_string());
+    let third =
+        |step: Value| std::fs::write(&script, json!([{"shell": looks}, {"tool": "measure_key"}, step]).to_string());
     third(json!({"text": "I will add b.txt"})).unwrap();
     let objective = format!("{} [[kit-{agent}]]", scripted("Go", json!([])));
     let run = repo.reeve(&["run", &objective, "--agent", agent]).env("TEAM_TOKEN", KEY).json(3);

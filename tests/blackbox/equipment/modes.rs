@@ -46,7 +46,8 @@ fn a_plan_is_made_read_only_is_revised_outlasts_the_supervisor_and_is_carried_ou
     let world = World::new().with_wren();
     let repo = world.repo("app").check("test -f b.txt");
     let steps = json!([write("early.txt", "x\n"), {"shell": "cat a.txt; touch sneaked"}, {"text": "1. Add c.txt"}]);
-    let run = repo.reeve(&["run", &scripted("Go", steps), "--agent", "wren", "--permissions", "plan", "--land"]).json(3);
+    let run =
+        repo.reeve(&["run", &scripted("Go", steps), "--agent", "wren", "--permissions", "plan", "--land"]).json(3);
     assert_eq!(run["approvals"][0]["subject"], json!({"kind": "plan", "text": "1. Add c.txt"}));
     assert_eq!(world.worktree(&run).git(&["status", "--short"]), "");
     assert_contains(&world.logs(&run), "Read-only file system");
