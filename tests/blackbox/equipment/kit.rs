@@ -15,7 +15,7 @@ const SKILL: &str =
 /// Adds the server `vault`, and gives its program.
 fn add_vault(world: &World) -> String {
     let program = world.write("vault.mjs", include_str!("../../fixtures/vault.mjs"));
-    world.reeve(&["mcp-server", "add", "vault", "--env", "VAULT_TOKEN=${TEAM_TOKEN}", "--", "node", &program]).json(0);
+    world.reeve(&["mcp-server", "add", "vault", "--env", "VAULT_TOKEN=${TEAM_TOKEN}", "--", "node", &program]).exits(0);
     program
 }
 
@@ -113,7 +113,7 @@ fn gets_its_profiles_servers_and_skills_and_plans_first(agent: &str) {
     let world = World::new();
     let repo = world.repo("app").check("test -f b.txt");
     add_vault(&world);
-    world.reeve(&["mcp-server", "add", "dead", "--", "false"]).json(0);
+    world.reeve(&["mcp-server", "add", "dead", "--", "false"]).exits(0);
     world.reeve(&["skill", "save", "-"]).stdin(SKILL).json(0);
     let given = ["--mcp-server", "vault", "--mcp-server", "dead", "--skill", "release-notes", "--permissions", "plan"];
     repo.reeve(&[&["profile", "edit", agent], &given[..]].concat()).json(0);

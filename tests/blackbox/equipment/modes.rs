@@ -51,7 +51,7 @@ fn a_plan_is_made_read_only_is_revised_outlasts_the_supervisor_and_is_carried_ou
     assert_eq!(run["approvals"][0]["subject"], json!({"kind": "plan", "text": "1. Add c.txt"}));
     assert_eq!(world.worktree(&run).git(&["status", "--short"]), "");
     assert_contains(&world.logs(&run), "Read-only file system");
-    assert_eq!(world.processes(), [""; 0], "nothing runs while it waits");
+    assert_eq!(column(&run["instances"], "status"), ["completed"], "nothing runs while it waits");
 
     let revised = json!([{"tool": "submit_handoff", "args": {"outcome": "done", "summary": "1. Add b.txt"}}]);
     repo.reeve(&["reject", id(&run), "--reason", &scripted("Call it b.txt", revised)]).json(0);
@@ -76,12 +76,12 @@ fn a_plan_is_made_read_only_is_revised_outlasts_the_supervisor_and_is_carried_ou
 fn in_a_factory_the_first_step_that_edits_has_its_plan_approved_and_a_bare_refusal_cancels() {
     let world = World::new();
     let repo = world.repo("app").check("test -f b.txt");
-    let agent = r#"if touch b.txt 2>/dev/null || [ $REEVE_ROLE != implementer ]; then summary=Done; else summary='Add b.txt'; fi
+    let agent = r#"if touch b.txt 2>/dev/null || [ $REEVE_ROLE != mason ]; then summary=Done; else summary='Add b.txt'; fi
         echo "{\"outcome\": \"done\", \"summary\": \"$summary\"}" > "$REEVE_HANDOFF""#;
     let start = || repo.run(agent, &["--factory", "standard", "--permissions", "plan"]).json(3);
     let run = start();
     assert_eq!(run["approvals"][0]["subject"], json!({"kind": "plan", "text": "Add b.txt"}));
-    assert_eq!(column(&run["instances"], "role"), ["planner", "implementer"]);
+    assert_eq!(column(&run["instances"], "role"), ["scout", "mason"]);
     assert_contains(text(&run["warnings"][0]), "read-only");
     repo.reeve(&["approve", id(&run)]).json(0);
     let done = world.wait(&run, 0);

@@ -1,7 +1,9 @@
 //! The built-in agent under the supervisor, and where it gets its models.
 
 use crate::agents::{assert_calls, last_request, scripted, write};
+use crate::builtin::editor::Editor;
 use crate::harness::*;
+use crate::models::gguf::{Model, Q8_0};
 use crate::secrets::{assert_stored_nowhere, keyring};
 
 const KEY: &str = "sk-work-0123456789";
@@ -70,6 +72,13 @@ fn the_built_in_agent_works_offline_on_a_saved_key_that_no_process_can_find_and_
     reeve(&["provider", "add", "work", "--kind", "anthropic", "--url", &model_server(), "--key", "WORK"]).json(0);
     reeve(&["provider", "alias", "quick", "work/small"]).json(0);
     assert_contains(text(&reeve(&["provider", "test", "work", "--model", "small"]).json(0)["model"]), "small");
+    // An editor's agent has the same providers.
+    let mut editor = Editor::spawn(&repo, &[]).initialized(&Value::Null);
+    assert_contains(
+        text(&editor.result("_reeve/test", json!({"provider": "work", "model": "small"}))["model"]),
+        "small",
+    );
+    drop(editor);
     reeve(&["profile", "edit", "builtin", "--network", "off", "--instructions", "Be terse"]).json(0);
 
     let steps = json!([
@@ -114,6 +123,27 @@ fn the_built_in_agent_is_stopped_within_its_turn_by_a_budget_and_says_why_a_prov
     assert_eq!(planned["approvals"][0]["subject"], json!({"kind": "plan", "text": "Add b.txt"}));
     repo.reeve(&["approve", id(&planned)]).json(0);
     assert_eq!(world.wait(&planned, 0)["status"], "landed");
+}
+
+#[test]
+fn a_local_model_serves_when_there_is_nothing_else_or_a_provider_fails_and_costs_nothing() {
+    let world = World::new();
+    let repo = world.repo("app");
+    // Whatever it is told, it answers `~`.
+    let template = "{% if tools %}<tool_call>{% endif %}{{ '}' }}";
+    let model =
+        Model::scripted(Q8_0, &[]).text("tokenizer.chat_template", template).count("llama.context_length", 16384);
+    world.reeve(&["model", "add", &world.write("tiny.gguf", model.bytes())]).json(0);
+    world.reeve(&["profile", "edit", "builtin", "--network", "off"]).json(0);
+    let run = bare(repo.reeve(&["run", "Go", "--agent", "builtin", "--max-usd", "1"])).json(0);
+    assert_eq!((&run["usage"]["cost_usd"], &run["warnings"]), (&json!(0.0), &json!([])), "{run}");
+    assert_eq!(run["instances"][0]["model"], "local/tiny");
+    assert_eq!(column(&world.reeve(&["provider", "models", "local"]).json(0), "id"), ["tiny"]);
+
+    world.reeve(&["provider", "fallback", "local"]).json(0);
+    let run = repo.reeve(&["run", &scripted("Go", json!([{"status": 402}])), "--agent", "builtin"]).json(0);
+    assert_eq!(run["usage"]["cost_usd"], 0.0);
+    assert_contains(&world.logs(&run), "local/tiny");
 }
 
 #[test]

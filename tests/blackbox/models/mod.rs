@@ -1,7 +1,7 @@
 //! Local models, with tiny GGUF files that the tests write. scripts/test-models has the tests with real chat weights.
 
 mod chat;
-mod gguf;
+pub mod gguf;
 mod hub;
 mod pulls;
 mod server;

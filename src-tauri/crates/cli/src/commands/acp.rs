@@ -11,5 +11,6 @@ pub async fn serve() -> Result<Exit> {
 
 async fn defaults() -> Result<Defaults> {
     let home = Home::locate()?;
-    Ok(Defaults { state: Some(home.path().join("agent")), ..Defaults::default() })
+    let settings = reeve_supervisor::editor_settings(home.path().into()).await?;
+    Ok(Defaults { state: Some(home.path().join("agent")), settings })
 }

@@ -142,7 +142,7 @@ impl Run<'_> {
         let over = ending.over.filter(|_| !ending.finished);
         let halted = ending.halted.is_some() || over.is_some();
         let limited = ending.limited.filter(|_| ended.is_err() && !halted);
-        let plans = is_planning(&self.operation);
+        let (plans, mut plan_report) = (is_planning(&self.operation), None);
         store.update(self.id(), |latest| {
             let status = match &ended {
                 // A person asked for the checks, which is how a terminal agent's turn can end.
@@ -156,18 +156,12 @@ impl Run<'_> {
             events.extend(limited.map(|_| Event::InstanceParked { instance: id.clone() }));
             let mut handoff = handoff::collect(&file, &reporter, &latest.worktree);
             // What it reports of a plan is part of the plan, and ends no step.
-            let report = handoff.take_if(|_| plans).and_then(|handoff| handoff.report);
+            plan_report = handoff.take_if(|_| plans).and_then(|handoff| handoff.report);
             events.extend(handoff.map(|handoff| match latest.flow {
                 Some(_) => Event::HandoffSubmitted { handoff },
                 None => Event::HandoffResolved { handoff },
             }));
             events.push(Event::InstanceEnded { instance: id, status });
-            let has_heard_all = latest.outbox.iter().all(|message| self.operation.outbox.contains(message));
-            let waits = matches!(latest.status, Status::Running | Status::Blocked) && latest.halting.is_none();
-            if plans && status == InstanceStatus::Completed && has_heard_all && waits {
-                let text = ending.plan.take().unwrap_or_else(|| ending.last_words.as_plan(report));
-                events.push(flow::ask(latest, Subject::Plan { text }));
-            }
             events
         })?;
         Box::pin(self.drop_subtasks()).await?;
@@ -182,11 +176,21 @@ impl Run<'_> {
             return self.after_failed_turn(error);
         }
         match saved? {
-            None if plans || self.operation.flow.is_some() => Ok(()),
+            None if plans => self.present(ending.plan.unwrap_or_else(|| ending.last_words.as_plan(plan_report))),
+            None if self.operation.flow.is_some() => Ok(()),
             None => self.after_turn().await,
             Some(left_out) => Err(ApiError::new(ErrorCode::GitFailed, format!("Git cannot save part of the agent's work:\n{left_out}"))
                 .hint("It is still in the worktree. Tell the agent with `reeve say`, or go on without it with `reeve verify`.")),
         }
+    }
+
+    /// Asks a person to approve the plan, unless one has said something that the agent has yet to hear.
+    fn present(&self, text: String) -> Result<()> {
+        let ask = |latest: &Operation| {
+            let waits = latest.status == Status::Running && latest.halting.is_none() && latest.outbox.is_empty();
+            waits.then(|| flow::ask(latest, Subject::Plan { text })).into_iter().collect()
+        };
+        self.supervisor.store.update(self.id(), ask).map(drop)
     }
 
     /// Holds back every run of the account. False if this one has waited in vain too often.

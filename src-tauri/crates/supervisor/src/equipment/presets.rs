@@ -54,6 +54,18 @@ pub fn model(spec: &ProviderSpec) -> Option<String> {
     spec.model.clone().or(filled(usual))
 }
 
+/// How the names of a vendor's own models begin.
+pub fn family(kind: ProviderKind) -> Option<&'static str> {
+    match kind {
+        ProviderKind::Anthropic => Some("claude-"),
+        ProviderKind::Openai => Some("gpt-"),
+        ProviderKind::Deepseek => Some("deepseek-"),
+        ProviderKind::Kimi => Some("kimi-"),
+        ProviderKind::Qwen => Some("qwen"),
+        _ => None,
+    }
+}
+
 fn of(kind: ProviderKind) -> Option<ProviderPreset> {
     all().into_iter().find(|preset| preset.kind == kind)
 }

@@ -13,7 +13,7 @@ use reeve_contracts::{ApiError, Capabilities, ErrorCode, Readiness, Result, Runt
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
-use self::settings::{Settings, Shim};
+use self::settings::Settings;
 pub use self::settings::{editor_settings, local};
 use super::cli::Cli;
 use super::converse::converse;
@@ -46,7 +46,7 @@ static CLI: Cli = Cli {
     endpoints: &|env| saved().with_environment(env).iter().filter_map(presets::url).collect(),
 };
 
-static QUIRKS: LazyLock<Quirks> = LazyLock::new(Quirks::default);
+static QUIRKS: LazyLock<Quirks> = LazyLock::new(|| Quirks { exit_code: Some("/exitCode".into()), ..Quirks::default() });
 
 /// Runtimes are static, and this one needs the data folder's providers and the local models.
 static SUPERVISOR: OnceLock<Weak<Supervisor>> = OnceLock::new();
@@ -91,7 +91,7 @@ impl Runtime for Builtin {
     async fn discover(&self, env: &Env) -> RuntimeInfo {
         let info = RuntimeInfo { version: Some(crate::VERSION.into()), ..super::always_ready(self, "Built-in agent") };
         let settings = supervisor().and_then(|supervisor| Settings::load(&supervisor, env));
-        let (readiness, fix) = match settings.and_then(|settings| settings.choose(None, None)) {
+        let (readiness, fix) = match settings.and_then(|settings| settings.any()) {
             Ok(choice) => {
                 let capabilities = Capabilities { reports_cost: choice.is_free, ..info.capabilities };
                 return RuntimeInfo { account: Some(choice.account), model: choice.model, capabilities, ..info };
@@ -108,8 +108,10 @@ impl Runtime for Builtin {
         let role = launch.env.get(handoff::ROLE).map(String::from);
         let choice = settings.choose(launch.spec.model.as_deref(), role.as_deref())?;
         let (server, _bridge) = (launch.report_server()?, launch.reach_model(&CLI)?);
-        let hold = match settings.needs_local(&choice) {
+        let hold = match choice.provider == LOCAL {
             true => Some(supervisor.models.hold().await?),
+            // The run can do without what is only a fallback.
+            false if settings.routes_to_local() => supervisor.models.hold().await.ok(),
             false => None,
         };
         let socket = hold.as_ref().and_then(|hold| {
@@ -127,7 +129,7 @@ impl Runtime for Builtin {
         told["skills"] = launch.kit.skills.iter().map(|skill| skill.folder.as_str()).collect();
         (told["model"], told["role"], told["mode"]) =
             (json!(launch.spec.model), json!(role), json!(launch.permissions));
-        (told["instructions"], told["state"]) = (json!(launch.spec.instructions), json!(state));
+        (told["instructions"], told["state"]) = (json!(launch.spec.instructions), json!(state.to_string_lossy()));
         (told["trusted"], told["unasked"]) = (json!(launch.trusted), json!([handoff::SERVER]));
         if let Some(told) = told.as_object_mut() {
             told.retain(|key, value| !value.is_null() && (key != "search" || !launch.sandbox.is_offline()));
@@ -136,7 +138,7 @@ impl Runtime for Builtin {
         let is_kept = |name: &String| {
             launch.spec.access.secrets.contains(name) || !(launch.withheld.contains(name) || keys.contains(name))
         };
-        let env = launch.env.clone().retain(|name, _| is_kept(&name.to_owned()));
+        let env = launch.env.clone().retain(|name, _| is_kept(&name.into()));
         let spec = Spec::confined(&server.0, &launch.sandbox, &env).args(["acp"]);
 
         let own = acp::Own { told, prices: supervisor.limits.borrow().prices.clone(), kinds: settings.kinds() };
@@ -173,7 +175,9 @@ pub(crate) async fn inquire(
     let spec = Spec::new(internal::program(), folder.unwrap_or(Path::new("/")), env).args(["acp"]);
     let (mut child, Pipes { stdin, stdout, .. }) = process::spawn(spec).await?;
     let (outgoing, mut incoming) = (write_messages(stdin), read_messages(stdout));
-    let opening = json!({"protocolVersion": 1, "_meta": {"reeve": settings.told(file)}});
+    let mut opening = json!({"protocolVersion": 1, "_meta": {"reeve": settings.told(file)}});
+    // Told of no folder, it would read an editor's settings to find one.
+    opening["_meta"]["reeve"]["state"] = supervisor.folders.temp().to_string_lossy().into();
     let asking = async {
         let mut reply = Value::Null;
         for (method, params) in [("initialize", opening), (method, params)] {

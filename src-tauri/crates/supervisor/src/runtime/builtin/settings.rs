@@ -18,7 +18,7 @@ use crate::secrets::mask;
 use crate::supervisor::Supervisor;
 
 /// An alias may name an alias.
-const MAX_HOPS: usize = 8;
+const MAX_HOPS: usize = 4;
 
 pub struct Settings {
     file: File,
@@ -28,30 +28,13 @@ pub struct Settings {
 
 /// Where a conversation starts.
 pub struct Choice {
-    provider: String,
+    pub provider: String,
     /// Unless the provider is left to choose.
     pub model: Option<String>,
     pub account: String,
     pub is_free: bool,
 }
 
-// SHIM
-pub trait Shim {
-    fn chat_models(&self) -> Vec<ProviderSpec> {
-        Vec::new()
-    }
-    async fn hold(&self) -> Result<Held> {
-        Ok(Held(PathBuf::new()))
-    }
-}
-pub struct Held(PathBuf);
-impl Held {
-    pub fn socket(&self) -> &Path {
-        &self.0
-    }
-}
-impl Shim for crate::models::Models {}
-// SHIM
 /// The provider of the local models, if there is one to chat with.
 pub fn local(supervisor: &Supervisor) -> Option<ProviderSpec> {
     let model = Some(supervisor.models.chat_models().into_iter().next()?.name);
@@ -122,7 +105,13 @@ impl Settings {
         let wanted = model.or(alias).map(|model| self.follow(model));
         let is_provider = |name: &&str| *name == LOCAL || self.providers.iter().any(|spec| spec.name == *name);
         let named = wanted.map(provider_in).filter(is_provider);
-        let provider = named.or(self.providers.first().map(|first| first.name.as_str())).ok_or_else(|| {
+        // A vendor is not asked for another vendor's model.
+        let is_vendor = self.providers.first().is_some_and(|first| presets::family(first.kind).is_some());
+        let makes_it = |it: &&ProviderSpec| {
+            wanted.zip(presets::family(it.kind)).is_some_and(|(model, family)| model.starts_with(family))
+        };
+        let usual = self.providers.iter().find(makes_it).filter(|_| is_vendor).or(self.providers.first());
+        let provider = named.or(usual.map(|spec| spec.name.as_str())).ok_or_else(|| {
             ApiError::new(ErrorCode::NotLoggedIn, "It has no provider and no local model").hint(CLI.login_hint)
         })?;
         let spec = self.require(provider)?;
@@ -137,12 +126,18 @@ impl Settings {
         Ok(Choice { provider: provider.into(), model, account, is_free: presets::is_free(spec.kind) })
     }
 
+    /// The default; or, if that lacks its key, one that a run could name instead.
+    pub fn any(&self) -> Result<Choice> {
+        let other = || self.providers.iter().find_map(|spec| self.choose(Some(&spec.name), None).ok());
+        self.choose(None, None).or_else(|error| other().ok_or(error))
+    }
+
     fn is_local(&self, model: &str) -> bool {
         provider_in(self.follow(model)) == LOCAL
     }
 
-    pub fn needs_local(&self, choice: &Choice) -> bool {
-        self.require(LOCAL).is_ok() && (choice.provider == LOCAL || self.file.routes().any(|it| self.is_local(it)))
+    pub fn routes_to_local(&self) -> bool {
+        self.require(LOCAL).is_ok() && self.file.routes().any(|model| self.is_local(model))
     }
 
     /// With no socket, the local models are left out.
@@ -154,7 +149,7 @@ impl Settings {
                 "name": spec.name,
                 "kind": spec.kind,
                 "url": spec.url,
-                "socket": socket.filter(|_| spec.name == LOCAL),
+                "socket": socket.filter(|_| spec.name == LOCAL).map(Path::to_string_lossy),
                 "key": value(&key),
                 "bearer": key.as_deref() == Some(presets::BEARER),
                 "model": presets::model(spec),
