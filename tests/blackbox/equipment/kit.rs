@@ -108,16 +108,30 @@ fn skills_are_added_edited_and_checked_and_an_agent_reads_only_its_own() {
     repo.reeve(&["run", "Go", "--agent", "writer"]).refused("invalid_config");
 }
 
+/// A repository, and the profile with a server that works, one that does not, and a skill.
+fn equipped<'a>(world: &'a World, profile: &str) -> Repo<'a> {
+    add_vault(world);
+    world.reeve(&["mcp-server", "add", "dead", "--", "false"]).exits(0);
+    world.reeve(&["skill", "save", "-"]).stdin(SKILL).json(0);
+    let given = ["--mcp-server", "vault", "--mcp-server", "dead", "--skill", "release-notes"];
+    world.reeve(&[&["profile", "edit", profile], &given[..]].concat()).json(0);
+    world.repo("app").check("test -f b.txt")
+}
+
+#[track_caller]
+fn assert_used_them(world: &World, run: &Value) {
+    let request = last_request(run);
+    ["Use when writing release notes.", "Mention the heron", "key=.", "The key has 20 letters"]
+        .iter()
+        .for_each(|part| assert_contains(&request, part));
+    assert!(world.logs(run).lines().any(|line| line.contains("MCP server") && line.contains("dead")));
+    assert_stored_nowhere(world, KEY);
+}
+
 /// It plans, asks before it uses the server, and works once the plan is approved.
 fn gets_its_profiles_servers_and_skills_and_plans_first(agent: &str) {
     let world = World::new();
-    let repo = world.repo("app").check("test -f b.txt");
-    add_vault(&world);
-    world.reeve(&["mcp-server", "add", "dead", "--", "false"]).exits(0);
-    world.reeve(&["skill", "save", "-"]).stdin(SKILL).json(0);
-    let given = ["--mcp-server", "vault", "--mcp-server", "dead", "--skill", "release-notes", "--permissions", "plan"];
-    repo.reeve(&[&["profile", "edit", agent], &given[..]].concat()).json(0);
-
+    let repo = equipped(&world, agent);
     let looks =
         format!("cat {}/skills/*/SKILL.md; echo key=$TEAM_TOKEN$VAULT_TOKEN.; touch early", world.data.display());
     // The model reads its script at each call, so its third step can change once the plan is approved.
@@ -126,26 +140,35 @@ fn gets_its_profiles_servers_and_skills_and_plans_first(agent: &str) {
         |step: Value| std::fs::write(&script, json!([{"shell": looks}, {"tool": "measure_key"}, step]).to_string());
     third(json!({"text": "I will add b.txt"})).unwrap();
     let objective = format!("{} [[kit-{agent}]]", scripted("Go", json!([])));
-    let run = repo.reeve(&["run", &objective, "--agent", agent]).env("TEAM_TOKEN", KEY).json(3);
+    let run =
+        repo.reeve(&["run", &objective, "--agent", agent, "--permissions", "plan"]).env("TEAM_TOKEN", KEY).json(3);
     assert_eq!(run["approvals"][0]["subject"]["kind"], "tool", "{run}");
     repo.reeve(&["approve", id(&run)]).json(0);
     assert_eq!(world.wait(&run, 3)["approvals"][0]["subject"], json!({"kind": "plan", "text": "I will add b.txt"}));
-    let request = last_request(&run);
-    ["Use when writing release notes.", "Mention the heron", "key=.", "Read-only", "The key has 20 letters"]
-        .iter()
-        .for_each(|part| assert_contains(&request, part));
-    assert!(world.logs(&run).lines().any(|line| line.contains("MCP server") && line.contains("dead")));
+    assert_contains(&last_request(&run), "Read-only");
 
     third(json!({"shell": "touch b.txt"})).unwrap();
     repo.reeve(&["approve", id(&run)]).json(0);
     assert_eq!(world.wait(&run, 0)["verdict"]["decision"], "commit");
     assert!(!world.worktree(&run).has("early"));
-    assert_stored_nowhere(&world, KEY);
+    assert_used_them(&world, &run);
 }
 
 #[test]
-fn the_built_in_agent_gets_its_profiles_servers_and_skills_and_plans_first() {
-    gets_its_profiles_servers_and_skills_and_plans_first("builtin");
+fn the_built_in_agent_gets_its_profiles_servers_and_skills_and_asks_about_each_use_of_a_server() {
+    let world = World::new();
+    let repo = equipped(&world, "builtin");
+    let (skill, measure) =
+        (json!({"tool": "skill", "args": {"name": "release-notes"}}), json!({"tool": "measure_key"}));
+    let objective = scripted("Go", json!([skill, {"shell": "echo key=$TEAM_TOKEN$VAULT_TOKEN."}, measure, measure]));
+    let run =
+        repo.reeve(&["run", &objective, "--agent", "builtin", "--permissions", "smart"]).env("TEAM_TOKEN", KEY).json(3);
+    for kind in ["command", "tool", "tool"] {
+        assert_eq!(world.wait(&run, 3)["approvals"][0]["subject"]["kind"], kind);
+        repo.reeve(&["approve", id(&run)]).json(0);
+    }
+    assert_eq!(world.wait(&run, 0)["status"], "completed");
+    assert_used_them(&world, &run);
 }
 
 crate::agents::for_each_agent!(gets_its_profiles_servers_and_skills_and_plans_first);

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use reeve_contracts::{Access, Instance, InstanceStatus, Level, Permissions, ProfileSpec, Result, Tool};
+use reeve_core::operation::is_planning;
 
 use super::flow::At;
 use super::turn::Agent;
@@ -104,7 +105,12 @@ impl Run<'_> {
                     + permit::guidance(operation),
                 ..spec.clone()
             },
-            permissions: operation.permissions,
+            // A step that cannot edit has no plan to present.
+            permissions: if is_planning(operation) {
+                Permissions::Plan
+            } else {
+                operation.permissions.max(Permissions::Ask)
+            },
             prompt: self.opening(session.is_some()).await?,
             session,
             sandbox: sandbox.grant(&access, &agent.env)?.for_agent(self.id()),

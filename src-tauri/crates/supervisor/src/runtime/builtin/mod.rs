@@ -169,13 +169,11 @@ pub(crate) async fn inquire(
     let settings = Settings::load(supervisor, env)?;
     settings.require(provider)?;
     let hold = if provider == LOCAL { Some(supervisor.models.hold().await?) } else { None };
-    // From its own folder, the socket has a short path.
     let socket = hold.as_ref().map(|hold| hold.socket());
-    let (folder, file) = (socket.and_then(Path::parent), socket.and_then(Path::file_name).map(Path::new));
-    let spec = Spec::new(internal::program(), folder.unwrap_or(Path::new("/")), env).args(["acp"]);
+    let spec = Spec::new(internal::program(), Path::new("/"), env).args(["acp"]);
     let (mut child, Pipes { stdin, stdout, .. }) = process::spawn(spec).await?;
     let (outgoing, mut incoming) = (write_messages(stdin), read_messages(stdout));
-    let mut opening = json!({"protocolVersion": 1, "_meta": {"reeve": settings.told(file)}});
+    let mut opening = json!({"protocolVersion": 1, "_meta": {"reeve": settings.told(socket)}});
     // Told of no folder, it would read an editor's settings to find one.
     opening["_meta"]["reeve"]["state"] = supervisor.folders.temp().to_string_lossy().into();
     let asking = async {
