@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use reeve_contracts::{EntryBody, Level, OperationId, ToolKind, ToolStatus};
+use reeve_contracts::{EntryBody, Level, OperationId, Permissions, ToolKind, ToolStatus};
 
 use crate::process::Env;
 use crate::runtime::Launch;
@@ -19,6 +19,8 @@ pub struct Scribe<'a> {
     sandbox: Sandbox,
     env: Env,
     explained: HashSet<String>,
+    /// No grant would open what plan mode closes.
+    plans: bool,
     /// The item that text is streaming to, with its text taken out, and the end of that text if it may begin a secret.
     open: Option<(EntryBody, Pieces)>,
 }
@@ -26,7 +28,15 @@ pub struct Scribe<'a> {
 impl<'a> Scribe<'a> {
     pub fn new(supervisor: &'a Supervisor, launch: &Launch) -> Self {
         let (operation, sandbox, env) = (launch.operation.clone(), launch.sandbox.clone(), launch.env.clone());
-        Self { supervisor, operation, sandbox, env, explained: HashSet::new(), open: None }
+        Self {
+            supervisor,
+            operation,
+            sandbox,
+            env,
+            explained: HashSet::new(),
+            plans: launch.permissions == Permissions::Plan,
+            open: None,
+        }
     }
 
     pub fn write(&mut self, mut entry: EntryBody) {
@@ -45,7 +55,7 @@ impl<'a> Scribe<'a> {
                 status: ToolStatus::Failed,
                 output: Some(output),
                 ..
-            } => self.sandbox.explain(output.as_bytes(), &self.env, "the agent's profile"),
+            } if !self.plans => self.sandbox.explain(output.as_bytes(), &self.env, "the agent's profile"),
             _ => None,
         };
         self.supervisor.transcripts.append(&self.operation, entry);
