@@ -222,10 +222,7 @@ fn a_warm_checkout_has_the_targets_build_and_nothing_of_an_earlier_change() {
         repo.reeve(&["checks", id(&run)]).json(0)[0]["output"].take()
     };
     assert_eq!(output("touch evil"), "");
-    eventually("a warm checkout", || {
-        let mut logs = std::fs::read_dir(world.data.join("logs")).unwrap().flatten();
-        logs.any(|log| std::fs::read_to_string(log.path()).unwrap().contains("a warm checkout")).then_some(())
-    });
+    world.until_warm();
     assert_eq!([output("echo again > evil"), output("touch good")], ["warm\n", "warm\n"]);
     assert_eq!(output("echo '# None' > requirements.txt"), "", "what was installed before must not be used");
     assert_eq!(output("rm README.md"), "", "what was built from a removed file must not be used");

@@ -176,6 +176,14 @@ impl World {
         eventually(line, || self.logs(operation).lines().any(|it| it.strip_prefix("│ ") == Some(line)).then_some(()));
     }
 
+    #[track_caller]
+    pub fn until_warm(&self) {
+        eventually("a warm checkout", || {
+            let mut logs = fs::read_dir(self.data.join("logs")).unwrap().flatten();
+            logs.any(|log| fs::read_to_string(log.path()).unwrap().contains("a warm checkout")).then_some(())
+        });
+    }
+
     /// A shell command that waits until [`Self::open`] is called with the same name.
     pub fn gate(&self, name: &str) -> String {
         format!("until [ -e '{}' ]; do sleep 0.05; done", self.path(name).display())

@@ -1,6 +1,8 @@
 //! Monorepos, long suites and shared services.
 
+mod day;
 mod payers;
+mod postgres;
 mod slots;
 mod stand_in;
 mod suites;

@@ -89,3 +89,18 @@ fn a_check_waits_for_its_lock_and_for_a_place_and_says_how_long_it_should_take()
     let running = shows(&start(&app, "later"), "status", "running");
     assert!(running["expected_ms"] == took && running["started_at"].is_u64(), "{running}");
 }
+
+#[test]
+fn a_warm_checkout_installs_again_where_installing_builds_from_the_source() {
+    let world = World::new();
+    let check = "if test -e built; then echo warm; else sleep 1.1; touch built; fi; cat node_modules/made";
+    let repo = world.repo("app").policy(&format!("setup = ['npm ci']\n[[check]]\nname = 'test'\nrun = '{check}'"));
+    let package = json!({"scripts": {"postinstall": "mkdir -p node_modules && cp a.txt node_modules/made"}});
+    let lock = json!({"lockfileVersion": 3, "packages": {}});
+    repo.commit(&[("package.json", &package.to_string()), ("package-lock.json", &lock.to_string())]);
+    repo.commit(&[(".gitignore", "node_modules\nbuilt\n")]);
+    repo.run("touch b.txt", &[]).json(0);
+    world.until_warm();
+    let run = repo.run("echo two > a.txt", &[]).json(0);
+    assert_eq!(repo.reeve(&["checks", id(&run)]).json(0)[1]["output"], "warm\ntwo\n");
+}
