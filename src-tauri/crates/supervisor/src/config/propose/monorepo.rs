@@ -32,6 +32,8 @@ impl Draft<'_> {
         if !has_members && crates.is_empty() && !self.has("Cargo.toml") {
             return;
         }
+        // The plain name goes to the packages' script, as it would to the root's.
+        self.checks.iter_mut().filter(|suite| suite.tool == "cargo").for_each(|suite| suite.name = "cargo-test".into());
         self.member_scripts(tool, root, &members).await;
         let is_within = |inner: &String, outer: &String| format!("{inner}/").starts_with(&format!("{outer}/"));
         // Without a workspace at the root, each outermost crate is one.
