@@ -108,7 +108,7 @@ fn five_runs_at_once_go_from_their_issues_to_merged_pull_requests() {
         proposed
     };
     let [price, tax, cents, prose] = [price, tax, cents, prose].map(|run| land(&run));
-    let suites = |run: &Value| statuses(run).into_iter().rev().take(2).collect::<Vec<_>>();
+    let suites = |run: &Value| statuses(run).into_iter().filter(|it| it.contains("test ")).collect::<Vec<_>>();
     assert_eq!(suites(&price), ["cargo-test skipped", "test passed"]);
     assert_eq!(suites(&cents), ["cargo-test passed", "test skipped"]);
     assert_eq!(suites(&prose), ["cargo-test skipped", "test skipped"]);
