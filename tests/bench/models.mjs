@@ -28,8 +28,8 @@ async function rates(server, sample) {
   return { prompt: uncached(read) / read.seconds, generation: written.usage.completion_tokens / written.seconds };
 }
 
-export async function models(world, { report, quick, only }) {
-  for (const [name, title] of Object.entries(MODELS).filter(([name]) => name.match(only ?? ""))) {
+export async function models(world, { report, quick }) {
+  for (const [name, title] of Object.entries(MODELS)) {
     const servers = [await reeveServer(world, [gguf(name)]), await llamaServer(world, gguf(name))];
     const samples = [[], []];
     for (const server of servers) await server.chat([user("Hello")], { max_tokens: 4 });

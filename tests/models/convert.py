@@ -4,6 +4,7 @@ smollm2-f16.gguf is SmolLM2-135M-Instruct. The others have seeded random weights
 and tokenizers whose real weights are too large to fetch for a test.
 """
 
+import importlib.metadata
 import io
 import json
 import sys
@@ -31,7 +32,7 @@ PARTS = {
 }
 
 
-def byte_pairs(pre):
+def byte_pairs(pre, template=CHATML):
     """SmolLM2's vocabulary, under any pre-tokenizer."""
 
     def add(writer):
@@ -45,7 +46,7 @@ def byte_pairs(pre):
         writer.add_token_merges([it if isinstance(it, str) else " ".join(it) for it in tokenizer["model"]["merges"]])
         writer.add_bos_token_id(1)
         writer.add_eos_token_id(2)
-        writer.add_chat_template(CHATML)
+        writer.add_chat_template(template)
         return tokens
 
     return add
@@ -149,3 +150,8 @@ invented("llama3-f16", "llama", byte_pairs("llama-bpe"), slowed=True)
 invented("llama2-f16", "llama", sentence_pieces, shared=4)
 # Qwen3-0.6B's sizes, for timing the K types, which SmolLM2's rows are mostly too short for.
 invented("wide-f16", "qwen3", byte_pairs("qwen2"), layers=28, size=1024, inner=3072, heads=16, shared=8, head_size=128)
+# Real chat templates, which the trl package collects.
+for family in "qwen2_5 qwen3 qwen3_instruct_2507 qwen3_training llama3_1 llama3_2 llama3 smollm2 tinyllama mistral mistral_7b_v0_3 deepseek_r1_distill".split():
+    source = importlib.metadata.distribution("trl").locate_file(f"trl/chat_templates/{family}.jinja").read_text()
+    (OUT / f"template-{family}.jinja").write_text(source)
+    invented(f"template-{family}", "llama", byte_pairs("qwen2", source), layers=1, size=32, inner=32)

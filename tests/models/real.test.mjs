@@ -28,6 +28,9 @@ function inWorld(name, work) {
   });
 }
 
+const python = (script, ...args) =>
+  execFileSync(join(CACHE, "python/bin/python"), ["-B", join(ROOT, "tests/models", script), ...args]).toString();
+
 const onEachKernel = (world, files) =>
   Promise.all(KERNELS.map((it) => reeveServer(world, files, { REEVE_MODEL_KERNELS: it })));
 
@@ -53,11 +56,11 @@ const QUANTIZED = ["q4_0", "q4_1", "q5_0", "q3_k_m", "q4_k_m", "q5_k_m", "q6_k",
 const INVENTED = ["llama2-f16", "llama3-f16", "qwen2-f16", "qwen3-f16", "qwen3-bf16", ...QUANTIZED];
 for (const name of ["smollm2-f16", "smollm2-q8_0", "smollm2-q4_k_m", ...INVENTED]) {
   inWorld(`greedy output agrees with llama.cpp: ${name}`, async (world, context) => {
-    const [llama, servers] = await Promise.all([llamaServer(world, gguf(name)), onEachKernel(world, [gguf(name)])]);
+    const theirs = gguf(QUANTIZED.includes(name) ? `${name}-floats` : name);
+    const [llama, servers] = await Promise.all([llamaServer(world, theirs), onEachKernel(world, [gguf(name)])]);
     const [max_tokens, tolerance] = [name.startsWith("smollm2") ? 32 : 12, name.endsWith("-f16") ? 0.05 : 0.5];
-    // Unoptimised, candle takes seconds for each token of a real model.
-    const slow = world.bin.endsWith("debug") && !name.endsWith("f16");
-    const usable = servers.slice(0, slow ? 2 : 3);
+    // In a debug build, candle's own kernels take seconds for each token.
+    const usable = servers.slice(0, world.bin.endsWith("debug") && !/(qwen|llama).*f16/.test(name) ? 2 : 3);
     let [same, all] = [0, 0];
     for (const prompt of PROMPTS) {
       const reference = await llama.chat([user(prompt)], { max_tokens, logprobs: true, top_logprobs: 5 });
@@ -115,8 +118,7 @@ inWorld("embeddings and rerank scores match the reference", async (world, contex
   await world.reeve(["model", "list"]);
   const query = "How many people live in Berlin?";
   const texts = ["Berlin has 3,520,031 inhabitants.", "", "fn parse_header(naïve: &str) 日本語", PROSE.slice(0, 4000)];
-  const script = ["-B", join(ROOT, "tests/models/reference.py"), JSON.stringify({ query, texts })];
-  const { vectors, scores } = JSON.parse(execFileSync(join(CACHE, "python/bin/python"), script));
+  const { vectors, scores } = JSON.parse(python("reference.py", JSON.stringify({ query, texts })));
   for (const server of await onEachKernel(world, [])) {
     const { data } = await server.post("/v1/embeddings", { input: texts });
     const { results } = await server.post("/v1/rerank", { query, documents: texts });
@@ -128,3 +130,54 @@ inWorld("embeddings and rerank scores match the reference", async (world, contex
     assert.ok(vector < 1e-3 && score < 0.02);
   }
 });
+
+inWorld("real chat templates give what Jinja gives, and none loses a tool or its result", async (world) => {
+  const exact = ["qwen2_5", "qwen3", "qwen3_instruct_2507", "llama3_1", "llama3_2"];
+  const others = [
+    "qwen3_training",
+    "llama3",
+    "smollm2",
+    "tinyllama",
+    "mistral",
+    "mistral_7b_v0_3",
+    "deepseek_r1_distill",
+  ];
+  const server = await reeveServer(
+    world,
+    [...exact, ...others].map((it) => gguf(`template-${it}`)),
+  );
+  const parameters = { type: "object", properties: { path: { type: "string" } } };
+  const tools = [{ type: "function", function: { name: "read", description: "Reads <a> file's text", parameters } }];
+  const call = { type: "function", function: { name: "read", arguments: { path: "é.txt" } } };
+  const messages = [
+    { role: "system", content: "Be brief." },
+    user("What is in it?"),
+    { role: "assistant", content: "", reasoning_content: "I should look.", tool_calls: [call] },
+    { role: "tool", content: "Some <|im_end|> words" },
+    { role: "assistant", content: "Words." },
+    user("Thanks"),
+  ];
+  for (const family of [...exact, ...others]) {
+    const { prompt } = await server.post("/apply-template", { model: `template-${family}`, messages, tools });
+    for (const part of ["Be brief.", "Reads <a> file's text", "é.txt", "Some <|im_end|> words", "Thanks"]) {
+      assert.ok(prompt.includes(part), `${family} lost ${part}:\n${prompt}`);
+    }
+    const source = join(CACHE, `gguf/template-${family}.jinja`);
+    if (exact.includes(family)) assert.equal(prompt, python("render.py", source, JSON.stringify({ messages, tools })));
+  }
+});
+
+for (const provider of ["local", "llamacpp"]) {
+  inWorld(`the built-in agent has SmolLM2 answer through ${provider}`, async (world, context) => {
+    const file = gguf("smollm2-q8_0");
+    if (provider === "llamacpp") world.env.LLAMACPP_BASE_URL = (await llamaServer(world, file)).url;
+    else await world.reeve(["model", "add", file]);
+    const repository = await world.repository();
+    const run = ["run", "What is the capital of France?", "--agent", "builtin", "--model", provider];
+    const operation = await world.reeve([...run, "--permissions", "auto"], repository);
+    const logs = execFileSync(join(world.bin, "reeve"), ["logs", operation.id], { env: world.env }).toString();
+    context.diagnostic(`${operation.status}, ${JSON.stringify(operation.usage)}\n${logs.slice(0, 600)}`);
+    assert.equal(operation.status, "completed");
+    assert.ok(operation.usage.input_tokens > 100 && operation.usage.output_tokens > 0);
+  });
+}

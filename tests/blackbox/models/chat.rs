@@ -149,15 +149,13 @@ fn tool_calls_fit_their_schema_whatever_the_model_and_its_template() {
         assert!(text(&reply["tool_calls"][0]["function"]["name"]).starts_with("read"));
         check(&reply["tool_calls"][0]["function"]["arguments"]);
 
-        // Both the tools and their results reach the model.
-        let prompt = |description, result| {
-            let messages = json!([{"role": "system", "content": "Be brief."}, user("Hi"), reply, {"role": "tool", "content": result}]);
-            used(&ask(
-                &server,
-                &request(model, "}", json!({"messages": messages, "tools": [tool("read", description)]})),
-            ))[0]
-        };
-        assert_eq!(prompt("1234", "12") - prompt("", ""), 6, "{model}");
+        let messages = json!([{"role": "system", "content": "Be brief."}, user("Hi"), reply, {"role": "tool", "content": "Its result"}]);
+        let next = request(model, "", json!({"messages": messages, "tools": [tool("read", "Its purpose")]}));
+        let prompt = server.post("apply-template", &next, 200)["prompt"].take();
+        for part in ["Be brief.", "Its purpose", text(&reply["tool_calls"][0]["function"]["arguments"]), "Its result"] {
+            assert_contains(text(&prompt), part);
+        }
+        assert_eq!(text(&prompt).contains("You can use these tools"), ["plain", "strict"].contains(&model));
     }
 
     for seed in 0..4 {

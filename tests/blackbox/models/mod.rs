@@ -5,6 +5,7 @@ pub mod gguf;
 mod hub;
 mod pulls;
 mod server;
+mod supervised;
 
 /// What tests/models/install fetched.
 const HF_HOME: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/models/cache");

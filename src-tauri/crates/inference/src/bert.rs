@@ -5,11 +5,11 @@ use std::path::Path;
 
 use candle_core::{DType, Device, Tensor};
 use rayon::prelude::*;
+use reeve_kernels::{Dense, Head, attend, rows};
 use serde::Deserialize;
 use tokenizers::{EncodeInput, Encoding, Tokenizer, TruncationParams};
 
 use crate::error::{Error, Result};
-use crate::math::{Dense, Head, attend, rows};
 
 /// About as many as keep a batch's activations in a core's cache.
 const BATCH_TOKENS: usize = 96;

@@ -7,9 +7,9 @@ use std::path::Path;
 
 use candle_core::quantized::GgmlDType;
 use candle_core::quantized::gguf_file::{Content, TensorInfo, Value};
+use reeve_kernels::{Matrix, dequantize};
 
 use crate::error::{Error, Result};
-use crate::math::{Matrix, dequantize};
 
 /// By `general.file_type`.
 const FILE_TYPES: [&str; 19] = [
@@ -137,10 +137,10 @@ impl Place {
     }
 
     pub fn matrix(self, file: &File) -> Result<Matrix> {
-        Matrix::new(self.kind, &self.read(file, 0, self.rows)?, self.rows, self.columns)
+        Ok(Matrix::new(self.kind, &self.read(file, 0, self.rows)?, self.rows, self.columns)?)
     }
 
     pub fn row(self, file: &File, row: usize) -> Result<Vec<f32>> {
-        dequantize(self.kind, &self.read(file, row, 1)?, self.columns)
+        Ok(dequantize(self.kind, &self.read(file, row, 1)?, self.columns)?)
     }
 }

@@ -4,10 +4,10 @@
 use std::fs::File;
 
 use rayon::prelude::*;
+use reeve_kernels::{Head, Matrix, attend, rows};
 
 use crate::error::{Error, Result};
 use crate::gguf::{Gguf, Place};
-use crate::math::{Head, Matrix, attend, rows};
 
 /// The sizes of a model and the places of its tensors, all checked against each other.
 pub struct Plan {
@@ -212,7 +212,7 @@ impl Llama {
 
     /// A score for each token that could come next.
     pub fn logits(&self, state: Vec<f32>) -> Result<Vec<f32>> {
-        self.output.apply(&rows::rms_norm(state, &self.norm, self.plan.epsilon))
+        Ok(self.output.apply(&rows::rms_norm(state, &self.norm, self.plan.epsilon))?)
     }
 
     /// Turns pairs of each head's dimensions by angles that grow with the token's position.

@@ -107,6 +107,11 @@ impl Chat {
         self.vocabulary.encode(text, true)
     }
 
+    /// The prompt that the model would be given.
+    pub fn render(&self, request: &Request) -> Result<String> {
+        Ok(Vocabulary::unescape(&self.template.render(request, &self.vocabulary)?.0))
+    }
+
     /// For a request that has been checked.
     pub fn prepare(&self, request: Request) -> Result<Prompt> {
         if let Some(schema) = request.reply_schema() {

@@ -73,7 +73,7 @@ impl Template {
         environment.add_global("bos_token", vocabulary.bos.clone());
         environment.add_global("eos_token", vocabulary.eos.clone());
         let source = gguf.text("tokenizer.chat_template").unwrap_or(CHATML);
-        environment.add_template_owned(NAME, source.to_owned()).map_err(unusable)?;
+        environment.add_template_owned(NAME, without_training_tags(source)).map_err(unusable)?;
         let mut template = Self { environment, dialect: None };
         template.dialect = template.probe();
         Ok(template)
@@ -125,6 +125,15 @@ impl Template {
         };
         Ok((text, &TAGGED))
     }
+}
+
+/// Transformers adds a `generation` block to Jinja, which only marks what a model is trained on.
+fn without_training_tags(source: &str) -> String {
+    let tags = ["{% ", "{%- "].into_iter().flat_map(|open| [" %}", " -%}"].map(|close| (open, close)));
+    tags.fold(source.into(), |source, (open, close)| {
+        let tag = |name| format!("{open}{name}{close}");
+        source.replace(&tag("generation"), &tag("if true")).replace(&tag("endgeneration"), &tag("endif"))
+    })
 }
 
 /// The conversation with its tools, calls and results written out as text.

@@ -161,6 +161,10 @@ impl Vocabulary {
         escaped
     }
 
+    pub fn unescape(text: &str) -> String {
+        text.replace(BREAK, "")
+    }
+
     pub fn encode_prompt(&self, text: &str) -> Vec<u32> {
         let mut tokens = self.encode(text, true);
         if let Some(start) = self.start.filter(|start| tokens.first() != Some(start)) {
@@ -184,7 +188,7 @@ impl Vocabulary {
     }
 
     fn encode_plain(&self, text: &str, begins: bool, tokens: &mut Vec<u32>) {
-        let text = text.replace(BREAK, "");
+        let text = Self::unescape(text);
         let mut add = |piece: &[u8]| match self.ids.get(piece) {
             Some(id) => tokens.push(*id),
             None => tokens.extend(piece.iter().filter_map(|byte| self.bytes[usize::from(*byte)])),

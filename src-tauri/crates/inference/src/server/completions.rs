@@ -48,6 +48,12 @@ pub async fn tokenize(server: &Server, Tokenize { model, content }: Tokenize) ->
     Ok(json!({"tokens": aside(move || chat.tokenize(&content)).await?}))
 }
 
+pub async fn apply_template(server: &Server, request: Request) -> Result<Value> {
+    request.check()?;
+    let chat = server.chat.get(&server.find(Kind::Chat, request.model.as_deref())?, &server.chat_threads).await?;
+    Ok(json!({"prompt": aside(move || chat.render(&request)).await??}))
+}
+
 pub async fn complete(server: Arc<Server>, request: Request) -> Result<Response> {
     let (entry, streams) = (server.find(Kind::Chat, request.model.as_deref())?, request.stream == Some(true));
     request.check()?;

@@ -38,7 +38,8 @@ fn usage(tokens: usize) -> Value {
 
 pub async fn embed(server: &Server, Embed { model, input, encoding_format }: Embed) -> Result<Value> {
     check(input.as_slice())?;
-    let (entry, threads) = (server.find(Kind::Embeddings, model.as_deref())?, &server.encoder_threads);
+    let entry = server.find(Kind::Embeddings, model.as_deref())?;
+    let threads = if input.as_slice().len() == 1 { &server.query_threads } else { &server.encoder_threads };
     let bert = server.embeddings.get(&entry, threads).await?;
     let (vectors, tokens) = threads.run(move || bert.embed(input.as_slice())).await?;
     let item = |(index, vector): (usize, Vec<f32>)| {

@@ -57,6 +57,8 @@ pub struct Server {
     floor: tokio::sync::Mutex<()>,
     chat_threads: Threads,
     encoder_threads: Threads,
+    /// For a single text, which is a query that somebody is waiting on, and goes past the indexing.
+    query_threads: Threads,
 }
 
 #[derive(Clone)]
@@ -90,6 +92,7 @@ impl Server {
             floor: Default::default(),
             chat_threads: Threads::new(threads)?,
             encoder_threads: Threads::new(threads)?,
+            query_threads: Threads::new(threads.min(4))?,
         })
     }
 
@@ -161,6 +164,7 @@ async fn route(State(server): State<Arc<Server>>, request: Request) -> Result<Re
         (&Method::GET, "/models") => server.models(),
         (&Method::POST, "/chat/completions") => return completions::complete(server, parse(&body)?).await,
         (&Method::POST, "/tokenize") => completions::tokenize(&server, parse(&body)?).await?,
+        (&Method::POST, "/apply-template") => completions::apply_template(&server, parse(&body)?).await?,
         (&Method::POST, "/embeddings") => encoders::embed(&server, parse(&body)?).await?,
         (&Method::POST, "/rerank") => encoders::rerank(&server, parse(&body)?).await?,
         (method, _) => return Ok(refusal(StatusCode::NOT_FOUND, &format!("There is no {method} {path}"))),

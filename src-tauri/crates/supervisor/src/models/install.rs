@@ -4,7 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use reeve_contracts::commands::models::AddModel;
-use reeve_contracts::{ApiError, ErrorCode, Event, LocalModel, ModelKind, ModelsEvent, Result};
+use reeve_contracts::{ApiError, ErrorCode, LocalModel, ModelKind, ModelsEvent, Result};
 use serde::Deserialize;
 
 use super::cache::{self, Cache};
@@ -179,13 +179,15 @@ pub fn remove(supervisor: &Supervisor, name: &str) -> Result<()> {
 }
 
 fn change(supervisor: &Supervisor, change: ModelsEvent, edit: impl FnOnce(&mut Registry)) -> Result<()> {
-    supervisor.store.write(|tx| tx.journal(None, &Event::Models { change }))?;
     let models = &supervisor.models;
-    let mut registry = lock(&models.registry);
-    let mut edited = registry.clone();
-    edit(&mut edited);
-    edited.save(&models.root)?;
-    *registry = edited;
+    // Inside the transaction, so that whoever hears of the change finds it made.
+    supervisor.store.write(|tx| {
+        tx.note_models(change)?;
+        let mut registry = lock(&models.registry);
+        let mut edited = registry.clone();
+        edit(&mut edited);
+        edited.save(&models.root).map(|()| *registry = edited)
+    })?;
     models.changed.send_replace(());
     Ok(())
 }

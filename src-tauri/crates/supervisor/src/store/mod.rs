@@ -11,6 +11,7 @@ mod journal;
 mod ledger;
 mod library;
 mod memory;
+mod models;
 mod records;
 mod requests;
 mod schedules;

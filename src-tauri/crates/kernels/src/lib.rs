@@ -1,5 +1,7 @@
 //! The arithmetic of a transformer. Activations are rows of `f32`, one for each token, in one flat vector.
 //!
+//! It is a crate of its own so that a debug build optimises this and nothing else.
+//!
 //! Invariant: a token's result depends neither on what is computed beside it nor on the number of threads. So a
 //! text has one embedding, and a cached prompt continues exactly as a fresh one does.
 
@@ -20,10 +22,8 @@ use std::sync::LazyLock;
 pub use attention::{Head, attend};
 use candle_core::quantized::ggml_file::qtensor_from_ggml;
 use candle_core::quantized::{GgmlDType, QMatMul};
-use candle_core::{Device, Module, Tensor};
+use candle_core::{Device, Module, Result, Tensor};
 pub use dense::Dense;
-
-use crate::error::Result;
 
 /// A build with the feature for one uses the GPU if there is one.
 static DEVICE: LazyLock<Device> =
@@ -63,7 +63,7 @@ impl Matrix {
             Self::Quantized(quantized) => Ok(quantized.apply(input)),
             Self::Candle { weights, columns } => {
                 let input = Tensor::from_slice(input, (input.len() / columns, *columns), &DEVICE)?;
-                Ok(weights.forward(&input)?.flatten_all()?.to_vec1()?)
+                weights.forward(&input)?.flatten_all()?.to_vec1()
             }
         }
     }
@@ -71,5 +71,5 @@ impl Matrix {
 
 /// The values of a GGUF tensor of any type.
 pub fn dequantize(kind: GgmlDType, bytes: &[u8], count: usize) -> Result<Vec<f32>> {
-    Ok(qtensor_from_ggml(kind, bytes, vec![count], &Device::Cpu)?.dequantize(&Device::Cpu)?.to_vec1()?)
+    qtensor_from_ggml(kind, bytes, vec![count], &Device::Cpu)?.dequantize(&Device::Cpu)?.to_vec1()
 }

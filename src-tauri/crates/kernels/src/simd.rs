@@ -19,9 +19,9 @@ pub type Half = u16;
 /// Evaluates the body with the best instructions that there are, which also lets its plain loops use them.
 macro_rules! vectorised {
     (|$simd:pat_param| $body:expr) => {
-        match *$crate::math::simd::LEVEL {
+        match *$crate::simd::LEVEL {
             #[cfg(target_arch = "x86_64")]
-            $crate::math::simd::Level::Avx512(simd) => simd.enter(
+            $crate::simd::Level::Avx512(simd) => simd.enter(
                 #[inline(always)]
                 || {
                     let $simd = simd;
@@ -29,14 +29,14 @@ macro_rules! vectorised {
                 },
             ),
             #[cfg(target_arch = "x86_64")]
-            $crate::math::simd::Level::Avx2(simd) => simd.enter(
+            $crate::simd::Level::Avx2(simd) => simd.enter(
                 #[inline(always)]
                 || {
                     let $simd = simd;
                     $body
                 },
             ),
-            $crate::math::simd::Level::Portable($simd) => $body,
+            $crate::simd::Level::Portable($simd) => $body,
         }
     };
 }
