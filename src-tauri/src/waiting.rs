@@ -27,6 +27,16 @@ pub fn of(operation: &Operation) -> Vec<Waiting> {
     let whole =
         |need, view| vec![entry(format!("{} {}", operation.id, operation.status_at), operation.status_at, need, view)];
     match operation.status {
+        Status::Proposed => {
+            let Some(pull) = operation.pull().filter(|_| operation.has_feedback()) else { return Vec::new() };
+            let need = match (pull.new_failures().next(), pull.new_comments().next()) {
+                (Some(_), _) => "CI failed on its pull request",
+                (None, Some(_)) => "Its pull request has comments",
+                (None, None) => "Its pull request has conflicts",
+            };
+            let key = format!("{} {} {need}", operation.id, operation.status_at);
+            vec![entry(key, operation.status_at, need, View::Review { operation: operation.id.clone() })]
+        }
         _ if operation.archived.is_some() => Vec::new(),
         Status::Running if operation.approvals.is_empty() => {
             let silent = (operation.silent_since)

@@ -7,6 +7,8 @@ import { BUILTIN_TOURS } from "./builtin-tours.mjs";
 import { FACTORY_TOURS } from "./factory-tours.mjs";
 import { output, ROOT, World } from "./harness/index.mjs";
 import { LIBRARY_TOURS } from "./library-tours.mjs";
+import { MEMORY_TOURS } from "./memory-tours.mjs";
+import { PULL_TOURS } from "./pull-tours.mjs";
 import { DISPLAY, TOURS, wear } from "./tours.mjs";
 
 const README = {
@@ -20,9 +22,14 @@ const { values, positionals } = parseArgs({ options: { readme: { type: "boolean"
 const [folder, published] = [join(ROOT, "target/screenshots"), join(ROOT, "docs/screenshots")];
 mkdirSync(folder, { recursive: true });
 
-for (const [, tour] of Object.entries({ ...TOURS, ...BUILTIN_TOURS, ...FACTORY_TOURS, ...LIBRARY_TOURS }).filter(
-  ([name]) => name.includes(positionals[0] ?? ""),
-)) {
+for (const [, tour] of Object.entries({
+  ...TOURS,
+  ...BUILTIN_TOURS,
+  ...FACTORY_TOURS,
+  ...LIBRARY_TOURS,
+  ...MEMORY_TOURS,
+  ...PULL_TOURS,
+}).filter(([name]) => name.includes(positionals[0] ?? ""))) {
   const world = await World.create(DISPLAY);
   try {
     await tour(world, async (stop, state) => {

@@ -3,10 +3,12 @@ import { useFactories } from "../crew/CrewSelect";
 import { openInRun } from "../flow/view";
 import { newRun } from "../home/Composer";
 import { openInEditor, openWindow, quit } from "../host";
-import { DOCK_CHORD, type IconName, lookOf, shortId } from "../kit";
+import { confirmLink, DOCK_CHORD, type IconName, lookOf, shortId } from "../kit";
 import { type Entry, Group, Menu, matching } from "../kit/Menu";
 import { LIBRARY_ENTRIES } from "../library/pages";
 import { edit } from "../library/routes";
+import { MEMORY_ENTRIES } from "../memory/places";
+import { canSync, sendable, sendBack, sync } from "../pull/actions";
 import {
   archive,
   canArchive,
@@ -29,6 +31,7 @@ import {
   hasWon,
   isUndecided,
   openRun,
+  pullOf,
   showOverlay,
   useNavigation,
   useQuery,
@@ -62,6 +65,7 @@ const SOUGHT: Entry[] = [
   { label: "Teams", icon: "agent", note: "Agents", act: () => go({ screen: "agents", page: "teams" }) },
   settings("Trust the workspace"),
   ...LIBRARY_ENTRIES,
+  ...MEMORY_ENTRIES,
   { label: "Verify the journal", icon: "buoy", note: "Recovery", act: () => go({ screen: "recovery" }) },
   { label: "Accounts and quota", icon: "chart", note: "Spend", act: () => go({ screen: "spend" }) },
 ];
@@ -157,10 +161,15 @@ export function Palette() {
 function aboutRun(screen: "run" | "review", operation: string): Entry[] {
   const other = screen === "run" ? "review" : "run";
   const run = useStore.getState().operations.get(operation);
+  const pull = run && pullOf(run);
+  const feedback = run?.status === "proposed" ? sendable(run) : [];
   const offers: [unknown, string, IconName, (operation: string) => unknown][] = [
     [run && canPause(run), "Pause", "paused", pause],
     [run && canResume(run), "Resume", "running", resume],
     [run && canStartNow(run), "Start now", "running", startNow],
+    [run && canSync(run), "Sync with its target and pull request", "branch", sync],
+    [pull, `Open pull request #${pull?.number} on GitHub`, "window", () => pull && confirmLink(pull.url)],
+    [feedback.length, "Send failures and comments to the agent", "comment", (id) => sendBack(id, feedback)],
     [run && canArchive(run), "Archive", "archive", archive],
     [run?.archived, "Restore", "archive", restore],
     [run && canHandOver(run), "Hand to another agent", "handoff", (id) => openInRun(id, { asking: "hand" })],

@@ -1,6 +1,6 @@
 import type { Operation } from "@contracts";
 import { memo } from "react";
-import { Glyph, Hint, Icon, STATUS } from "../kit";
+import { Glyph, Hint, Icon, lookOf } from "../kit";
 import { useCutOff } from "../recovery/found";
 import {
   go,
@@ -22,6 +22,7 @@ const UNDER: Record<string, string> = {
   factory: "factories",
   lineage: "factories",
   improvement: "factories",
+  page: "memory",
 };
 
 export function Rail() {
@@ -32,9 +33,10 @@ export function Rail() {
   const counts = {
     home: needs.length,
     runs: live.length,
-    reviews: needs.filter(({ kind }) => kind === "review").length,
+    reviews: needs.filter(({ kind }) => kind === "review" || kind === "feedback").length,
     factories: 0,
     agents: 0,
+    memory: 0,
     schedules: 0,
     spend: 0,
     recovery: useCutOff().length,
@@ -104,7 +106,7 @@ const LiveRun = memo(({ run, current }: { run: Operation; current: boolean }) =>
     aria-current={current ? "page" : undefined}
     onClick={() => openRun(run)}
   >
-    <Glyph look={STATUS[run.status]} />
+    <Glyph look={lookOf(run)} />
     <span className="cut words">{run.title}</span>
   </button>
 ));

@@ -24,6 +24,8 @@ const FactoriesScreen = later(async () => (await import("../library/FactoriesScr
 const EditorScreen = later(async () => (await import("../library/editor/EditorScreen")).EditorScreen);
 const LineageScreen = later(async () => (await import("../library/LineageScreen")).LineageScreen);
 const ImprovementScreen = later(async () => (await import("../library/improve/ImprovementScreen")).ImprovementScreen);
+const MemoryScreen = later(async () => (await import("../memory/MemoryScreen")).MemoryScreen);
+const PageScreen = later(async () => (await import("../memory/PageScreen")).PageScreen);
 const RecoveryScreen = later(async () => (await import("../recovery/RecoveryScreen")).RecoveryScreen);
 
 const SETTLED_MS = 1500;
@@ -65,6 +67,8 @@ function screenOf(route: Route) {
   if (route.screen === "factory") return <EditorScreen subject={route} />;
   if (route.screen === "lineage") return <LineageScreen name={route.name} />;
   if (route.screen === "improvement") return <ImprovementScreen id={route.improvement} />;
+  if (route.screen === "memory") return <MemoryScreen tab={route.page ?? "pages"} />;
+  if (route.screen === "page") return <PageScreen home={route.home} name={route.name} />;
   if (route.screen === "spend") return <SpendScreen />;
   if (route.screen === "recovery") return <RecoveryScreen />;
   const Plain = PLAIN[route.screen];

@@ -10,6 +10,7 @@ const SHEET: Record<string, readonly KeyHint[]> = {
     { keys: "mod+1 mod+5", does: "Command Center to Settings" },
     { keys: "mod+6 mod+7", does: "Spend, Recovery" },
     { keys: "mod+8 mod+9", does: "Factories, Schedules" },
+    { keys: "mod+0", does: "Memory" },
     { keys: "mod+n", does: "New run" },
     { keys: "mod+o", does: "Switch workspace" },
     { keys: DOCK_CHORD, does: "Terminal dock" },
@@ -67,6 +68,15 @@ const SHEET: Record<string, readonly KeyHint[]> = {
   Review: review,
   Factories: libraryKeys,
   "Factory editor": editorKeys,
+  Memory: [
+    { keys: "/", does: "Search" },
+    { keys: "j k", does: "Next, previous" },
+    { keys: "h l", does: "Previous, next tab" },
+    { keys: "c", does: "New page" },
+    { keys: "e", does: "Edit the page" },
+    { keys: "p", does: "Pin or unpin it" },
+    { keys: "v", does: "Say that it is still true" },
+  ],
   Spend: [
     { keys: "h l", does: "Earlier, later day" },
     { keys: "m", does: "Money, tokens or time" },

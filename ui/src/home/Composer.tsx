@@ -9,6 +9,7 @@ import { type Crew, choiceOf, chosen, crewOf } from "../crew/crew";
 import { call } from "../host";
 import { Button, ErrorPanel, hasUnread, Icon, onKeys, PERMISSIONS, Select, Warning, Words } from "../kit";
 import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
+import { AFRESH, choosesBase, OriginFields, OriginSelect, specOfOrigin } from "./Origin";
 import { Forewarnings, RunOptions, specOf, summaryOf, USUAL } from "./RunOptions";
 
 const useFocus = create(() => ({ wanted: false }));
@@ -36,6 +37,12 @@ export const LANDING = [
   ["land", "Land if it passes"],
 ] as const;
 
+const PROPOSING = [
+  ["review", "Review first"],
+  ["land", "Pull request if it passes"],
+  ["draft", "Draft pull request if it passes"],
+] as const;
+
 type Props = { workspace: Workspace; details: WorkspaceDetails | undefined };
 
 export function Composer({ workspace, details }: Props) {
@@ -57,7 +64,8 @@ export function Composer({ workspace, details }: Props) {
   const staffed = !!picked.factory && !teamGone && (factories?.some(({ name }) => name === picked.factory) ?? true);
   const [base, setBase] = useState<string | null>(null);
   const [permissions, setPermissions] = useState<Permissions | null>(null);
-  const [landing, setLanding] = useState<"review" | "land">("review");
+  const [landing, setLanding] = useState<"review" | "land" | "draft">("review");
+  const [origin, setOrigin] = useState(AFRESH);
   const [asked, setOptions] = useState(USUAL);
   const [optionsShown, showOptions] = useState(false);
   const unconfined = !!diagnosis?.probes.find(({ name }) => name === "sandbox")?.problem;
@@ -77,7 +85,11 @@ export function Composer({ workspace, details }: Props) {
 
   const draft = useDraft(workspace.id);
   const { run, busy, error, clear } = useAction();
-  const ready = useLive() && !!alone && !!draft.text.trim() && !details?.problem && !busy && !hasUnread(options);
+  const from = specOfOrigin(origin);
+  const begun = !!draft.text || origin.kind !== "new";
+  const described = !!from && (!!draft.text.trim() || !!from.issue);
+  const proposing = details?.policy.land === "pr" || origin.kind === "pull";
+  const ready = useLive() && !!alone && described && !details?.problem && !busy && !hasUnread(options);
   const start = () =>
     run(async () => {
       const { title } = await call("operation.start", {
@@ -87,13 +99,16 @@ export function Composer({ workspace, details }: Props) {
           attachments: draft.attachments,
           ...crew,
           // The one that is shown, even if the checkout has since been switched to another.
-          base: branch,
+          base: choosesBase(origin) ? branch : null,
+          ...from,
           permissions,
-          land: landing === "land",
+          land: landing !== "review",
+          draft: (proposing && landing === "draft") || null,
           ...specOf(options),
         },
       });
       clearSent(workspace.id, draft);
+      setOrigin(AFRESH);
       setOptions(USUAL);
       showOptions(false);
       announce(`Started “${title}”`);
@@ -109,7 +124,7 @@ export function Composer({ workspace, details }: Props) {
       <Prompt
         field={field}
         draft={workspace.id}
-        className="composer"
+        className={begun ? "composer filled" : "composer"}
         label="Objective"
         placeholder="Describe a change. Type @ to mention a file"
         files={{ workspace: workspace.id }}
@@ -118,7 +133,13 @@ export function Composer({ workspace, details }: Props) {
         {(attaching) => (
           <>
             <CrewSelect crew={crew} factories={factories} onChange={choose} />
-            {details && branch && (
+            {details && (
+              <>
+                <span className="sep" />
+                <OriginSelect details={details} origin={origin} onChange={setOrigin} />
+              </>
+            )}
+            {details && branch && choosesBase(origin) && (
               <>
                 <span className="sep" />
                 <Select
@@ -144,10 +165,15 @@ export function Composer({ workspace, details }: Props) {
                   />
                 </>
               )}
-              {!details?.policy.auto_land && (
+              {(proposing || !details?.policy.auto_land) && (
                 <>
                   <span className="sep" />
-                  <Select label="Landing" value={landing} options={LANDING} onChange={setLanding} />
+                  <Select
+                    label="Landing"
+                    value={landing === "draft" && !proposing ? "land" : landing}
+                    options={proposing ? PROPOSING : LANDING}
+                    onChange={setLanding}
+                  />
                 </>
               )}
               <span className="sep" />
@@ -169,19 +195,26 @@ export function Composer({ workspace, details }: Props) {
           </>
         )}
       </Prompt>
-      {staffed && draft.text && (
+      {details && origin.kind !== "new" && (
+        <OriginFields
+          key={origin.kind}
+          workspace={workspace.id}
+          details={details}
+          origin={origin}
+          onChange={setOrigin}
+        />
+      )}
+      {staffed && begun && (
         <div className="run-options card">
           <Cast workspace={workspace.id} crew={crew} factories={factories} onChange={chooseCrew} />
         </div>
       )}
-      {optionsShown && draft.text && (
+      {optionsShown && begun && (
         <RunOptions workspace={workspace.id} profile={profile?.name} options={options} onChange={setOptions} />
       )}
-      {profile && draft.text && (
-        <Forewarnings workspace={workspace.id} profile={profile.name} budget={options.budget} />
-      )}
+      {profile && begun && <Forewarnings workspace={workspace.id} profile={profile.name} budget={options.budget} />}
       <ErrorPanel error={error} safe="Your objective is kept." onDismiss={clear} />
-      {runtime && runtime.readiness !== "ready" && draft.text && !error && (
+      {runtime && runtime.readiness !== "ready" && begun && !error && (
         <Warning>
           <div className="h">
             <p className="grow prose">

@@ -1,6 +1,7 @@
 import type { Workspace } from "@contracts";
 import { useState } from "react";
 import { Button, ErrorPanel, Icon, Page, Part, plural, Scroll } from "../kit";
+import { HeldBanner } from "../memory/HeldBanner";
 import { RecoveryBanner } from "../recovery/RecoveryBanner";
 import { RunTable, ScopeSwitch } from "../runs/RunTable";
 import { go, hasEnded, isActive, useDismissed, useNeeds, useRuns, useScope, useStore, useWorkspace } from "../state";
@@ -54,6 +55,7 @@ export function Home() {
           <div className="home">
             <Start key={workspace.id} workspace={workspace} />
             <RecoveryBanner />
+            <HeldBanner workspace={workspace.id} />
             <Queue needs={needs} selection={selection} followup={{ ...following, open: follow }} />
             <MergeQueue />
             <Fleet keyed={needs.length === 0} />
@@ -112,7 +114,7 @@ function Fleet({ keyed }: { keyed: boolean }) {
   const live = useRuns(
     scope,
     ({ status, competing, archived, parent }) =>
-      (isActive(status) && !parent) || (competing && status === "review" && !archived),
+      ((isActive(status) || status === "proposed") && !parent) || (competing && status === "review" && !archived),
   );
   const finished = useRuns(
     scope,

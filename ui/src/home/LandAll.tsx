@@ -26,6 +26,7 @@ export function LandAll({ needs }: { needs: Need[] }) {
 
 function Listed({ runs, onLeft }: { runs: Operation[]; onLeft: (runs: Operation[]) => void }) {
   const { run, busy, error } = useAction();
+  const pushed = runs.filter(({ upstream }) => upstream).length;
   const land = () =>
     run(async () => {
       const results = await Promise.allSettled(
@@ -34,17 +35,22 @@ function Listed({ runs, onLeft }: { runs: Operation[]; onLeft: (runs: Operation[
       const refused = runs.filter((_, at) => results[at]?.status === "rejected");
       onLeft(refused);
       for (const result of results) if (result.status === "rejected") throw toApiError(result.reason);
-      announce(`${plural(runs.length, "change")} joined the merge queue`);
+      announce(`${plural(runs.length, "change")} ${pushed ? "on the way" : "joined the merge queue"}`);
     });
   return (
     <Dialog label="Land all" onClose={() => onLeft([])}>
       <div className="padded v land-all">
         <h2 className="subject">Land {plural(runs.length, "change")}</h2>
-        <p className="sm t2">They are checked together first. One that breaks the others goes back to its agent.</p>
+        <p className="sm t2">
+          {pushed < runs.length &&
+            "They are checked together first. One that breaks the others goes back to its agent. "}
+          {pushed > 0 && "Each that is marked is pushed to GitHub, in a pull request of its own."}
+        </p>
         <ul>
-          {runs.map(({ id, title, target, verdict, changes }) => (
+          {runs.map(({ id, title, target, verdict, changes, upstream }) => (
             <li key={id} className="h sm">
               <span className="cut grow">{title}</span>
+              {upstream && <span className="tag">Pull request</span>}
               <code className="cut t3">
                 <Visible text={target} />
               </code>

@@ -1,12 +1,13 @@
 import type { Operation } from "@contracts";
 import { Lines, Since, Visible } from "../kit";
+import { TimeLeft } from "../runs/CheckProgress";
 import { openRun, useRuns, useScope, useWorkspaceName } from "../state";
 
 const laneOf = ({ workspace, target }: Operation) => `${workspace} ${target}`;
 
 /** The changes that are landing, by target, in the order that they asked. */
 export function MergeQueue() {
-  const landing = useRuns(useScope(), ({ status }) => status === "landing").toSorted(
+  const landing = useRuns(useScope(), ({ status, upstream }) => status === "landing" && !upstream).toSorted(
     (a, b) => a.status_at - b.status_at,
   );
   if (landing.length === 0) return null;
@@ -71,6 +72,8 @@ function Progress({ run, first }: { run: Operation; first: boolean }) {
         <Visible text={check.name} />
       </code>
       {checks.length > 1 && `, ${at + 1} of ${checks.length}`}
+      {check.started_at && ", "}
+      <TimeLeft check={check} />
     </>
   );
 }

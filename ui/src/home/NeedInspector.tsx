@@ -4,13 +4,15 @@ import { useSeen } from "../approval/seen";
 import { savedAt } from "../budget/BudgetStop";
 import { GaugeView } from "../budget/GaugeView";
 import { Button, DECISION, ErrorPanel, Facts, Part, RiskTag, Since, shortId, Words } from "../kit";
+import { PullParts } from "../pull/PullParts";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Spend } from "../runs/facts";
 import { RunLink } from "../runs/RunLink";
 import { agentOf, go, type Need, report, visitOf } from "../state";
 
 export function NeedDetails({ need: { kind, operation, approval, gauge, since } }: { need: Need }) {
-  const { verdict, failure } = operation;
+  const { failure } = operation;
+  const verdict = kind === "feedback" ? null : operation.verdict;
   const profile = agentOf(operation);
   return (
     <>
@@ -80,6 +82,7 @@ export function NeedDetails({ need: { kind, operation, approval, gauge, since } 
           <Checks checks={verdict.checks} />
         </Part>
       )}
+      {kind === "feedback" && <PullParts operation={operation} />}
       <Clashes operation={operation} />
       <Part title="Run" note={<code>{shortId(operation.id)}</code>}>
         <Facts
@@ -111,6 +114,7 @@ export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onN
   const seen = useSeen(approval?.id ?? null);
   const other = approval && waysToAllow(approval)[1];
   const refusal = OTHER_REFUSALS[kind];
+  const reviewed = kind === "review" || kind === "feedback";
   const allow = () => {
     onAnswer();
     if (other) answer(approval, other.given).catch(report);
@@ -127,15 +131,12 @@ export function NeedChoices({ need: { kind, operation, approval }, onAnswer, onN
           {refusal.words}
         </Button>
       )}
-      {kind === "review" && (
+      {reviewed && (
         <Button hint="enter" onClick={() => go({ screen: "review", operation: operation.id })}>
           Open the review
         </Button>
       )}
-      <Button
-        hint={kind === "review" ? undefined : "enter"}
-        onClick={() => go({ screen: "run", operation: operation.id })}
-      >
+      <Button hint={reviewed ? undefined : "enter"} onClick={() => go({ screen: "run", operation: operation.id })}>
         Open the run
       </Button>
     </div>

@@ -14,6 +14,7 @@ import {
   Button,
   Confirm,
   ErrorPanel,
+  FEEDBACK,
   Icon,
   Keys,
   type Look,
@@ -23,6 +24,7 @@ import {
   useKeys,
   Visible,
 } from "../kit";
+import { sendable, sendBack, sync } from "../pull/actions";
 import { interrupt, pause } from "../runs/actions";
 import { Outcome } from "../runs/Outcome";
 import {
@@ -47,6 +49,7 @@ export const KINDS: Record<Need["kind"], Look> = {
   handoff: { ...STATUS.blocked, word: "Handoff" },
   step: { ...STATUS.blocked, word: "Decision" },
   plan: { ...STATUS.blocked, word: "Plan" },
+  feedback: FEEDBACK,
   silent: { icon: "flag", tone: "attention", word: "Silent" },
   nearing: { icon: "flag", tone: "attention", word: "Near a limit" },
 };
@@ -130,6 +133,10 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
   const refusal = OTHER_REFUSALS[kind];
   // Only the selected request is shown in full, so only it can be allowed.
   const approve: [string, () => void] = on && usual ? [usual.words, give(usual.given)] : ["Show", select];
+  const items = sendable(operation);
+  const mending: [string, () => void][] = [];
+  if (items.length > 0) mending.push(["Send back", more]);
+  else if (operation.upstream?.pull?.conflicts) mending.push(["Sync", act(() => sync(operation.id))]);
   const choices: Record<Need["kind"], [string, () => void][]> = {
     permission: [["Deny", give({ kind: "deny", reason: null })], approve],
     plan: [["Revise", more], approve],
@@ -152,6 +159,7 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
       ["Send back", more],
       ["Review", () => openRun(operation)],
     ],
+    feedback: [...mending, ["Review", () => openRun(operation)]],
     interrupted: [
       ["Cancel", more],
       ["Resume", resume],
@@ -259,6 +267,14 @@ function Item({ need, on, select, expectAnswer, followup }: ItemProps) {
             label="What should change?"
             verb="Send back"
             send={(note) => settling(() => call("review.send", { operation: operation.id, note }))}
+            onClose={close}
+          />
+        )}
+        {following && kind === "feedback" && (
+          <Note
+            label="Anything to add? (optional)"
+            verb="Send back"
+            send={(note) => settling(() => sendBack(operation.id, items, note))}
             onClose={close}
           />
         )}

@@ -19,6 +19,18 @@ const SHAPES = {
       <path d="M8 5.2v5.4M5.8 8.6 8 10.8l2.2-2.2" />
     </>
   ),
+  proposed: (
+    <>
+      <circle cx="8" cy="8" r="5.6" />
+      <path d="M8 10.8V5.4M5.8 7.4 8 5.2l2.2 2.2" />
+    </>
+  ),
+  skipped: (
+    <>
+      <circle cx="8" cy="8" r="5.6" />
+      <path d="M5.5 8h5" />
+    </>
+  ),
   blocked: (
     <>
       <path d="M8 1.6 14.4 8 8 14.4 1.6 8Z" fill="currentColor" />
@@ -175,6 +187,9 @@ const SHAPES = {
       <path d="M10 3v10" />
     </>
   ),
+  memory: <path d="M8 2.3 14 5.3 8 8.3 2 5.3ZM2 8.2l6 3 6-3M2 11l6 3 6-3" />,
+  file: <path d="M9 2H5a1.5 1.5 0 0 0-1.5 1.5v9A1.5 1.5 0 0 0 5 14h6a1.5 1.5 0 0 0 1.5-1.5v-7ZM9 2v3.5h3.5" />,
+  pin: <path d="M5 2.5h6M6 2.5v4L4 9.5h8l-2-3v-4M8 9.5V14" />,
   window: (
     <path d="M9.5 2.5h4v4M13.5 2.5 8 8M12 9.5v2.2a1.8 1.8 0 0 1-1.8 1.8H4.3a1.8 1.8 0 0 1-1.8-1.8V5.8A1.8 1.8 0 0 1 4.3 4h2.2" />
   ),

@@ -1,6 +1,7 @@
 // The status vocabulary. Colour never stands alone: each state has a glyph and a word.
 
 import type { CheckStatus, Decision, DiffStat, InstanceStatus, Operation, Risk, Status } from "@contracts";
+import { hasFeedback } from "../state/pull";
 import { count } from "./format";
 import { Icon, type IconName, type Tone } from "./Icon";
 
@@ -15,6 +16,7 @@ export const STATUS: Record<Status, Look> = {
   verifying: look("verifying", "active", "Verifying"),
   review: look("review", "attention", "Review"),
   landing: look("landing", "active", "Landing"),
+  proposed: look("proposed", "active", "Proposed"),
   landed: look("landed", "pass", "Landed"),
   completed: look("passed", "pass", "Completed"),
   failed: look("failed", "fail", "Failed"),
@@ -26,10 +28,15 @@ export const STATUS: Record<Status, Look> = {
 /** An entrant waits for its rivals and a branch for its run, not for a person. */
 export const FINISHED = look("passed", "t2", "Finished");
 
+/** Its pull request has failures, comments or conflicts. */
+export const FEEDBACK = look("review", "attention", "Feedback");
+
 const ARCHIVED = look("archive", "t3", "Archived");
 
 /** An archived run needs nobody, so it does not look as if it did. One that has landed still says so. */
-export function lookOf({ status, archived, competing, purpose }: Operation) {
+export function lookOf(operation: Operation) {
+  const { status, archived, competing, purpose } = operation;
+  if (status === "proposed") return hasFeedback(operation) ? FEEDBACK : STATUS.proposed;
   if (archived && STATUS[status].tone !== "pass") return ARCHIVED;
   return (competing || purpose) && status === "review" ? FINISHED : STATUS[status];
 }
@@ -49,6 +56,8 @@ export const CHECK: Record<CheckStatus, Look> = {
   timed_out: look("failed", "fail", "Timed out"),
   flaky: look("flaky", "attention", "Flaky"),
   not_run: look("unknown", "t3", "Not run"),
+  skipped: look("skipped", "t3", "Skipped"),
+  deferred: look("clock", "t3", "Runs at landing"),
 };
 
 export const DECISION: Record<Decision, Look> = {

@@ -1,9 +1,11 @@
 import type { Operation, Verdict } from "@contracts";
 import {
+  Button,
   DECISION,
   ErrorPanel,
   Icon,
   type Look,
+  lookOf,
   moment,
   plural,
   RiskTag,
@@ -13,6 +15,9 @@ import {
   visible,
   Words,
 } from "../kit";
+import { canSync, sync } from "../pull/actions";
+import { standingOf } from "../pull/words";
+import { pullOf, useAction } from "../state";
 import { checkKey, checksOf, conflicts } from "./decision";
 import type { ReviewState } from "./useReview";
 
@@ -20,7 +25,11 @@ function verdictSays(verdict: Verdict, target: string): string {
   const { decision, checks } = verdict;
   if (conflicts(verdict))
     return `A conflict in text goes back to the agent. If one remains, send it back, or merge ${target} in the run’s worktree and verify again.`;
-  const ran = checks.filter(({ kind }) => kind === "check").length;
+  const counted = (...statuses: string[]) =>
+    checks.filter(({ kind, status }) => kind === "check" && statuses.includes(status)).length;
+  const [skipped, deferred] = [counted("skipped"), counted("deferred")];
+  const ran = checks.filter(({ kind }) => kind === "check").length - skipped - deferred;
+  const others = `${skipped ? ` ${skipped} skipped.` : ""}${deferred ? ` ${deferred} will run at landing.` : ""}`;
   switch (decision) {
     case "reject":
       return `It cannot land as it is. Send it back${verdict.is_final ? "" : ", or override with a reason"}.`;
@@ -30,10 +39,12 @@ function verdictSays(verdict: Verdict, target: string): string {
       return "It changes the rules that agents work under, so it lands only if you promote it.";
     case "needs_approval":
       return ran === 0
-        ? "No check ran, so nothing shows that it works."
-        : "Nothing new fails, but it needs your judgement.";
+        ? `No check ran, so nothing shows that it works.${others}`
+        : `Nothing new fails, but it needs your judgement.${others}`;
     default:
-      return `${plural(ran, "check")} passed on the change merged with ${target}.`;
+      return ran === 0
+        ? `No check had to run.${others}`
+        : `${plural(ran, "check")} passed on the change merged with ${target}.${others}`;
   }
 }
 
@@ -44,7 +55,13 @@ function headline(operation: Operation): Look & { says: string } {
   switch (status) {
     case "landed":
       return of(`On ${target} as ${shortId(changes[0]?.landed ?? "")} at ${moment(operation.status_at)}.`);
+    case "proposed": {
+      const pull = pullOf(operation);
+      return { ...lookOf(operation), says: pull ? `Pull request #${pull.number}: ${standingOf(pull)}.` : "" };
+    }
     case "landing":
+      if (operation.upstream)
+        return of(`Pushing to ${operation.upstream.remote.repository}, after any check that is still due.`);
       return of(
         `In the merge queue for ${target}. If that has moved, or others land with it, the checks run again first.`,
       );
@@ -83,7 +100,14 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
   const verdict = operation.status === "review" ? operation.verdict : null;
   const checks = checksOf(operation);
   const { failure } = operation;
+  const { run, busy, error } = useAction();
+  const unsynced = error ?? operation.chore_failure;
   const lapsed = failure?.code === "change_differs" && `${failure.message}. ${failure.hint ?? ""}`;
+  const syncing = canSync(operation) && (
+    <Button needs="control" disabled={busy} onClick={() => run(() => sync(operation.id))}>
+      Sync
+    </Button>
+  );
   return (
     // biome-ignore lint/a11y/noNoninteractiveTabindex: it scrolls when there are many reasons
     <section className="review-verdict" data-tone={tone} aria-label="Verdict" tabIndex={0}>
@@ -115,7 +139,10 @@ export function Banner({ review: { operation, place } }: { review: ReviewState }
           })}
         </ul>
       )}
-      <ErrorPanel error={lapsed ? null : failure} safe={failure?.hint ? undefined : "The change is kept."} />
+      <ErrorPanel error={lapsed ? null : failure} safe={failure?.hint ? undefined : "The change is kept."}>
+        {failure?.code === "push_rejected" && syncing}
+      </ErrorPanel>
+      <ErrorPanel error={unsynced}>{syncing}</ErrorPanel>
     </section>
   );
 }

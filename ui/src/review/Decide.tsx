@@ -1,7 +1,9 @@
-import type { ApproveOperation } from "@contracts";
+import type { ApproveOperation, Operation } from "@contracts";
 import { useState } from "react";
 import { call } from "../host";
-import { Button, ErrorPanel, plural } from "../kit";
+import { Button, confirmLink, ErrorPanel, plural } from "../kit";
+import { canSync, sendable, sendBack as sendFeedback, sync } from "../pull/actions";
+import { landingOf } from "../pull/words";
 import { choose } from "../runs/actions";
 import { useAction, useStore } from "../state";
 import { OverrideDialog, SendBackDialog } from "./DecideDialogs";
@@ -24,11 +26,17 @@ export function Decide({ review }: { review: ReviewState }) {
   const { run, busy, error, clear } = useAction();
   // A dialog keeps the offer that opened it: a change that arrives behind it has not been seen.
   const [dialog, setDialog] = useState<"send" | Approving | null>(null);
+  const [ticked, tick] = useState<boolean>();
   if (!canSendBack(operation)) return null;
+
+  const landing = landingOf(operation);
+  const draft = landing.opens ? (ticked ?? operation.upstream?.draft) : null;
+  const pull = operation.upstream?.pull;
+  const feedback = sendable(operation);
 
   const approve = async (params: Omit<ApproveOperation, "operation">) => {
     await review.look();
-    await call("operation.approve", { operation: id, ...params });
+    await call("operation.approve", { operation: id, draft, ...params });
   };
   const deciding = offer.kind === "land" || offer.kind === "approve";
   const rejected = offer.kind === "approve" && offer.override;
@@ -54,7 +62,7 @@ export function Decide({ review }: { review: ReviewState }) {
     <section className="review-decide" aria-label="Decision">
       <ErrorPanel error={error} onDismiss={clear} />
       <p className="sm t2">
-        {deciding && unsaved ? `Save or cancel your ${unsaved} first. ` : explain(offer, operation.target)}
+        {deciding && unsaved ? `Save or cancel your ${unsaved} first. ` : explain(offer, operation)}
         {open && `${open}. `}
         {offer.kind === "approve" && !offer.override && !offer.promote && (
           <Button
@@ -66,6 +74,12 @@ export function Decide({ review }: { review: ReviewState }) {
           >
             Approve only
           </Button>
+        )}
+        {deciding && landing.opens && (
+          <label className="h tight review-draft">
+            <input type="checkbox" checked={!!draft} onChange={({ target }) => tick(target.checked)} />
+            Open it as a draft
+          </label>
         )}
       </p>
       <div>
@@ -80,6 +94,26 @@ export function Decide({ review }: { review: ReviewState }) {
             Verify
           </Button>
         )}
+        {offer.kind === "proposed" &&
+          pull &&
+          (feedback.length > 0 ? (
+            <Button
+              variant="primary"
+              needs="control"
+              disabled={held}
+              onClick={() => run(() => sendFeedback(id, feedback))}
+            >
+              Send {feedback.length} from GitHub
+            </Button>
+          ) : pull.conflicts && canSync(operation) ? (
+            <Button variant="primary" needs="control" disabled={held} onClick={() => run(() => sync(id))}>
+              Sync
+            </Button>
+          ) : (
+            <Button variant="primary" icon="window" onClick={() => confirmLink(pull.url)}>
+              Open on GitHub
+            </Button>
+          ))}
         {offer.kind === "choose" && (
           <Button variant="primary" needs="decide" disabled={held} onClick={() => run(() => choose(offer.contest, id))}>
             Choose
@@ -91,9 +125,9 @@ export function Decide({ review }: { review: ReviewState }) {
             needs="decide"
             keys="mod+l"
             disabled={held}
-            onClick={() => run(() => call("operation.land", { operation: id, checkpoint: offer.checkpoint }))}
+            onClick={() => run(() => call("operation.land", { operation: id, checkpoint: offer.checkpoint, draft }))}
           >
-            Land
+            {landing.does}
           </Button>
         )}
         {offer.kind === "approve" && (
@@ -108,7 +142,7 @@ export function Decide({ review }: { review: ReviewState }) {
                 : run(() => approve({ checkpoint: offer.checkpoint, land: true }))
             }
           >
-            {rejected ? "Override…" : offer.promote ? "Promote…" : "Approve and land"}
+            {rejected ? "Override…" : offer.promote ? "Promote…" : `Approve and ${landing.verb}`}
           </Button>
         )}
         {rejected && sendBack}
@@ -129,12 +163,14 @@ export function Decide({ review }: { review: ReviewState }) {
   );
 }
 
-function explain(offer: Offer, target: string): string {
+function explain(offer: Offer, operation: Operation): string {
   switch (offer.kind) {
     case "approve":
       return offer.override
         ? "A rejected change goes back to the agent. "
-        : "Approval covers this change as shown and lapses if it differs. ";
+        : operation.upstream
+          ? `${landingOf(operation).says} `
+          : "Approval covers this change as shown and lapses if it differs. ";
     case "final":
       return "This repository’s policy lets nobody override a rejection. ";
     case "unlandable":
@@ -142,7 +178,9 @@ function explain(offer: Offer, target: string): string {
     case "choose":
       return "Choosing takes this change for the best-of-N run, and archives its rivals. ";
     case "land":
-      return `Lands on ${target} as one commit. `;
+      return `${landingOf(operation).says} `;
+    case "proposed":
+      return "It lands when GitHub merges it. What the agent repairs is checked, then pushed. ";
     case "verify":
       return "Verifying runs the checks on the worktree as it is now. ";
     default:

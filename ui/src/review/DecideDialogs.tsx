@@ -2,6 +2,7 @@ import type { Operation } from "@contracts";
 import { useState } from "react";
 import { Button, Dialog, ErrorPanel, onKeys, Path, plural, Visible, visible, Warning, Words } from "../kit";
 import { ChangeReplay } from "../library/improve/ChangeReplay";
+import { landingOf } from "../pull/words";
 import { agentOf, announce, useAction } from "../state";
 import { useContents } from "./load";
 import { setTyped } from "./place";
@@ -89,7 +90,8 @@ export function OverrideDialog({ operation, override, promote, onConfirm, onClos
       <div className="padded v review-dialog">
         <h2 className="subject">{title}</h2>
         <p className="sm t2">
-          It will land on <Visible text={operation.target} /> in spite of this:
+          It will {operation.upstream ? "be proposed for" : "land on"} <Visible text={operation.target} /> in spite of
+          this:
         </p>
         {operation.verdict?.reasons.map(({ key, title, detail }) => (
           <p key={key} className="quote sm t2 prose">
@@ -124,7 +126,7 @@ export function OverrideDialog({ operation, override, promote, onConfirm, onClos
             Cancel
           </Button>
           <Button variant="danger" needs="decide" disabled={busy || !ready} onClick={confirm}>
-            {override ? "Override and land" : "Promote and land"}
+            {`${override ? "Override" : "Promote"} and ${landingOf(operation).verb}`}
           </Button>
         </div>
       </div>

@@ -20,6 +20,10 @@ import {
   Warning,
   Words,
 } from "../kit";
+import { Proposed } from "../memory/InRun";
+import { PullParts } from "../pull/PullParts";
+import { Related } from "../pull/Related";
+import { CheckProgress } from "../runs/CheckProgress";
 import { CheckHint } from "../runs/facts";
 import { RunLink } from "../runs/RunLink";
 import { report, useAction } from "../state";
@@ -44,10 +48,19 @@ export function Evidence({ review }: Props) {
   const { operation } = review;
   return (
     <>
+      <PullParts
+        operation={operation}
+        onShow={(path, line) => {
+          review.show({ path, at: line ? { side: "new", line } : undefined });
+          uncover();
+        }}
+      />
       <Checks review={review} />
       <Findings review={review} />
       <Criteria operation={operation} />
       <Claims operation={operation} />
+      <Proposed operation={operation} />
+      <Related operation={operation} />
       <Comments review={review} />
       {operation.verdict && <Loop verdict={operation.verdict} />}
       <Checked review={review} />
@@ -91,6 +104,7 @@ function Checks({ review: { operation, place } }: Props) {
                   <span className="cut t2">{outcomeOf(check, operation.target)}</span>
                   {check.duration_ms !== null && <code className="end xs t3">{duration(check.duration_ms)}</code>}
                 </button>
+                <CheckProgress check={check} />
                 <Tests tests={check.tests} brief />
                 <CheckHint hint={check.hint} />
               </li>
@@ -258,7 +272,7 @@ function Message({ review: { operation, place } }: Props) {
   const close = () => setTyped(place, "message", undefined);
   const save = () =>
     typed?.trim() && run(() => call("operation.set_message", { operation: id, message: typed }).then(close));
-  const edit = typed === undefined && status !== "landed" && status !== "landing" && (
+  const edit = typed === undefined && !["landed", "landing", "proposed"].includes(status) && (
     <Button
       variant="quiet"
       className="review-aside"

@@ -23,6 +23,7 @@ export function Output({ check, target, onClose }: Props) {
   }, [text]);
   useKeys({ escape: onClose });
   const waiting = check.status === "pending" || check.status === "running";
+  const unrun = check.status === "skipped" || check.status === "deferred";
   const corrupt = error?.code === "corrupt_artifact";
   return (
     <section className="review-output" aria-label="Check output">
@@ -63,7 +64,9 @@ export function Output({ check, target, onClose }: Props) {
         <Tests tests={check.tests} />
         <CheckHint hint={check.hint} />
         {(!check.log || text === "") && (
-          <p className="sm t2">{waiting ? "Its output appears here when it ends." : "It printed nothing."}</p>
+          <p className="sm t2">
+            {waiting ? "Its output appears here when it ends." : unrun ? "It has not been run." : "It printed nothing."}
+          </p>
         )}
       </div>
     </section>

@@ -3,7 +3,7 @@
 import type { CheckRun, Look, Oid, Operation, Verdict } from "@contracts";
 
 export type Offer =
-  | { kind: "none" | "verify" | "final" | "unlandable" }
+  | { kind: "none" | "verify" | "final" | "unlandable" | "proposed" }
   | { kind: "choose"; contest: string }
   | { kind: "land"; checkpoint: Oid | null }
   | { kind: "approve"; checkpoint: Oid | null; override: boolean; promote: boolean };
@@ -17,6 +17,7 @@ export function offerOf(operation: Operation, onScreen: Oid | null, inTerminal: 
   if (operation.purpose) return { kind: "unlandable" };
   if (status === "running" && inTerminal) return { kind: "verify" };
   if (["interrupted", "failed", "cancelled"].includes(status)) return { kind: "verify" };
+  if (status === "proposed") return { kind: "proposed" };
   if (status !== "review") return { kind: "none" };
   if (competing && entrant_of) return { kind: "choose", contest: entrant_of };
   if (!verdict || conflicts(verdict)) return { kind: "verify" };

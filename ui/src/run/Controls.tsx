@@ -2,7 +2,7 @@ import type { Operation, Status } from "@contracts";
 import { call, openWindow } from "../host";
 import { Button } from "../kit";
 import { archive, canArchive, canPause, canResume, interrupt, pause, restore, resume } from "../runs/actions";
-import { type Action, go, isActive, isSettled, isUndecided, useStore } from "../state";
+import { type Action, go, hasFeedback, isActive, isSettled, isUndecided, useStore } from "../state";
 
 export const STOPS = {
   cancel: {
@@ -34,7 +34,7 @@ export function Controls({ operation: run, action, onStop }: Props) {
   const inTerminal = useStore(({ terminals }) =>
     terminals.some((each) => each.operation === operation && each.kind === "agent" && each.exit_code === null),
   );
-  const decidable = status === "review" && !run.purpose;
+  const decidable = (status === "review" && !run.purpose) || hasFeedback(run);
   const active = isActive(status);
   const stopped = STOPPED.includes(status);
   const verifiable = stopped || status === "completed" || status === "review" || (inTerminal && status === "running");
@@ -74,7 +74,7 @@ export function Controls({ operation: run, action, onStop }: Props) {
         !run.purpose &&
         button(verdict ? "Verify again" : "Verify", "v", () => call("operation.verify", { operation }))}
       {canResume(run) && button("Resume", "p", () => resume(operation), "primary")}
-      {(status === "review" || status === "landed") && (
+      {(status === "review" || status === "proposed" || status === "landed") && (
         <Button
           variant={decidable ? "primary" : undefined}
           hint="d"

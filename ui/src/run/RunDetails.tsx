@@ -23,6 +23,10 @@ import {
   Words,
 } from "../kit";
 import { ImproveRun } from "../library/improve/RunActions";
+import { Given } from "../memory/InRun";
+import { canSync, sync } from "../pull/actions";
+import { PullParts } from "../pull/PullParts";
+import { Related } from "../pull/Related";
 import { canHandOver, canLearnFrom } from "../runs/actions";
 import { Clashes } from "../runs/Clashes";
 import { Changes, Checks, Elapsed, Spend } from "../runs/facts";
@@ -49,7 +53,7 @@ export function openShellIn({ workspace, id }: Operation) {
 const INSTANCES_SHOWN = 8;
 
 export function RunDetails({ operation, budget }: { operation: Operation; budget: Query<Gauge[]> }) {
-  const { id, usage, instances, command } = operation;
+  const { id, usage, instances, command, slot, ports } = operation;
   const change = operation.changes[0];
   const last = instances.at(-1);
   const subtasks = operation.children.filter(({ purpose }) => purpose === "subtask");
@@ -60,6 +64,7 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
   if (useLive() && budget.loading && !budget.data && !budget.error) return null;
   return (
     <>
+      <PullParts operation={operation} />
       <Part title="Usage">
         <Facts
           facts={{
@@ -92,6 +97,7 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
       </Part>
       <RunBudget operation={operation} budget={budget} />
       <Clashes operation={operation} />
+      <Related operation={operation} />
       <Asked operation={operation} />
       {!isUndecided(operation) && (
         <>
@@ -111,6 +117,8 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
                     <Path path={operation.worktree} />
                   </button>
                 ),
+                Slot: slot !== null && <code title="$REEVE_SLOT">{slot}</code>,
+                Ports: ports && <code>{`${ports.first}–${ports.last}`}</code>,
                 Landing: operation.land && operation.status !== "landed" && "As soon as it may",
               }}
             />
@@ -129,6 +137,11 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
               >
                 Open in editor
               </Button>
+              {canSync(operation) && !operation.upstream?.pull && (
+                <Button needs="control" disabled={!!operation.chore} onClick={() => run(() => sync(id))}>
+                  Sync
+                </Button>
+              )}
             </div>
             <ErrorPanel error={error} onDismiss={clear} />
           </Part>
@@ -141,6 +154,7 @@ export function RunDetails({ operation, budget }: { operation: Operation; budget
           <Checks checks={change.checks} />
         </Part>
       )}
+      <Given operation={operation} />
       <Part title="Agent" note={last?.runtime_version && <code className="xs cut">{last.runtime_version}</code>}>
         <Facts
           facts={{

@@ -1,6 +1,6 @@
 import type { Operation, Step, StepStatus } from "@contracts";
 import { KINDS } from "../flow/words";
-import { DECISION, Glyph, Icon, type Look, plural, STATUS } from "../kit";
+import { DECISION, Glyph, Icon, type Look, lookOf, plural, STATUS } from "../kit";
 import { Outcome } from "../runs/Outcome";
 
 const LOOKS: Record<StepStatus, Look> = {
@@ -23,9 +23,13 @@ export function Steps({ operation }: { operation: Operation }) {
 
 export function StepItem({ operation, step, first }: { operation: Operation; step: Step; first?: boolean }) {
   const current = step.status === "active" || step.status === "waiting";
-  const resting = ["interrupted", "cancelled", "paused"].includes(operation.status) || !!operation.waiting;
+  const resting = ["interrupted", "cancelled", "paused", "proposed"].includes(operation.status) || !!operation.waiting;
   const look =
-    resting && step.status !== "done" && step.status !== "pending" ? STATUS[operation.status] : LOOKS[step.status];
+    resting && step.status !== "done" && step.status !== "pending"
+      ? operation.status === "proposed"
+        ? lookOf(operation)
+        : STATUS[operation.status]
+      : LOOKS[step.status];
   return (
     <li className="h" aria-current={current ? "step" : undefined}>
       {!first && <Icon name="arrow" tone="t3" />}
@@ -35,7 +39,9 @@ export function StepItem({ operation, step, first }: { operation: Operation; ste
           <b className="cut">{step.kind === "agent" ? operation.profile : KINDS[step.kind]}</b>
           {step.kind === "agent" && operation.round > 0 && <span className="sm t3">repair {operation.round}</span>}
         </span>
-        <p className={`about cut ${step.status === "waiting" ? "attention" : "t3"}`}>{about(step, operation)}</p>
+        <p className={`about cut ${step.status === "waiting" && look.tone === "attention" ? "attention" : "t3"}`}>
+          {about(step, operation)}
+        </p>
       </div>
     </li>
   );
@@ -48,7 +54,7 @@ function about({ kind, status }: Step, operation: Operation) {
       "Checks the merged tree"
     ) : (
       <>
-        On <code>{target}</code>
+        {operation.upstream ? "By pull request, on" : "On"} <code>{target}</code>
       </>
     );
   const checkpoints = operation.changes[0]?.checkpoints.length ?? 0;
@@ -56,6 +62,6 @@ function about({ kind, status }: Step, operation: Operation) {
     return checkpoints > 0 ? `Finished, ${plural(checkpoints, "checkpoint")}` : "Finished, changed nothing";
   if (kind === "gate" && verdict && status !== "active")
     return `${DECISION[verdict.decision].word}, risk ${verdict.risk}`;
-  if (kind === "land" && status === "waiting") return "Waiting for you";
+  if (kind === "land" && status === "waiting" && operation.status !== "proposed") return "Waiting for you";
   return <Outcome operation={operation} />;
 }

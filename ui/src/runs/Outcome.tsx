@@ -1,6 +1,8 @@
 import type { Operation } from "@contracts";
 import { DECISION, Icon, Lines, moment, plural, Since, shortId, Visible } from "../kit";
-import { hasEnded, isMoving, isUndecided, nearingOf, requestsOf, useStore, visitOf } from "../state";
+import { standingOf } from "../pull/words";
+import { hasEnded, isMoving, isUndecided, nearingOf, pullOf, requestsOf, useStore, visitOf } from "../state";
+import { TimeLeft } from "./CheckProgress";
 import { Waiting } from "./Waiting";
 
 const CHORES = {
@@ -8,6 +10,7 @@ const CHORES = {
   rewind: "Rewinding",
   archive: "Archiving",
   restore: "Restoring its worktree",
+  sync: "Syncing",
 };
 const WAITS: Record<string, string> = {
   question: "Waiting for your answer",
@@ -57,6 +60,29 @@ export function Doing({ operation, sized }: Props) {
       </>
     );
   const near = nearingOf(operation).length > 0 && <Icon name="flag" tone="attention" small label="Near a limit" />;
+  const checks = status === "verifying" || status === "landing" ? (change?.checks ?? []) : [];
+  const running = checks.find((check) => check.status === "running");
+  const held = checks.find((check) => check.status === "pending" && check.note);
+  if (running?.expected_ms)
+    return (
+      <>
+        Checking{" "}
+        <code>
+          <Visible text={running.name} />
+        </code>
+        , <TimeLeft check={running} />
+      </>
+    );
+  if (held && !running)
+    return (
+      <>
+        <code>
+          <Visible text={held.name} />
+        </code>{" "}
+        <Visible text={held.note ?? ""} />
+      </>
+    );
+  const pull = pullOf(operation);
   if (activity?.verb)
     return (
       <>
@@ -78,7 +104,17 @@ export function Doing({ operation, sized }: Props) {
       return WAITS[requestsOf(operation)[0]?.subject.kind ?? ""] ?? "Waiting for your permission";
     case "verifying":
       return "Checking the merged tree";
+    case "proposed": {
+      const problem = operation.upstream?.problem;
+      return (
+        <>
+          {problem && <Icon name="flag" tone="attention" small label="Not up to date" />}
+          <code>#{pull?.number}</code> <Visible text={problem?.message ?? (pull ? standingOf(pull) : "")} />
+        </>
+      );
+    }
     case "landing":
+      if (operation.upstream) return `Pushing to ${operation.upstream.remote.repository}`;
       return (
         <>
           Landing on <code>{target}</code>

@@ -88,6 +88,7 @@ const Row = memo(({ run, number }: { run: Operation; number: number }) => {
         <button type="button" className="cut" title={run.title} onClick={() => openRun(run)}>
           {run.title}
         </button>
+        {run.stack && <span className="tag">Stacked</span>}
         {run.competing && <span className="tag">Entrant</span>}
         {run.purpose && <span className="tag">{PURPOSES[run.purpose]}</span>}
         {run.clashes.length > 0 && <span className="tag attention">Would conflict</span>}

@@ -9,6 +9,7 @@ const FILTERS = {
   All: null,
   Working: ["queued", "running", "verifying", "landing"],
   Waiting: ["blocked", "review", "interrupted", "paused"],
+  Proposed: ["proposed"],
   Done: ["landed", "completed"],
   Stopped: ["failed", "cancelled"],
   Archived: null,

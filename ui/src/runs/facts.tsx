@@ -21,6 +21,7 @@ import {
   Words,
 } from "../kit";
 import { isMoving, useQuery, useStore } from "../state";
+import { CheckProgress } from "./CheckProgress";
 
 /** Of the live worktree while the agent works, else of the last checkpoint. */
 export function useStat({ id, status, changes }: Operation): DiffStat | undefined {
@@ -64,25 +65,29 @@ export function Checks({ checks }: { checks: CheckRun[] }) {
   const [open, setOpen] = useState<number | null>(null);
   return (
     <ul>
-      {checks.map(({ name, run, status, log, duration_ms, hint }, at) => (
-        <li key={at}>
-          <button
-            type="button"
-            className="check-line h"
-            title={run}
-            disabled={!log}
-            aria-expanded={log ? open === at : undefined}
-            onClick={() => setOpen(open === at ? null : at)}
-          >
-            <Icon name={CHECK[status].icon} tone={CHECK[status].tone} />
-            <code className="cut">{name}</code>
-            <span className="cut t2">{CHECK[status].word}</span>
-            {duration_ms !== null && <code className="end xs t3">{duration(duration_ms)}</code>}
-          </button>
-          <CheckHint hint={hint} />
-          {open === at && log && <Log artifact={log} />}
-        </li>
-      ))}
+      {checks.map((check, at) => {
+        const { name, run, status, log, duration_ms, hint } = check;
+        return (
+          <li key={at}>
+            <button
+              type="button"
+              className="check-line h"
+              title={run}
+              disabled={!log}
+              aria-expanded={log ? open === at : undefined}
+              onClick={() => setOpen(open === at ? null : at)}
+            >
+              <Icon name={CHECK[status].icon} tone={CHECK[status].tone} />
+              <code className="cut">{name}</code>
+              <span className="cut t2">{CHECK[status].word}</span>
+              {duration_ms !== null && <code className="end xs t3">{duration(duration_ms)}</code>}
+            </button>
+            <CheckProgress check={check} />
+            <CheckHint hint={hint} />
+            {open === at && log && <Log artifact={log} />}
+          </li>
+        );
+      })}
     </ul>
   );
 }

@@ -91,6 +91,14 @@ export function Scheduler() {
             ))}
             <AmountRow
               required
+              label="Checks at once"
+              help="In all workspaces. Checks with the same lock never overlap, whatever this says."
+              measure="processes"
+              value={now.max_checks}
+              onChange={(most) => edit({ ...now, max_checks: most ?? Number.NaN })}
+            />
+            <AmountRow
+              required
               label="Memory to keep free"
               help="While the machine has less, no further agent starts."
               measure="memory"

@@ -9,6 +9,7 @@ export { back, chooseWorkspace, go, openRun, type Route, replace, showEverywhere
 export { kindOf, type Need, nearingOf, requestsOf } from "./needs";
 export { announce, report } from "./notices";
 export { closeOverlay, showOverlay, useOverlay } from "./overlay";
+export { hasFeedback, isNew, newsOf, pullOf } from "./pull";
 export { type Action, askAhead, type Query, useAction, useOperation, useQuery } from "./requests";
 export { useAuthority, useLive, useStore } from "./store";
 export { useScope, useWorkspace } from "./workspace";

@@ -26,7 +26,7 @@ export type Mirror = {
   improvements: ReadonlyMap<string, Improvement>;
   terminals: Terminal[];
   /** These are not mirrored. A screen that lists them asks again when their count of changes rises. */
-  changes: { schedule: number; webhook: number; equipment: number };
+  changes: { schedule: number; webhook: number; equipment: number; memory: number };
   /** Null until the first snapshot. */
   settings: Settings | null;
 };
@@ -40,7 +40,7 @@ export const EMPTY: Mirror = {
   reviews: new Map(),
   improvements: new Map(),
   terminals: [],
-  changes: { schedule: 0, webhook: 0, equipment: 0 },
+  changes: { schedule: 0, webhook: 0, equipment: 0, memory: 0 },
   settings: null,
 };
 
@@ -55,7 +55,7 @@ export const isActive = (status: Status) => isMoving(status) || status === "bloc
 
 /** Whether nothing more is expected of it or of a person. */
 export const isSettled = ({ status, archived, purpose }: Operation) =>
-  hasEnded(status) || (!!purpose && status === "review") || (!!archived && !isActive(status));
+  hasEnded(status) || (!!purpose && status === "review") || (!!archived && !isActive(status) && status !== "proposed");
 
 export function receive(mirror: Mirror, update: Update): Mirror {
   switch (update.kind) {
@@ -74,6 +74,7 @@ export function receive(mirror: Mirror, update: Update): Mirror {
           schedule: mirror.changes.schedule + 1,
           webhook: mirror.changes.webhook + 1,
           equipment: mirror.changes.equipment + 1,
+          memory: mirror.changes.memory + 1,
         },
         settings: update.settings,
       };
@@ -122,8 +123,14 @@ function write(mirror: Mirror, { kind, record }: Written): Mirror {
     case "webhook":
     case "webhook_removed":
       return { ...mirror, changes: { ...mirror.changes, webhook: mirror.changes.webhook + 1 } };
+    case "memory":
+    case "models":
+      return { ...mirror, changes: { ...mirror.changes, memory: mirror.changes.memory + 1 } };
     case "operation": {
-      const next = { ...mirror, operations: new Map(mirror.operations).set(record.id, record) };
+      // A landing moves a branch, which can make pages stale.
+      const changes =
+        record.status === "landed" ? { ...mirror.changes, memory: mirror.changes.memory + 1 } : mirror.changes;
+      const next = { ...mirror, changes, operations: new Map(mirror.operations).set(record.id, record) };
       if (!isSettled(record)) return next;
       const ended = [...next.operations.values()].filter(isSettled);
       // The one that just changed may be old, and on screen.

@@ -2,6 +2,7 @@ import type { Operation } from "@contracts";
 import { create } from "zustand";
 import type { LibraryPage } from "../library/pages";
 import type { Subject } from "../library/unsaved";
+import type { Home, MemoryTab } from "../memory/places";
 import type { SettingsPage } from "../settings/pages";
 
 export type Route =
@@ -10,6 +11,8 @@ export type Route =
   | { screen: "factories"; page?: LibraryPage }
   | ({ screen: "factory" } & Subject)
   | { screen: "lineage"; name: string }
+  | { screen: "memory"; page?: MemoryTab }
+  | { screen: "page"; home: Home; name: string | null }
   | { screen: "improvement"; improvement: string }
   | { screen: "settings"; page?: SettingsPage }
   | { screen: "run" | "review"; operation: string };
@@ -57,6 +60,9 @@ export function showEverywhere(everywhere: boolean) {
   useNavigation.setState({ everywhere });
 }
 
-/** Opens a run where it wants attention: at its review, if it waits for one. */
+/** Opens a run where it wants attention: at its review, if it waits for one or has a pull request. */
 export const openRun = ({ id, status, archived, purpose }: Operation) =>
-  go({ screen: status === "review" && !archived && !purpose ? "review" : "run", operation: id });
+  go({
+    screen: (status === "review" && !archived && !purpose) || status === "proposed" ? "review" : "run",
+    operation: id,
+  });

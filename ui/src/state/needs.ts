@@ -1,6 +1,7 @@
 // What waits for a person, across all workspaces.
 
 import type { Approval, Gauge, Operation } from "@contracts";
+import { hasFeedback } from "./pull";
 
 export type Need = {
   key: string;
@@ -12,6 +13,7 @@ export type Need = {
     | "step"
     | "plan"
     | "review"
+    | "feedback"
     | "interrupted"
     | "failed"
     | "silent"
@@ -51,6 +53,7 @@ function flagsOf(operation: Operation): Need[] {
 
 function needsOfOne(operation: Operation, now: number): Need[] {
   const { id, status, status_at: since } = operation;
+  if (hasFeedback(operation)) return [{ key: `${id}:feedback:${since}`, kind: "feedback", operation, since }];
   if (operation.archived) return [];
   // It waits for its rivals, and its best-of-N run comes to review in its stead.
   if (operation.competing && status === "review") return [];

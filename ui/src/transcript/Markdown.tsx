@@ -1,7 +1,7 @@
 // An agent's words. HTML in them is shown as text, an image is never loaded, and a link only asks to be opened.
 
 import { memo, type ReactNode } from "react";
-import ReactMarkdown, { type Components } from "react-markdown";
+import ReactMarkdown, { type Components, type Options } from "react-markdown";
 import remarkGfm from "remark-gfm";
 import { useHighlight } from "../kit/highlight";
 import { confirmLink } from "../kit/links";
@@ -10,20 +10,26 @@ import { Visible } from "../kit/Visible";
 import { sectionsOf } from "./sections";
 import "./markdown.css";
 
-export function Markdown({ text }: { text: string }) {
+/** Further syntax, and how to draw it. */
+export type Extension = { plugin: NonNullable<Options["remarkPlugins"]>[number]; components: Components };
+
+type Props = { text: string; extension?: Extension };
+
+export function Markdown({ text, extension }: Props) {
   return (
     <div className="markdown">
       {sectionsOf(text).map((section, at) => (
-        <Section key={at} text={section} />
+        <Section key={at} text={section} extension={extension} />
       ))}
     </div>
   );
 }
 
-const PLUGINS = [remarkGfm];
-
-const Section = memo(({ text }: { text: string }) => (
-  <ReactMarkdown remarkPlugins={PLUGINS} components={COMPONENTS}>
+const Section = memo(({ text, extension }: Props) => (
+  <ReactMarkdown
+    remarkPlugins={extension ? [remarkGfm, extension.plugin] : [remarkGfm]}
+    components={{ ...COMPONENTS, ...extension?.components }}
+  >
     {text}
   </ReactMarkdown>
 ));

@@ -1,4 +1,4 @@
-import type { Policy, Workspace } from "@contracts";
+import type { Check, Policy, Workspace } from "@contracts";
 import { Facts, Part, Path, plural, Visible } from "../kit";
 import { go } from "../state";
 import { useDetails } from "./details";
@@ -30,7 +30,12 @@ export function WorkspaceFacts({ workspace }: { workspace: Workspace }) {
               Checks: policy.checks.length === 0 && <span className="attention">None configured</span>,
               Approval: `Needed above risk ${policy.max_risk}`,
               Repairs: `Up to ${plural(policy.max_rounds, "round")}`,
-              Landing: policy.auto_land ? "By itself, if it passes" : "When you say so",
+              Landing:
+                policy.land === "pr"
+                  ? `By pull request to ${details?.remote?.repository ?? policy.pull_request.remote}`
+                  : policy.auto_land
+                    ? "By itself, if it passes"
+                    : "When you say so",
             }}
           />
         </Part>
@@ -39,17 +44,23 @@ export function WorkspaceFacts({ workspace }: { workspace: Workspace }) {
   );
 }
 
+const termsOf = ({ paths, when, lock }: Check) =>
+  [paths.length > 0 && `for ${paths.join(", ")}`, when === "land" && "at landing", lock && `holds the lock ${lock}`]
+    .filter(Boolean)
+    .join("; ");
+
 /** Every command that a policy would have Reeve run. */
 export function Commands({ policy }: { policy: Policy }) {
-  const commands = [
+  const commands: { name: string; run: string; terms?: string }[] = [
     ...policy.setup.map((run) => ({ name: "setup", run })),
-    ...policy.checks,
+    ...policy.checks.map((check) => ({ ...check, terms: termsOf(check) })),
     ...(policy.preview ? [{ name: "preview", run: policy.preview }] : []),
+    ...policy.teardown.map((run) => ({ name: "teardown", run })),
   ];
   if (commands.length === 0) return null;
   return (
     <dl className="kv">
-      {commands.flatMap(({ name, run }, at) => [
+      {commands.flatMap(({ name, run, terms }, at) => [
         <dt key={at} className="cut">
           {name}
         </dt>,
@@ -57,6 +68,11 @@ export function Commands({ policy }: { policy: Policy }) {
           <code>
             <Visible text={run} />
           </code>
+          {terms && (
+            <div className="xs t3">
+              <Visible text={terms} />
+            </div>
+          )}
         </dd>,
       ])}
     </dl>

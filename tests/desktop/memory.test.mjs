@@ -1,0 +1,4 @@
+import { MEMORY_TOURS } from "./memory-tours.mjs";
+import { testTours } from "./tours.mjs";
+
+testTours(MEMORY_TOURS);
