@@ -8,13 +8,19 @@ use reeve_contracts::Result;
 use crate::db::Db;
 
 /// Reading a common word's postings takes milliseconds, so these are kept, up to so many entries in all.
-const COMMON: usize = 1000;
-const MAX_KEPT: usize = 2_000_000;
+const COMMON: usize = 5000;
+const MAX_KEPT: usize = 6_000_000;
 /// The mean of a few passages says little, so it is drawn towards zero as if by this many more.
 const UNCENTRED: f32 = 50.0;
 
-/// The slot of each passage that has a word, in order, and how often it has it.
-pub type Postings = Arc<Vec<(u32, u32)>>;
+/// The passages that have a word.
+#[derive(Default)]
+pub struct Postings {
+    /// In order.
+    pub slots: Vec<u32>,
+    /// How often each has it.
+    pub times: Vec<u8>,
+}
 
 #[derive(Default)]
 pub struct Catalog {
@@ -27,7 +33,7 @@ pub struct Catalog {
     /// Of the vectors, each taken at unit length.
     mean: Vec<f32>,
     mean_square: f32,
-    common: HashMap<String, Postings>,
+    common: HashMap<String, Arc<Postings>>,
 }
 
 struct Slot {
@@ -98,17 +104,21 @@ impl Catalog {
         self.slots.iter().map(cosine).collect()
     }
 
-    pub fn postings(&mut self, db: &Db, stem: &str) -> Result<Postings> {
+    pub fn postings(&mut self, db: &Db, stem: &str) -> Result<Arc<Postings>> {
         if let Some(kept) = self.common.get(stem) {
             return Ok(kept.clone());
         }
         let ids: Vec<i64> = db.values("SELECT doc FROM postings WHERE term = ?", [stem])?;
-        let count = |run: &[i64]| Some((self.ids.binary_search(run.first()?).ok()? as u32, run.len() as u32));
-        let postings = Arc::new(ids.chunk_by(i64::eq).filter_map(count).collect::<Vec<_>>());
-        if postings.len() >= COMMON {
-            if self.common.values().map(|kept| kept.len()).sum::<usize>() > MAX_KEPT {
-                self.common.clear();
+        let mut postings = Postings::default();
+        for run in ids.chunk_by(i64::eq) {
+            if let Ok(slot) = self.ids.binary_search(&run[0]) {
+                postings.slots.push(slot as u32);
+                postings.times.push(u8::try_from(run.len()).unwrap_or(u8::MAX));
             }
+        }
+        let (postings, kept) = (Arc::new(postings), self.common.values().map(|it| it.slots.len()).sum::<usize>());
+        // The commonest words are asked for first, so a full cache has the right ones.
+        if ids.len() >= COMMON && kept < MAX_KEPT {
             self.common.insert(stem.into(), postings.clone());
         }
         Ok(postings)

@@ -8,6 +8,7 @@ mod index;
 mod terms;
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use catalog::Postings;
 use index::Place;
@@ -44,7 +45,7 @@ pub struct Query<'a> {
 /// One memory's passages, by slot.
 struct Scores {
     /// By stem.
-    postings: Vec<Postings>,
+    postings: Vec<Arc<Postings>>,
     lexical: Vec<f32>,
     /// Empty in a lexical search.
     cosines: Vec<f32>,
@@ -65,7 +66,7 @@ pub fn search(memories: &mut [&mut Memory], query: &Query) -> Result<Vec<MemoryH
 
     let mut candidates = Vec::new();
     for (memory, slot, (lexical, semantic)) in best(&scores, query.limit + MARGIN) {
-        let has = |postings: &Postings| postings.binary_search_by_key(&(slot as u32), |it| it.0).is_ok();
+        let has = |postings: &Postings| postings.slots.binary_search(&(slot as u32)).is_ok();
         let terms = stems.iter().zip(&scores[memory].postings).filter(|it| has(it.1)).map(|it| it.0.clone()).collect();
         let (lexical, semantic) = (lexical.into(), semantic.map(f64::from));
         let parts = ScoreParts { lexical, semantic, terms, ..ScoreParts::default() };
@@ -94,11 +95,12 @@ fn score(memories: &mut [&mut Memory], stems: &[String], vector: Option<&[f32]>)
     let count = lengths().count() as f32;
     let usual = lengths().sum::<f32>() / count;
     for stem in 0..stems.len() {
-        let having = all.iter().map(|scores| scores.postings[stem].len()).sum::<usize>() as f32;
+        let having = all.iter().map(|scores| scores.postings[stem].slots.len()).sum::<usize>() as f32;
         let rarity = (1.0 + (count - having + 0.5) / (having + 0.5)).ln();
         for (scores, catalog) in all.iter_mut().zip(&catalogs) {
-            for &(slot, times) in scores.postings[stem].iter() {
-                let (times, length) = (times as f32, catalog.lengths[slot as usize] / usual);
+            let Postings { slots, times } = &*scores.postings[stem];
+            for (&slot, &times) in slots.iter().zip(times) {
+                let (times, length) = (f32::from(times), catalog.lengths[slot as usize] / usual);
                 scores.lexical[slot as usize] += rarity * times / (times + K1 * (1.0 - B + B * length));
             }
         }
