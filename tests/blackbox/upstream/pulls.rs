@@ -1,4 +1,5 @@
 use super::*;
+use crate::factories::roles;
 
 #[test]
 fn an_issue_becomes_a_pull_request_that_is_repaired_by_policy_and_lands_when_it_is_squashed() {
@@ -119,4 +120,29 @@ fn a_teammates_commit_is_never_overwritten_and_a_new_objection_needs_a_new_click
     let rest = on(&world, "approve --land", &run, 0);
     assert_eq!(number(&rest), number(&run) + 1);
     assert_eq!(remote.git(&["diff", "--name-only", "main", pushed(&rest)]), ".github/workflows/ci.yml");
+}
+
+#[test]
+fn a_factory_comes_from_the_remote_and_a_best_of_two_that_follows_it_starts_from_its_merge() {
+    let mut world = World::new();
+    let hub = GitHub::start(&mut world);
+    let (repo, remote) = (published(&world, &hub, UNHURRIED), hub.remote(&world));
+    let factory = "[role.maker]\n[[step]]\nid = 'fan'\nbranches = ['a', 'b']\n\
+        [[step]]\nid = 'a'\nrole = 'maker'\n[[step]]\nid = 'b'\nrole = 'maker'\n";
+    advance_main(&world, &hub, &hub.teammate(&world, "mate"), &[(".reeve/factories/own.toml", factory)]);
+    let maker = roles(&[("maker", "echo made >$REEVE_STEP.md; done_")]);
+    let first = repo.run(&maker, &["--factory", "own", "--land"]).json(0);
+    assert_eq!(remote.git(&["diff", "--name-only", "main", pushed(&first)]), "a.md\nb.md");
+
+    for (name, command) in [("long", "seq 9 >c.md"), ("short", "cp a.md c.md")] {
+        repo.reeve(&["profile", "create", name, "--command", command]).json(0);
+    }
+    let rivals = ["run", "Go on", "-a", "long", "-a", "short", "--after", id(&first), "--land", "--detach"];
+    let second = repo.reeve(&rivals).json(0);
+    let squashed = hub.squash(number(&first));
+    on(&world, "pr show", &first, 0);
+    let second = world.wait(&second, 0);
+    assert_eq!(remote.git(&["show", &format!("{}:c.md", pushed(&second))]), "made");
+    assert_eq!(remote.git(&["rev-parse", &format!("{}^", pushed(&second))]), squashed);
+    assert_eq!(items(&hub.get("~/pulls")).len(), 1);
 }

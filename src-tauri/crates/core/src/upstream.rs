@@ -40,6 +40,8 @@ pub(crate) fn apply(run: &mut Operation, event: &Event) {
             run.round = if *change == UpstreamEvent::Pushed { 0 } else { run.round };
             run.upstream.iter_mut().for_each(|upstream| note(upstream, change));
         }
+        // Its entrants found their footing when they began.
+        Event::WinnerChosen { .. } => run.stack.iter_mut().for_each(|stack| stack.commit = change.since().clone()),
         Event::LandingWanted { land: false } => {
             run.upstream.iter_mut().for_each(|upstream| (upstream.approval, upstream.accepted) = (None, Vec::new()))
         }

@@ -106,7 +106,12 @@ impl<'a> Run<'a> {
         if !matches!(before.status, Status::Landed | Status::Completed) {
             return Ok(Some(Wait::After { operation: before.id }));
         }
-        let tip = self.repo.fresh_tip(&latest.target).await?;
+        let mut tip = self.repo.target_tip(&latest.target).await?;
+        if let Some(merged) = before.pull().and_then(|pull| pull.merged_as.as_ref())
+            && !self.repo.contains(&tip, merged).await?
+        {
+            tip = self.repo.fresh_tip(&latest.target).await?;
+        }
         // A base that the target never had was chosen on purpose.
         if tip != change.base && change.fork.is_none() && self.repo.contains(&tip, &change.base).await? {
             self.conclude(|_| vec![Event::BaseMoved { base: tip }])?;
