@@ -192,7 +192,11 @@ promote?: boolean | null,
 /**
  * Land it too.
  */
-land?: boolean | null, };
+land?: boolean | null, 
+/**
+ * Whether a pull request that this opens is a draft.
+ */
+draft?: boolean | null, };
 
 /**
  * The worktree is gone, and what existed only there is saved.
@@ -331,6 +335,10 @@ export type Change = { id: ChangeId, branch: string, worktree: string,
  * The commit that the worktree started from.
  */
 base: Oid, 
+/**
+ * Where what is to land begins, if not at `base`: it takes in existing work, or has been restacked.
+ */
+fork: Oid | null, 
 /**
  * The worktree's tree once `setup` had finished; null before that.
  */
@@ -490,7 +498,7 @@ export type Choose = { operation: OperationId, entrant: OperationId, };
 /**
  * Work on an operation's worktree that was asked for and is not done yet. It outlasts a crash.
  */
-export type Chore = { "kind": "save" } | { "kind": "rewind", checkpoint: number, } | { "kind": "archive" } | { "kind": "restore" };
+export type Chore = { "kind": "save" } | { "kind": "rewind", checkpoint: number, } | { "kind": "archive" } | { "kind": "restore" } | { "kind": "sync" };
 
 /**
  * A check run or a commit status.
@@ -509,7 +517,7 @@ summary: string, url: string | null,
  */
 job: number | null, 
 /**
- * The agent has been given it.
+ * The agent has been given it, or a person has dismissed it.
  */
 sent: boolean, };
 
@@ -828,6 +836,15 @@ runs_total: number,
 runs: Array<RunDisk>, };
 
 /**
+ * Marks failures and comments as `sent` without telling the agent.
+ */
+export type DismissFeedback = { operation: OperationId, 
+/**
+ * As for `pull.send_back`.
+ */
+items?: Array<string> | null, };
+
+/**
  * Looks afresh at git, the sandbox and each runtime.
  */
 export type Doctor = Record<symbol, never>;
@@ -866,7 +883,7 @@ export type Effect = { "kind": "worktree" } | { "kind": "setup" } | { "kind": "s
 /**
  * Where the target moves to, if other changes land after this one in the same move.
  */
-head: Oid | null, } | { "kind": "merge" } | { "kind": "command" } | { "kind": "join" } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" };
+head: Oid | null, } | { "kind": "merge" } | { "kind": "command" } | { "kind": "join" } | { "kind": "rewind" } | { "kind": "removal" } | { "kind": "restore" } | { "kind": "push", commit: Oid, } | { "kind": "pull_request" };
 
 export type EffectId = string;
 
@@ -895,7 +912,7 @@ payload: string, signatures: Array<Signature>, };
  */
 export type EquipmentEvent = { "kind": "providers_saved" } | { "kind": "mcp_server_saved", name: string, } | { "kind": "mcp_server_removed", name: string, } | { "kind": "skill_saved", name: string, } | { "kind": "skill_removed", name: string, };
 
-export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
+export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "unreachable" | "push_rejected" | "pull_closed" | "upstream_failed" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
 /**
  * Going by what the recorded runs used.
@@ -1532,6 +1549,11 @@ export type InstanceId = string;
 export type InstanceStatus = "starting" | "running" | "blocked" | "completed" | "failed" | "cancelled" | "lost" | "paused";
 
 /**
+ * An issue, or a pull request in a list.
+ */
+export type Issue = { number: number, title: string, url: string, };
+
+/**
  * When a parallel step has succeeded.
  */
 export type Join = "all" | "quorum" | "first";
@@ -1589,7 +1611,11 @@ export type Land = { operation: OperationId,
 /**
  * The checkpoint that the person saw. Refused if the verdict is about another.
  */
-checkpoint?: Oid | null, };
+checkpoint?: Oid | null, 
+/**
+ * Whether a pull request that this opens is a draft.
+ */
+draft?: boolean | null, };
 
 /**
  * Where a landing puts a change.
@@ -1650,6 +1676,11 @@ export type ListFactories = { workspace?: WorkspaceId | null, };
 export type ListImprovements = { workspace?: WorkspaceId | null, factory?: string | null, };
 
 /**
+ * The latest 100 open issues of the workspace's repository on GitHub, newest first.
+ */
+export type ListIssues = { workspace: WorkspaceId, };
+
+/**
  * Oldest first; at most 1,000.
  */
 export type ListJournal = { after?: number | null, operation?: OperationId | null, };
@@ -1696,6 +1727,11 @@ export type ListProfiles = Record<symbol, never>;
 export type ListProviderModels = { name: string, };
 
 export type ListProviders = Record<symbol, never>;
+
+/**
+ * The latest 100 open pull requests, likewise.
+ */
+export type ListPulls = { workspace: WorkspaceId, };
 
 /**
  * Reads the manifests afresh, and looks for each runtime's program.
@@ -2224,7 +2260,19 @@ slot: number | null,
 /**
  * Those of its slot.
  */
-ports: Ports | null, };
+ports: Ports | null, 
+/**
+ * Null unless it lands by pull request.
+ */
+upstream: Upstream | null, 
+/**
+ * Null again once that run has landed.
+ */
+stack: Stack | null, 
+/**
+ * The one that it was started from.
+ */
+issue: Issue | null, };
 
 /**
  * In a request, a unique prefix will do.
@@ -2677,6 +2725,11 @@ operations: Array<Operation>,
 notes: Array<string>, };
 
 /**
+ * Looks at its pull request now.
+ */
+export type RefreshPull = { operation: OperationId, };
+
+/**
  * Starts a job that deletes the index, the code map and the Markdown tree, and builds them again.
  */
 export type ReindexMemory = { workspace?: WorkspaceId | null, };
@@ -2694,7 +2747,7 @@ member: boolean,
  */
 text: string, path: string | null, line: number | null, url: string | null, 
 /**
- * The agent has been given it.
+ * The agent has been given it, or a person has dismissed it.
  */
 sent: boolean, };
 
@@ -3052,7 +3105,31 @@ team?: string | null,
 /**
  * Who plays these roles, whatever the team or the factory says.
  */
-cast?: Array<Member> | null, };
+cast?: Array<Member> | null, 
+/**
+ * An issue's number or address. The agent gets its text, marked as untrusted, and `objective` may be empty.
+ */
+issue?: string | null, 
+/**
+ * Continue this branch. Where runs land by pull request, its commits are pushed as they are.
+ */
+branch?: string | null, 
+/**
+ * Continue the pull request with this number or address.
+ */
+pull?: string | null, 
+/**
+ * Take in the uncommitted edits of the checkout that has `branch`, or else `base`.
+ */
+include_dirty?: boolean | null, 
+/**
+ * Build on this run's change, and land after it.
+ */
+on?: OperationId | null, 
+/**
+ * Open its pull request as a draft. As the policy says unless given.
+ */
+draft?: boolean | null, };
 
 export type Runtime = { 
 /**
@@ -3275,6 +3352,19 @@ name: string, saved_at: number, };
  */
 export type SendBack = { operation: OperationId, note?: string | null, };
 
+/**
+ * Gives failed checks, with their logs, and comments to the agent, marked as untrusted.
+ */
+export type SendFeedback = { operation: OperationId, 
+/**
+ * Their ids. Unless given, every failure and comment that has not been sent.
+ */
+items?: Array<string> | null, 
+/**
+ * The person's own words.
+ */
+note?: string | null, };
+
 export type Sender = "person" | "agent" | "reeve";
 
 export type SetCommitMessage = { operation: OperationId, message: string, };
@@ -3395,6 +3485,15 @@ days: Array<string>, spend: Array<Spend>,
 gauges: Array<Gauge>, accounts: Array<Account>, };
 
 /**
+ * The run whose change another builds on.
+ */
+export type Stack = { on: OperationId, 
+/**
+ * That change, as it was last brought in.
+ */
+commit: Oid, };
+
+/**
  * As `operation.start`, with a program of the caller's as the agent, or further checks.
  */
 export type StartCustomOperation = { run: RunSpec, command?: string | null, checks?: Array<string> | null, };
@@ -3411,7 +3510,7 @@ export type StartOperation = { run: RunSpec, };
  */
 export type StartPreview = { operation: OperationId, };
 
-export type Status = "queued" | "running" | "blocked" | "verifying" | "review" | "landing" | "landed" | "completed" | "failed" | "cancelled" | "interrupted" | "paused";
+export type Status = "queued" | "running" | "blocked" | "verifying" | "review" | "landing" | "landed" | "completed" | "failed" | "cancelled" | "interrupted" | "paused" | "proposed";
 
 export type StatusReport = { pid: number, version: string, protocol: number, home: string, started_at: number, 
 /**
@@ -3472,6 +3571,12 @@ max_artifacts_bytes: number, };
 export type Subject = { "kind": "command", command: string, cwd: string | null, } | { "kind": "edit", files: Array<FileEdit>, } | { "kind": "tool", name: string, input: string, } | { "kind": "question", questions: Array<Question>, } | { "kind": "landing", checkpoint: Oid, } | { "kind": "budget", gauge: Gauge, proposed: number, } | { "kind": "handoff", handoff: Handoff, } | { "kind": "step", step: string, prompt: string, } | { "kind": "plan", text: string, };
 
 export type Support = "supported" | "unsupported" | "contradicted";
+
+/**
+ * Brings the target, the run that it is stacked on and others' pushes into its worktree, and replies when they
+ * are there. A conflict goes to the agent; otherwise the change is checked again, and pushed if it has been before.
+ */
+export type SyncOperation = { operation: OperationId, };
 
 /**
  * Profiles bound to roles, with shared limits.
@@ -3582,9 +3687,51 @@ export type TrySettings = { workspace: WorkspaceId, text: string, };
 export type Update = { "kind": "snapshot" } & Snapshot | { "kind": "changed", seq: number, records: Array<Written>, } | { "kind": "activity", activity: Array<Activity>, } | { "kind": "terminals", terminals: Array<Terminal>, } | { "kind": "settings", settings: Settings, };
 
 /**
+ * Of a run that lands by pull request. Its target is then the remote's branch of that name.
+ */
+export type Upstream = { remote: Remote, 
+/**
+ * The remote's branch that it pushes to. Null until the first push, unless it continues one.
+ */
+branch: string | null, 
+/**
+ * The newest commit of that branch which the change includes. If `pull.head` differs, somebody else has pushed.
+ */
+head: Oid | null, 
+/**
+ * The checkpoint that `head` was made from, if this run made it.
+ */
+made_from: Oid | null, 
+/**
+ * The local branch's commits that it continues, which are pushed as they are.
+ */
+carried: Oid | null, 
+/**
+ * A push whose outcome is not known yet.
+ */
+pushing: Push | null, 
+/**
+ * The pull request is to be opened as a draft.
+ */
+draft: boolean, 
+/**
+ * A person's consent to its last push, and the objections that it accepted. It also covers a later verdict
+ * that has no others.
+ */
+approval: Consent | null, accepted: Array<Reason>, pull: PullRequest | null, 
+/**
+ * How often policy has sent feedback back since a person last did.
+ */
+rounds: number, 
+/**
+ * Why the last look at the pull request failed. Looking goes on.
+ */
+problem: ApiError | null, };
+
+/**
  * What the journal says of pull requests and existing work.
  */
-export type UpstreamEvent = { "kind": "draft_wanted", draft: boolean, } | { "kind": "approved", consent: Consent, } | { "kind": "pushing", push: Push, } | { "kind": "pushed" } | { "kind": "caught_up", head: Oid, } | { "kind": "restacked", onto: Oid, stacked: boolean, } | { "kind": "seen", pull: PullRequest, } | { "kind": "troubled", problem: ApiError | null, } | { "kind": "sent_back", items: Array<string>, by_policy: boolean, } | { "kind": "outlived" };
+export type UpstreamEvent = { "kind": "draft_wanted", draft: boolean, } | { "kind": "approved" } | { "kind": "pushing", push: Push, } | { "kind": "pushed" } | { "kind": "caught_up", head: Oid, } | { "kind": "restacked", onto: Oid, stacked: boolean, } | { "kind": "seen", pull: PullRequest, } | { "kind": "troubled", problem: ApiError | null, } | { "kind": "sent_back", items: Array<string>, by_policy: boolean, } | { "kind": "outlived" };
 
 export type Usage = { 
 /**
@@ -3993,6 +4140,12 @@ export interface Commands {
   "model.cancel": { params: CancelPull; reply: ModelPull };
   "model.add": { params: AddModel; reply: LocalModel };
   "model.remove": { params: RemoveModel; reply: null };
+  "issue.list": { params: ListIssues; reply: Array<Issue> };
+  "pull.list": { params: ListPulls; reply: Array<Issue> };
+  "operation.sync": { params: SyncOperation; reply: Operation };
+  "pull.refresh": { params: RefreshPull; reply: Operation };
+  "pull.send_back": { params: SendFeedback; reply: Operation };
+  "pull.dismiss": { params: DismissFeedback; reply: Operation };
 }
 
 export interface Streams {
