@@ -2,17 +2,19 @@
 
 import assert from "node:assert/strict";
 import { GitHub } from "../github/client.mjs";
+import { startBus } from "./harness/bus.mjs";
 import { button, field, until } from "./harness/index.mjs";
 
 export const PULL_TOURS = { "pull requests": pullRequests };
 
-const POLICY = `land = "pr"
+// The repair is held in its check until the file `gate` exists.
+const policy = (gate) => `land = "pr"
 copy = [".env"]
 [pull_request]
 poll = "1s"
 [[check]]
 name = "unit"
-run = "true"
+run = "while grep -q least fare.py && ! test -e ${gate}; do sleep 0.1; done"
 [[check]]
 name = "web"
 run = "false"
@@ -30,10 +32,11 @@ const named = (label) => `[aria-label='${label}']`;
 
 async function pullRequests(world, visit) {
   const hub = await GitHub.start(world);
+  const { menu } = await startBus(world);
   const files = {
     "fare.py": "def fare(km):\n    return 2 * km\n",
     ".gitignore": ".env\n",
-    ".reeve/config.toml": POLICY,
+    ".reeve/config.toml": policy(`${world.write("gates", {})}/repair`),
   };
   const path = await world.repository(files, "ferries");
   world.write(path, { ".env": "ANTHROPIC_API_KEY=of-the-team\n" });
@@ -76,6 +79,7 @@ async function pullRequests(world, visit) {
   await hub.api(`POST ~/issues/${number}/comments`, { body: "Nice ferry!" }, "stranger");
   await app.click(button("Command Center", named("Destinations")));
   await app.see("1 check failed, 2 new comments", named("Needs you"));
+  await until("the tray", async () => (await menu("1 needs you"))[1].label.startsWith("CI failed on its pull request"));
   await visit("pull-request-feedback");
   await app.click(button(/^Review$/, named("Needs you")));
   await app.see("Name the <i>constant</i>.", named("Reviews and comments"));
@@ -84,14 +88,17 @@ async function pullRequests(world, visit) {
 
   await app.click(button("Dismiss", named("stranger")));
   await app.see("Handled", named("stranger"));
-  await app.click(button("Send 2 from GitHub"));
-  await until("the repair to be pushed", async () => (await hub.api(`GET ~/pulls/${number}`)).head.sha !== head.sha);
+  await app.click(button("Send 2 to the agent"));
   await app.see("# At least 3", named("Diff"));
+  await app.see(/unit\s+Running\s+(about \S+ left|\S+ so far, usually)/, named("Checks"));
+  await visit("review-checking");
+  world.write("gates", { repair: "" });
+  await until("the repair to be pushed", async () => (await hub.api(`GET ~/pulls/${number}`)).head.sha !== head.sha);
   await world.reaches(id, "proposed");
 
   await app.click(button("Command Center", named("Destinations")));
   await app.see("Nothing needs you");
-  await app.see(`#${number} still a draft`, named("Fleet"));
+  await app.see(`#${number}: still a draft`, named("Fleet"));
   await app.click(`${named("Start from")} option[value=stack]`);
   await app.click(`${named("On top of")} option[value='${id}']`);
   await app.type(field("Objective"), "Round the fare");

@@ -2,7 +2,7 @@
 
 import type { RunSpec, WorkspaceDetails } from "@contracts";
 import { type ReactNode, useId } from "react";
-import { Button, ErrorPanel, Icon, Select, takeFocus, Visible } from "../kit";
+import { Button, ErrorPanel, Icon, Select, Visible } from "../kit";
 import { isSettled, isUndecided, useQuery, useRuns } from "../state";
 
 type Kind = "new" | "issue" | "branch" | "pull" | "dirty" | "stack";
@@ -148,7 +148,6 @@ function Picker({ label, placeholder, value, choices, onChange, children }: Pick
         </label>
         <input
           id={id}
-          ref={takeFocus}
           className="field grow"
           spellCheck={false}
           placeholder={placeholder}

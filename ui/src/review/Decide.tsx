@@ -103,7 +103,7 @@ export function Decide({ review }: { review: ReviewState }) {
               disabled={held}
               onClick={() => run(() => sendFeedback(id, feedback))}
             >
-              Send {feedback.length} from GitHub
+              Send {feedback.length} to the agent
             </Button>
           ) : pull.conflicts && canSync(operation) ? (
             <Button variant="primary" needs="control" disabled={held} onClick={() => run(() => sync(id))}>

@@ -109,7 +109,7 @@ export function Doing({ operation, sized }: Props) {
       return (
         <>
           {problem && <Icon name="flag" tone="attention" small label="Not up to date" />}
-          <code>#{pull?.number}</code> <Visible text={problem?.message ?? (pull ? standingOf(pull) : "")} />
+          <code>#{pull?.number}</code>: <Visible text={problem?.message ?? (pull ? standingOf(pull) : "")} />
         </>
       );
     }
