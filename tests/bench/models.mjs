@@ -1,9 +1,11 @@
-// Local models, beside llama.cpp on the same files and threads. Both are timed from outside, over HTTP.
+// Local models, beside llama.cpp on the same files and threads. Reeve is timed from outside, over HTTP and with its
+// tokenizer and sampler. llama-bench times only the network, which favours it.
 
+import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { ROOT } from "../desktop/harness/index.mjs";
-import { CACHE, gguf, llamaServer, reeveServer, user } from "../models/servers.mjs";
+import { CACHE, gguf, reeveServer, THREADS, user } from "../models/servers.mjs";
 import { median } from "./measure.mjs";
 
 const PROSE = readFileSync(join(ROOT, "docs/architecture.md"), "utf8").split(/\s+/);
@@ -21,30 +23,32 @@ async function timed(work) {
 
 const uncached = ({ usage }) => usage.prompt_tokens - usage.prompt_tokens_details.cached_tokens;
 
-/** Reading a new prompt, and then writing a reply to the same one, which by then is cached. */
-async function rates(server, sample) {
-  const ask = (max_tokens) => timed(() => server.chat([user(words(sample, 250))], { max_tokens, ignore_eos: true }));
-  const [read, written] = [await ask(1), await ask(REPLY)];
+async function reeveRates(server, sample) {
+  const read = await timed(() => server.chat([user(words(sample, 170))], { max_tokens: 1 }));
+  const written = await timed(() => server.chat([user("Hello")], { max_tokens: REPLY, ignore_eos: true }));
   return { prompt: uncached(read) / read.seconds, generation: written.usage.completion_tokens / written.seconds };
+}
+
+function llamaRates(file) {
+  const args = ["-m", file, "-t", THREADS, "-p", 256, "-n", REPLY, "-r", 1, "-o", "json"].map(String);
+  const [read, written] = JSON.parse(execFileSync(join(CACHE, "llama/bin/llama-bench"), args, { stdio: "pipe" }));
+  return { prompt: read.avg_ts, generation: written.avg_ts };
 }
 
 export async function models(world, { report, quick }) {
   for (const [name, title] of Object.entries(MODELS)) {
-    const servers = [await reeveServer(world, [gguf(name)]), await llamaServer(world, gguf(name))];
-    const samples = [[], []];
-    for (const server of servers) await server.chat([user("Hello")], { max_tokens: 4 });
+    const [server, samples] = [await reeveServer(world, [gguf(name)]), []];
+    await server.chat([user("Hello")], { max_tokens: 4 });
     // In turns, so that both meet the same machine.
     for (let sample = 0; sample < (quick ? 1 : 5); sample++) {
-      for (const [which, server] of servers.entries()) samples[which].push(await rates(server, sample));
+      samples.push([await reeveRates(server, sample), llamaRates(gguf(name))]);
     }
     for (const [what, atLeast] of Object.entries({ generation: 1, prompt: 0.6 })) {
-      const [ours, theirs] = samples.map((taken) => median(taken.map((it) => it[what])));
-      report(`${title}, ${what}: ${ours.toFixed(0)} and ${theirs.toFixed(0)} tokens/s`, ours / theirs, "×", {
-        atLeast,
-      });
+      const [ours, theirs] = [0, 1].map((which) => median(samples.map((pair) => pair[which][what])));
+      report(`${title}, ${what}: ${ours.toFixed(0)} to ${theirs.toFixed(0)} tokens/s`, ours / theirs, "×", { atLeast });
     }
-    if (name === "smollm2-q8_0") await secondTurn(servers[0], report);
-    for (const server of servers) await server.stop();
+    if (name === "smollm2-q8_0") await secondTurn(server, report);
+    await server.stop();
   }
 }
 
@@ -55,7 +59,7 @@ async function secondTurn(server, report) {
   const second = await timed(() => server.chat([...opening, first.message, user("Why?")], { max_tokens: 16 }));
   const fresh = second.usage.prompt_tokens - first.usage.total_tokens;
   // The first reply's last token was chosen but never read.
-  report(`A second turn after ${first.usage.total_tokens} tokens: read again`, uncached(second) - fresh, "tokens", {
+  report(`A second turn after ${first.usage.total_tokens} tokens: tokens read again`, uncached(second) - fresh, "", {
     atMost: 1,
   });
   report("Its time, as a share of the first's", second.seconds / first.seconds, "×");
@@ -78,7 +82,7 @@ export async function encoders(world, { report, quick }) {
     for (let sample = 0; sample < (quick ? 3 : 11); sample++) taken.push((await timed(() => request(sample))).seconds);
     return median(taken);
   };
-  for (const [what, request] of Object.entries(work)) report(what, 50 / (await seconds(request)), "a second");
+  for (const [what, request] of Object.entries(work)) report(what, 50 / (await seconds(request)), "/s");
   report("Embedding a query", 1000 * (await seconds(embedQuery)), "ms");
   await server.chat([user("Hello")], { max_tokens: 1 });
   const reply = server.chat([user("Hello")], { max_tokens: 300, ignore_eos: true });
