@@ -76,7 +76,7 @@ async function searches(world, workspace, text, count) {
 }
 
 export async function passages(world, { report, quick }) {
-  const [text, sizes] = [writer(), []];
+  const [text, sizes, all] = [writer(), [], []];
   for (const count of [10_000, 100_000]) {
     const notes = Array.from({ length: count }, (_, it) => [`${it % 100}/note-${it}.md`, `${text(120)}.\n`]);
     const folder = world.write(`notes-${count}`, Object.fromEntries(notes));
@@ -84,6 +84,7 @@ export async function passages(world, { report, quick }) {
     let workspace;
     for (let round = 0; round < rounds; round++) {
       workspace = await world.workspace(undefined, `app-${count}-${round}`);
+      all.push(workspace);
       await output("sync");
       bare.push(Number(await sqlite("bare", join(world.scratch, `bare-${count}-${round}.db`), folder)));
       indexed.push(await timed(() => reeve(world, ["memory", "add", folder], workspace.path)));
@@ -96,13 +97,14 @@ export async function passages(world, { report, quick }) {
   }
 
   world.env.HF_HOME = MODELS;
+  await world.killSupervisor();
+  // Has each index take the model's name, which its vectors then go by.
+  for (const { id } of all) await world.call("memory.status", { workspace: id });
+  await world.killSupervisor();
+  // The earlier rounds' too, or they would be embedded behind the searches.
+  for (const { id } of all) await sqlite("vectors", join(world.home, "memory", id, "index.db"));
   for (const size of sizes) {
     const { count, workspace } = size;
-    await world.killSupervisor();
-    // Has the index take the model's name, which its vectors then go by.
-    await world.call("memory.status", { workspace: workspace.id });
-    await world.killSupervisor();
-    await sqlite("vectors", join(world.home, "memory", workspace.id, "index.db"));
     const { pid } = await world.connection();
     const idle = pss([pid], "Pss_Anon");
     const [first, ...samples] = await searches(world, workspace, text, quick ? 100 : 500);
@@ -111,6 +113,7 @@ export async function passages(world, { report, quick }) {
     report(`${count} passages, synthetic vectors: search, median`, median(samples), "ms");
     report(`${count} passages, synthetic vectors: search, p95`, size.search, "ms", { under: 50 });
     report(`${count} passages, synthetic vectors: the supervisor grows by`, size.memory, "MiB");
+    await world.killSupervisor();
   }
   // A B-tree's depth adds a little to each step.
   for (const [what, field] of Object.entries({ indexing: "indexed", search: "search", memory: "memory" })) {

@@ -18,7 +18,8 @@ use crate::crash;
 /// A batch is one transaction, which a search may have to wait for. The first is small, to start the index early.
 const FIRST_BATCH_BYTES: usize = 256 << 10;
 const MAX_BATCH_BYTES: usize = 4 << 20;
-const EMBEDDED_AT_ONCE: u32 = 64;
+/// Few, since a query waits at the model for the request before it.
+const EMBEDDED_AT_ONCE: u32 = 16;
 const MAX_SKIPPED: usize = 1000;
 const MAX_RUNNING: usize = 100;
 
