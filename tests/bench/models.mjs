@@ -9,6 +9,7 @@ import { CACHE, gguf, reeveServer, THREADS, user } from "../models/servers.mjs";
 import { median } from "./measure.mjs";
 
 const PROSE = readFileSync(join(ROOT, "docs/architecture.md"), "utf8").split(/\s+/);
+const LLAMA_BENCH = join(ROOT, "tests/models/llama-bench");
 const REPLY = 64;
 const MODELS = { "smollm2-q8_0": "SmolLM2 Q8_0", "smollm2-q4_k_m": "SmolLM2 Q4_K_M", "wide-q4_k_m": "0.6B Q4_K_M" };
 
@@ -31,7 +32,7 @@ async function reeveRates(server, sample) {
 
 function llamaRates(file) {
   const args = ["-m", file, "-t", THREADS, "-p", 256, "-n", REPLY, "-r", 1, "-o", "json"].map(String);
-  const [read, written] = JSON.parse(execFileSync(join(CACHE, "llama/bin/llama-bench"), args, { stdio: "pipe" }));
+  const [read, written] = JSON.parse(execFileSync(LLAMA_BENCH, args, { stdio: "pipe" }));
   return { prompt: read.avg_ts, generation: written.avg_ts };
 }
 
