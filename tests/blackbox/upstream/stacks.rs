@@ -50,7 +50,10 @@ fn a_stacked_run_lands_after_its_parent_and_is_judged_by_the_targets_policy() {
 
     let parent = repo.run(PARENT, &[]).json(0);
     let child = repo.run("sed -i s/two/three/ a.txt", &["--on", id(&parent)]).json(0);
+    let top = repo.run("sed -i s/three/four/ a.txt", &["--on", id(&child)]).json(0);
     let landed = world.reeve(&["land", id(&parent), id(&child)]).json(0);
     assert_eq!(column(&landed, "status"), ["landed", "landed"]);
-    assert_eq!(repo.git(&["show", "main^:a.txt", "main:a.txt"]), "two\nthree");
+    // It is being restacked just now.
+    on(&world, "land", &top, 0);
+    assert_eq!(repo.git(&["show", "main~2:a.txt", "main^:a.txt", "main:a.txt"]), "two\nthree\nfour");
 }

@@ -3,7 +3,7 @@
 use reeve_contracts::commands::equipment::RevokeGrants;
 use reeve_contracts::commands::{AnswerApproval, ApproveOperation, Choose, Land, SetCommitMessage};
 use reeve_contracts::{
-    Answer, ApiError, Approval, ApprovalId, Cap, Change, Consent, EntryBody, ErrorCode, Event, Improvement, Oid,
+    Answer, ApiError, Approval, ApprovalId, Cap, Change, Chore, Consent, EntryBody, ErrorCode, Event, Improvement, Oid,
     Operation, Permissions, Result, Status, Subject, UpstreamEvent, Verdict,
 };
 use reeve_core::budget::is_shared;
@@ -109,6 +109,9 @@ pub fn land(caller: &Caller, mutation: &Mutation, params: Land) -> Result<Operat
             Status::Queued | Status::Running | Status::Blocked | Status::Paused | Status::Verifying
                 if params.checkpoint.is_none() =>
             {
+                vec![Event::LandingWanted { land: true }]
+            }
+            Status::Review if operation.chore == Some(Chore::Sync) && params.checkpoint.is_none() => {
                 vec![Event::LandingWanted { land: true }]
             }
             _ => {

@@ -36,7 +36,10 @@ pub fn change(
         respect_contest(tx, &operation, &events)?;
         respect_purpose(tx, &operation, &events)?;
         let only_stops = events.iter().all(|event| matches!(event, Event::HaltRequested { .. }));
-        if operation.chore.is_some_and(|chore| chore != Chore::Save) && !only_stops {
+        // A restack begins by itself, just when a person who has landed the run below asks for this one.
+        let follows_sync =
+            operation.chore == Some(Chore::Sync) && events.contains(&Event::LandingWanted { land: true });
+        if operation.chore.is_some_and(|chore| chore != Chore::Save) && !only_stops && !follows_sync {
             return Err(ApiError::new(
                 ErrorCode::WrongState,
                 format!("The worktree of run {} is being changed", operation.id),

@@ -53,7 +53,11 @@ impl Run<'_> {
         }
         let check = |latest: &Operation| {
             let rests = matches!(latest.status, Status::Review | Status::Proposed);
-            (rests && brought == Brought::Cleanly).then(|| status(Status::Verifying)).into_iter().collect()
+            let is_asked_to_land = latest.land && !self.operation.land;
+            (rests && (brought == Brought::Cleanly || is_asked_to_land))
+                .then(|| status(Status::Verifying))
+                .into_iter()
+                .collect()
         };
         self.supervisor.store.update(self.id(), check).map(drop)
     }
@@ -186,7 +190,8 @@ impl Run<'_> {
         let waiting = async {
             loop {
                 let (parent, mut changes) = self.supervisor.store.read_and_watch(|tx| tx.operation(&stack.on))?;
-                if parent.status != Status::Landing {
+                let is_on_its_way = parent.land && (parent.status == Status::Verifying || parent.chore.is_some());
+                if parent.status != Status::Landing && !is_on_its_way {
                     return Ok(());
                 }
                 changes.include(|record| matches!(record, Record::Operation(run) if run.id == stack.on)).await;
