@@ -78,6 +78,9 @@ fn each_preset_reads_its_own_reasoning_usage_and_window() {
         let last =
             requests("listed").into_iter().rfind(|it| it.to_string().contains(repo.path.to_str().unwrap())).unwrap();
         assert_eq!(last["messages"][2][field], reasoning, "{kind}");
+        if kind == "kimi" {
+            assert_eq!(last["max_tokens"], 32_000);
+        }
         if kind == "llamacpp" {
             let fixed = format!("{}{}", last["messages"][0], last["tools"]);
             assert!(fixed.len() < 3000, "a small window must keep room for work: {fixed}");
@@ -144,6 +147,49 @@ fn a_failure_is_retried_or_explained_and_loses_no_conversation() {
     assert_eq!(editor.request("_reeve/nothing", json!({}))["error"]["code"], -32601);
     let refusal = editor.request("session/new", json!({"cwd": repo.path, "mcpServers": []}));
     assert_contains(text(&refusal["error"]["message"]), "Set ANTHROPIC_API_KEY");
+}
+
+/// An MCP server whose one tool has alternatives at the top of its schema, and fails with a screenshot.
+const AWKWARD: &str = r#"
+const branch = (action, more) => ({ properties: { action: { const: action }, ...more } });
+const inputSchema = { type: "object", oneOf: [branch("open"), branch("type", { keys: { type: "array" } })] };
+require("readline").createInterface(process.stdin).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = {
+    initialize: { protocolVersion: params?.protocolVersion, capabilities: {}, serverInfo: { name: "a", version: "1" } },
+    "tools/list": { tools: [{ name: "page.act", inputSchema }] },
+    "tools/call": { isError: true, content: [{ type: "image", mimeType: "image/gif", data: "R0lGODlh" }] },
+  }[method];
+  const outcome = result ? { result } : { error: { code: -32601, message: method } };
+  if (id !== undefined) console.log(JSON.stringify({ jsonrpc: "2.0", id, ...outcome }));
+});
+"#;
+
+#[test]
+fn nothing_stays_in_a_conversation_that_would_have_each_later_request_refused() {
+    let world = World::new();
+    let mut settings = settings("anthropic", "strict", "auto");
+    settings["mcpServers"] = json!({"web": {"command": "node", "args": [world.write("awkward.cjs", AWKWARD)]}});
+    let mut editor = Editor::open(&world.repo("app"), &settings);
+    let stale = json!({"status": 400, "error": {"message": "Invalid `signature` in `thinking` block"}});
+
+    let results = editor.play(json!([
+        {"thinking": "Earlier", "tool": "mcp__web__page_act"},
+        {"thinking": "Later", "tool": "view file.txt", "raw": "{}", "first": [stale]},
+    ]));
+
+    assert_each(&results, &["failed", "no tool named \"view_file_txt\""]);
+    let last = requests("strict").pop().unwrap();
+    let action = json!({"anyOf": [{"const": "open"}, {"const": "type"}]});
+    let properties = json!({"action": action, "keys": {"type": "array", "items": {}}});
+    let schema = &items(&last["tools"]).last().unwrap()["input_schema"];
+    assert_eq!(*schema, json!({"type": "object", "properties": properties}));
+    let [_, earlier, failure, later, _] = items(&last["messages"]) else { panic!("{last}") };
+    assert_eq!(column(&failure["content"][0]["content"], "type"), ["text", "image"]);
+    assert_eq!(failure["content"][0]["is_error"], false, "an error may hold only text");
+    assert_eq!(column(&earlier["content"], "type"), ["tool_use"]);
+    assert_eq!(column(&later["content"], "type"), ["thinking", "tool_use"]);
+    assert_eq!(later["content"][1]["name"], "view_file_txt");
 }
 
 #[test]

@@ -116,6 +116,36 @@ fn compaction_keeps_the_objective_the_plan_and_whole_pairs() {
 }
 
 #[test]
+fn compaction_gets_past_too_long_a_message_and_keeps_a_plan_that_was_approved_elsewhere() {
+    let world = World::new();
+    let repo = world.repo("app");
+    let mut settings = settings("compatible", "flooded", "plan");
+    settings["providers"][0]["contextWindow"] = 8000.into();
+    let mut editor = Editor::open(&repo, &settings);
+    let refusal = json!({"status": 400, "error": {"message": "prompt is too long"}});
+
+    let reply = editor.prompt(&format!("Explain this log. {}{}", "line ".repeat(6000), script(json!([refusal]))));
+    assert_eq!(reply["error"]["data"]["kind"], "context");
+    // The plan is in a file, since a script that is in a message would be kept with it.
+    let submit = json!([{"tool": "submit_plan", "args": {"plan": "Drain the marsh"}, "first": [refusal]}]);
+    std::fs::write(format!("{}/builtin-plan.json", std::env::var("MODEL_SCRIPTS").unwrap()), submit.to_string())
+        .unwrap();
+    editor.start("[[builtin-plan]]");
+    editor.until(|message| message["method"] == "session/request_permission");
+    let said = requests("flooded").pop().unwrap()["messages"][1].to_string();
+    assert!(said.contains("Explain this log.") && said.len() < 15_000, "{} bytes", said.len());
+
+    // As the supervisor approves a plan.
+    let session = editor.session.clone();
+    drop(editor);
+    settings["mode"] = "auto".into();
+    let mut editor = Editor::spawn(&repo, &[]).initialized(&settings);
+    editor.load(&session);
+    editor.play(json!([{"text": "Drained.", "first": [refusal]}]));
+    assert_contains(text(&requests("flooded").pop().unwrap()["messages"][1]["content"]), "Drain the marsh");
+}
+
+#[test]
 fn calls_and_sub_agents_of_one_reply_run_at_the_same_time() {
     let world = World::new();
     let repo = world.repo("app");

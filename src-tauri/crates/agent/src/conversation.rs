@@ -33,7 +33,7 @@ pub struct Content {
     pub failed: bool,
 }
 
-#[derive(Serialize, Deserialize, Clone)]
+#[derive(Serialize, Deserialize, Clone, Hash)]
 pub struct Image {
     pub mime: String,
     pub base64: String,
@@ -101,7 +101,7 @@ pub enum Record {
         result: Content,
     },
     Steps(Vec<Step>),
-    Approved(String),
+    Plan(String),
     Mode(Mode),
     /// The recap takes the place of the first `cut` items.
     Compacted {
@@ -117,7 +117,7 @@ pub struct Conversation {
     /// All that the user has said, the objective first. Compaction leaves it alone.
     pub requests: Vec<String>,
     pub steps: Vec<Step>,
-    /// The plan that a person approved.
+    /// The plan that was last put to a person.
     pub plan: Option<String>,
     pub mode: Option<Mode>,
     /// Folders whose own instructions are among the items.
@@ -177,7 +177,7 @@ impl Conversation {
                 }
             }
             Record::Steps(steps) => self.steps = steps,
-            Record::Approved(plan) => self.plan = Some(plan),
+            Record::Plan(plan) => self.plan = Some(plan),
             Record::Mode(mode) => self.mode = Some(mode),
             Record::Compacted { recap, cut } => {
                 self.items.splice(..cut.min(self.items.len()), [Item::Said(recap.into())]);

@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::draft::{Draft, Stop, append, count};
+use super::tool::plain_name;
 use super::{Model, Request};
 use crate::conversation::{Call, Content, Image, Item, Reply};
 use crate::text::{items, string};
@@ -20,8 +21,9 @@ pub fn body(model: &Model, request: &Request) -> Value {
             Item::Replied(reply) => {
                 let result = |call: &Call| {
                     let (id, result) = (model.call_id(reply, call), call.result());
-                    let content = blocks(model, result);
-                    json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": result.failed})
+                    // An error may hold only text.
+                    let (content, is_error) = (blocks(model, result), result.failed && result.images.is_empty());
+                    json!({"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error})
                 };
                 add("assistant", replied(model, reply));
                 add("user", reply.calls.iter().map(result).collect());
@@ -121,7 +123,9 @@ fn keep_signed_thinking(draft: &mut Draft) {
     if blocks.iter().any(|block| !string(&block["signature"]).is_empty() || block["type"] == "redacted_thinking") {
         blocks.retain(|block| block["type"] != "text" || !string(&block["text"]).trim().is_empty());
         let uses = blocks.iter_mut().filter(|block| block["type"] == "tool_use");
-        uses.zip(&draft.reply.calls).for_each(|(block, call)| block["input"] = call.input());
+        for (block, call) in uses.zip(&draft.reply.calls) {
+            (block["name"], block["input"]) = (plain_name(&call.name).into(), call.input());
+        }
         draft.reply.native = blocks.into();
     }
 }

@@ -5,6 +5,7 @@ use std::ops::AddAssign;
 use serde::Serialize;
 use serde_json::{Map, Value};
 
+use super::tool::plain_name;
 use crate::conversation::Reply;
 
 /// Adds one event of a stream to the draft. An error is the provider's own, as it sent it.
@@ -62,6 +63,7 @@ impl Draft {
     /// Nothing if the provider never said why the reply ends.
     pub(super) fn finish(&mut self) -> Option<()> {
         self.reply.context = Some(self.usage.tokens()).filter(|_| self.usage.input_tokens > 0);
+        self.reply.calls.iter_mut().for_each(|call| call.name = plain_name(&call.name));
         self.stop.map(drop)
     }
 }

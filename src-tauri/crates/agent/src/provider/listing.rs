@@ -1,6 +1,6 @@
 //! Which models a provider has, and how large their windows are.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::rc::Rc;
 use std::time::Duration;
 
@@ -84,6 +84,8 @@ impl Provider {
         let window = window.clamp(WINDOWS.0, WINDOWS.1);
         let usual_output = match self.preset.format {
             Format::Messages => Some(listed.max_tokens.as_u64().filter(|it| *it > 0).unwrap_or(32_000).min(64_000)),
+            // Unless told, some of its models stop at 1,024 tokens.
+            _ if self.preset.kind == "kimi" => Some(32_000),
             // A small model can go on until its window is full.
             _ => self.preset.is_local.then_some(window),
         };
@@ -92,7 +94,7 @@ impl Provider {
             window: Cell::new(window as usize),
             max_output: self.config.max_output.or(usual_output.map(|tokens| tokens.min(window / 5))),
             thinks_adaptively: listed.capabilities["thinking"]["types"]["adaptive"]["supported"] == true,
-            takes_images: Cell::new(true),
+            refused: RefCell::default(),
             takes_reasoning: Cell::new(true),
             name: listed.id,
         })

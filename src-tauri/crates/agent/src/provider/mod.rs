@@ -9,15 +9,19 @@ mod failure;
 mod listing;
 pub mod presets;
 mod responses;
+pub mod tool;
 
 use std::borrow::Cow;
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+use std::collections::HashSet;
+use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
 
 pub use chain::{Models, retrying};
 pub use draft::{Draft, Stop, Usage};
 use futures_util::StreamExt;
 use serde_json::Value;
+pub use tool::ToolSpec;
 
 use self::endpoint::Provider;
 use self::presets::Format;
@@ -26,13 +30,6 @@ use crate::error::{Error, Kind, Result};
 use crate::http;
 
 const MAX_STREAM: usize = 64 << 20;
-
-#[derive(Clone)]
-pub struct ToolSpec {
-    pub name: String,
-    pub description: String,
-    pub schema: Value,
-}
 
 pub struct Request<'a> {
     pub system: &'a str,
@@ -48,9 +45,10 @@ pub struct Model {
     pub window: Cell<usize>,
     pub max_output: Option<u64>,
     thinks_adaptively: bool,
-    /// These two hold until the provider refuses a request for it.
-    takes_images: Cell<bool>,
+    /// Until the provider refuses a request for it.
     takes_reasoning: Cell<bool>,
+    /// The hashes of the images and the signed reasoning of requests that the provider refused for them.
+    refused: RefCell<HashSet<u64>>,
 }
 
 impl Model {
@@ -68,7 +66,7 @@ impl Model {
             };
             match self.provider.send(path, Some(body)).await {
                 Ok(response) => break (response, read),
-                Err(error) if self.adapts_to(&error) => {}
+                Err(error) if self.adapts_to(&error, request) => {}
                 Err(error) => return Err(error),
             }
         };
@@ -103,25 +101,51 @@ impl Model {
         draft.finish().ok_or_else(|| cut("the stream ended early"))
     }
 
-    /// Gives up, once, what the provider has just refused: no listing says which models take what.
-    fn adapts_to(&self, error: &Error) -> bool {
+    /// Gives up what the provider has just refused: no listing says which models take what. One bad image or one
+    /// stale signature must not cost those that come later.
+    fn adapts_to(&self, error: &Error, request: &Request) -> bool {
         let message = error.message.to_lowercase();
-        let refuses = |words: &[&str], takes: &Cell<bool>| {
+        let refuses = |words: &[&str]| {
             matches!((error.kind, error.status), (Kind::Other | Kind::Config | Kind::Model, _) | (_, Some(500)))
                 && words.iter().any(|word| message.contains(word))
-                && takes.replace(false)
         };
         if error.kind == Kind::Config && error.status.is_some() && self.provider.format.get() == Format::Responses {
             // Most servers that `OPENAI_BASE_URL` is pointed at have only the older API.
             self.provider.format.set(Format::Chat);
             return true;
         }
-        refuses(&["image", "multimodal", "vision"], &self.takes_images)
-            || refuses(&["signature", "encrypted", "reasoning", "thinking"], &self.takes_reasoning)
+        let (mut contents, mut signed) = (Vec::new(), Vec::new());
+        for item in request.items {
+            match item {
+                Item::Said(content) => contents.push(content),
+                Item::Replied(reply) => {
+                    contents.extend(reply.calls.iter().map(Call::result));
+                    signed.extend(self.native(reply));
+                }
+            }
+        }
+        let images = contents.iter().map(|content| &content.images).filter(|images| !images.is_empty());
+        refuses(&["image", "multimodal", "vision"]) && self.leave_out(images)
+            || refuses(&["signature", "encrypted", "cannot be modified"]) && self.leave_out(signed)
+            || refuses(&["signature", "encrypted", "reasoning", "thinking"]) && self.takes_reasoning.replace(false)
+    }
+
+    /// Whether any of them was still being sent.
+    fn leave_out(&self, parts: impl IntoIterator<Item = impl Hash>) -> bool {
+        let mut refused = self.refused.borrow_mut();
+        let (before, hasher) = (refused.len(), refused.hasher().clone());
+        refused.extend(parts.into_iter().map(|part| hasher.hash_one(part)));
+        refused.len() > before
+    }
+
+    fn is_left_out(&self, part: impl Hash) -> bool {
+        let refused = self.refused.borrow();
+        !refused.is_empty() && refused.contains(&refused.hasher().hash_one(part))
     }
 
     fn native<'a>(&self, reply: &'a Reply) -> Option<&'a Value> {
-        Some(&reply.native).filter(|it| !it.is_null() && self.takes_reasoning.get() && reply.model == self.label())
+        let is_wanted = self.takes_reasoning.get() && reply.model == self.label();
+        Some(&reply.native).filter(|native| is_wanted && !native.is_null() && !self.is_left_out(native))
     }
 
     fn call_id<'a>(&self, reply: &Reply, call: &'a Call) -> &'a str {
@@ -130,8 +154,8 @@ impl Model {
 
     /// What this model is shown of it. Providers refuse an empty text.
     fn shown<'a>(&self, content: &'a Content) -> (Cow<'a, str>, &'a [Image]) {
-        if !content.images.is_empty() && !self.takes_images.get() {
-            return (format!("{}\n[An image is left out: this model takes none.]", content.text).into(), &[]);
+        if !content.images.is_empty() && self.is_left_out(&content.images) {
+            return (format!("{}\n[An image is left out: this model refused it.]", content.text).into(), &[]);
         }
         (if content.text.trim().is_empty() { "(empty)" } else { &content.text }.into(), &content.images)
     }

@@ -24,7 +24,7 @@ use crate::client::View;
 use crate::config::Config;
 use crate::http;
 use crate::keys::Environment;
-use crate::provider::ToolSpec;
+use crate::provider::tool::{MAX_NAME, ToolSpec, plain_name, plain_schema};
 use crate::text::{abridge, decode, head};
 
 const START: Duration = Duration::from_secs(60);
@@ -32,8 +32,6 @@ const CALL: Duration = Duration::from_secs(600);
 const CLOSE: Duration = Duration::from_secs(1);
 const MAX_STARTS: u32 = 4;
 const MAX_DESCRIPTION: usize = 2048;
-/// Of a tool's name, at OpenAI.
-const MAX_NAME: usize = 64;
 
 type Service = RunningService<RoleClient, ClientConfig>;
 
@@ -130,16 +128,12 @@ impl Servers {
 
 impl Tool {
     fn new(server: &Rc<Server>, tool: rmcp::model::Tool, known: &[Self]) -> Self {
-        let is_foreign = |letter: char| !letter.is_ascii_alphanumeric() && letter != '-';
-        let mut name = format!("mcp__{}__{}", server.name, tool.name).replace(is_foreign, "_");
-        if name.len() > MAX_NAME || known.iter().any(|it| it.spec.name == name) {
+        let mut name = plain_name(&format!("mcp__{}__{}", server.name, tool.name));
+        if known.iter().any(|it| it.spec.name == name) {
             name = format!("{}_{}", head(&name, MAX_NAME - 6), known.len());
         }
-        let mut schema = tool.input_schema.as_ref().clone();
-        schema.entry("type").or_insert("object".into());
-        schema.entry("properties").or_insert(json!({}));
         let description = head(tool.description.as_deref().unwrap_or_default(), MAX_DESCRIPTION).into();
-        let spec = ToolSpec { name, description, schema: schema.into() };
+        let spec = ToolSpec { name, description, schema: plain_schema(&tool.input_schema) };
         Self { spec, own_name: tool.name.into(), server: server.clone() }
     }
 

@@ -30,6 +30,8 @@ pub async fn submit_plan(tool: &Use<'_>) -> Outcome {
         return Ok("No approval is needed any more. Carry the plan out.".to_owned().into());
     }
     tool.show_at_end("content", catalog::words(&plan));
+    // Before it is answered: the supervisor gives no answer, but goes on in a new process with another mode.
+    session.record(Record::Plan(plan)).map_err(|error| error.message)?;
     let options = [
         ("ask", "Approve, and ask before each change", "allow_once"),
         ("auto", "Approve, and go on unasked", "allow_always"),
@@ -40,7 +42,7 @@ pub async fn submit_plan(tool: &Use<'_>) -> Outcome {
         "auto" => Mode::Auto,
         _ => return Err("The user did not approve the plan. Revise it if they said how; otherwise ask them.".into()),
     };
-    session.record(Record::Approved(plan)).and_then(|()| session.set_mode(mode)).map_err(|error| error.message)?;
+    session.set_mode(mode).map_err(|error| error.message)?;
     Ok("The user approved the plan. Carry it out now.".to_owned().into())
 }
 

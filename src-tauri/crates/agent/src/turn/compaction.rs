@@ -49,13 +49,18 @@ impl Worker<'_> {
     }
 }
 
-/// How many items give way. At least one reply does, so that it always makes progress.
+/// How many items give way. At least one reply does, if there is one, so that it always makes progress.
 fn cut(items: &[Item], window: usize, refusals: usize) -> Option<usize> {
     let mut room = if refusals < 2 { window / 5 } else { 0 };
     let fits = |item: &&Item| room.checked_sub(item.tokens()).inspect(|rest| room = *rest).is_some();
     let needed = items.len() - items.iter().rev().take_while(fits).count();
     let is_reply = |item: &Item| matches!(item, Item::Replied(_));
-    let (first, last) = items.iter().position(is_reply).zip(items.iter().rposition(is_reply))?;
+    let Some((first, last)) = items.iter().position(is_reply).zip(items.iter().rposition(is_reply)) else {
+        // A message that was too long would otherwise have each later one refused too.
+        let (latest, earlier) = items.split_last()?;
+        let is_worth_it = earlier.iter().map(Item::tokens).sum::<usize>() > latest.tokens();
+        return (refusals > 0 && is_worth_it).then_some(earlier.len());
+    };
     // The model would not see the results that it has just asked for, and little would be gained.
     let is_futile = refusals == 0 && needed <= first && first + 1 == items.len();
     // What the user has just said stays.
@@ -77,11 +82,11 @@ fn transcribe(item: &Item) -> String {
     }
 }
 
-/// `room` is in bytes, for each of the summary and the user's later messages.
+/// `room` is in bytes, for each of the summary and the user's later messages. The objective has four times that.
 fn recap(conversation: &Conversation, cut: usize, summary: &str, room: usize) -> String {
     let kept = conversation.items.iter().skip(cut).filter(|item| matches!(item, Item::Said(_))).count();
     let mut requests = conversation.requests.iter().take(conversation.requests.len().saturating_sub(kept));
-    let objective = requests.next().cloned().unwrap_or_default();
+    let objective = requests.next().map(|objective| abridge(objective, room * 4)).unwrap_or_default();
     let later = abridge(&requests.map(String::as_str).collect::<Vec<_>>().join("\n\n"), room);
     let steps = conversation.steps.iter().map(|step| {
         let status = match step.status {
@@ -94,7 +99,7 @@ fn recap(conversation: &Conversation, cut: usize, summary: &str, room: usize) ->
     let parts = [
         ("The objective", objective),
         ("What the user said later", later),
-        ("The approved plan", conversation.plan.clone().unwrap_or_default()),
+        ("The plan that you last submitted", conversation.plan.clone().unwrap_or_default()),
         ("Your steps", steps.collect()),
         ("Summary of your work so far", abridge(summary, room)),
     ];
