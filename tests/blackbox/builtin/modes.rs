@@ -12,7 +12,7 @@ fn smart_remembers_a_pattern_and_wants_every_part_of_a_command_granted() {
     let world = World::new();
     let repo = world.repo("app");
     let mut editor = Editor::open(&repo, &settings("compatible", "smart", "smart"));
-    editor.choices.extend(["always", "always", "reject", "reject", "reject", "reject", "always", "allow"]);
+    editor.choices.extend([["always"; 2].as_slice(), &["reject"; 5], &["always", "allow", "reject"]].concat());
     let commands = [
         "git status --short",
         "echo one",
@@ -21,12 +21,15 @@ fn smart_remembers_a_pattern_and_wants_every_part_of_a_command_granted() {
         "echo $(touch x)",
         "echo one > x",
         "git clean -n",
+        "echo ../outside",
     ];
-    let writes = ["src/a", "src/b", "other/c"].map(|path| json!({"write": {"path": path, "content": ""}}));
+    let writes =
+        ["src/a", "src/b", "other/c", "src/.hidden"].map(|path| json!({"write": {"path": path, "content": ""}}));
 
     let results = editor.play(commands.iter().map(|command| json!({"shell": command})).chain(writes).collect());
 
-    assert_eq!(titles(&editor), [&commands[..2], &commands[3..], &["write src/a", "write other/c"]].concat());
+    let asked = ["write src/a", "write other/c", "write src/.hidden"];
+    assert_eq!(titles(&editor), [&commands[..2], &commands[3..], &asked].concat());
     assert_contains(&results[3], "failed: The user denied this");
     assert_eq!((repo.has("x"), repo.has("src/b")), (false, true));
 }
@@ -99,7 +102,7 @@ fn even_in_auto_secrets_ask_and_keys_reach_no_command() {
         read(".env"),
         read("innocent"),
         {"shell": "cat .env"},
-        {"write": {"path": ".git/hooks/pre-commit", "content": ""}},
+        {"write": {"path": ".git/modules/lib/config", "content": ""}},
         call("grep", json!({"pattern": "TOKEN"})),
         call("git_diff", json!({})),
         read(".env.example"),

@@ -1,6 +1,5 @@
 //! One conversation in one worktree, with all that its turns share.
 
-pub mod grants;
 pub mod jobs;
 pub mod mcp;
 pub mod prompt;

@@ -26,8 +26,7 @@ pub const SENSITIVE: &[&str] = &[
     "**/.aws/**",
     "**/.ssh/**",
     "**/.git",
-    "**/.git/config",
-    "**/.git/hooks/**",
+    "**/.git/**",
 ];
 const TEMPLATES: &[&str] = &["example", "sample", "template", "dist"];
 

@@ -2,11 +2,11 @@
 
 use std::path::Path;
 
+use reeve_verifiers::{command_patterns, is_ordinary_path};
 use serde_json::{Value, json};
 
 use super::{Use, catalog};
 use crate::config::Mode;
-use crate::session::grants;
 
 const DENIED: &str = "The user denied this. Do not try it another way.";
 const READ_ONLY: &str = "Plan mode is read-only, so this was not done. It ends when the user approves a plan.";
@@ -29,9 +29,13 @@ impl Use<'_> {
             Need::Nothing => Vec::new(),
             Need::Change(file) => {
                 let verb = if self.call.name == "delete" { "deleting" } else { "editing" };
-                vec![format!("{verb} {}", session.worktree.name(&file.with_file_name("*")))]
+                // A hidden file is often one that some program obeys.
+                let name = session.worktree.name(file);
+                let scope =
+                    if is_ordinary_path(&name) { session.worktree.name(&file.with_file_name("*")) } else { name };
+                vec![format!("{verb} {scope}")]
             }
-            Need::Command(command) => grants::of_command(command),
+            Need::Command(command) => command_patterns(command).unwrap_or_else(|| vec![format!("command:{command}")]),
             Need::Web(host) => vec![format!("{} at {host}", self.call.name)],
             Need::Tool => vec![self.call.name.clone()],
         };
