@@ -153,6 +153,8 @@ fn it_reads_instructions_skills_images_and_the_web_as_it_needs_them() {
     repo.write("CLAUDE.md", utf16("Never say moist."));
     repo.commit(&[("db/AGENTS.md", "Never edit a migration."), ("db/1.sql", "select 1;")]);
     repo.write(".claude/skills/broken/SKILL.md", "No front matter");
+    repo.write(".claude/skills/loose/SKILL.md", "---\nargument-hint: [a] [b]\ndescription: Use when: late\n---\n");
+    repo.write(".claude/CLAUDE.md", "Prefer short names.");
     repo.write(
         "dot.png",
         unbase64(&json!(
@@ -194,7 +196,8 @@ fn it_reads_instructions_skills_images_and_the_web_as_it_needs_them() {
         ["Tag it twice.", "Sign the tag.", "Never edit a migration.", "completed: Fish & chips", "another host"];
     assert_each(&results, &[parts.as_slice(), &["HTTP 404", "Found\nu\nc", "The image"]].concat());
     let sent = requests("curious");
-    for part in ["You review.", "Indent with tabs.", "Never say moist.", "- release: Cuts a release"] {
+    let instructions = ["You review.", "Indent with tabs.", "Never say moist.", "Prefer short names."];
+    for part in instructions.into_iter().chain(["- release: Cuts a release\n", "- loose: Use when: late"]) {
         assert_contains(text(&sent[0]["system"][0]["text"]), part);
     }
     assert!(!["Tag it twice", "migration"].iter().any(|part| sent[0].to_string().contains(part)));
@@ -202,4 +205,8 @@ fn it_reads_instructions_skills_images_and_the_web_as_it_needs_them() {
 
     editor.play(json!([{"first": [{"status": 400, "error": {"message": "This model does not support image input"}}]}]));
     assert!(!requests("curious").pop().unwrap().to_string().contains("iVBOR"));
+    repo.write("other.gif", "GIF89a");
+    editor.play(json!([call("read", json!({"path": "other.gif"}))]));
+    let last = requests("curious").pop().unwrap().to_string();
+    assert!(last.contains("image/gif") && !last.contains("iVBOR"), "only what was refused is left out");
 }

@@ -9,7 +9,7 @@ use crate::config::Mode;
 use crate::conversation::Conversation;
 use crate::text::{head, text_of};
 
-const FILES: [&str; 2] = ["AGENTS.md", "CLAUDE.md"];
+const FILES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", ".claude/CLAUDE.md"];
 const MAX_INSTRUCTIONS: usize = 64 << 10;
 
 const MANNER: &str = "Use the tools to do what the user asks, to the end. Read code before you change it, keep to its \

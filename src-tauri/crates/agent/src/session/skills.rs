@@ -56,15 +56,10 @@ fn files_in(folder: &Path) -> Vec<PathBuf> {
 fn read(file: &Path) -> Result<Skill, String> {
     let text = text_of(file).map_err(|error| error.to_string())?;
     let (front, _) = split(&text).ok_or("it does not begin with a name and a description between lines of ---")?;
-    let fields = fields(front).map_err(|error| format!("its front matter is not YAML: {error}"))?;
-    let field = |name: &str| {
-        let value = fields.as_chunks::<2>().0.iter().find(|[key, _]| key == name)?.last()?;
-        Some(value.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|value| !value.is_empty())
-    };
     let folder = file.parent().unwrap_or(file);
     Ok(Skill {
-        name: field("name").unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into()),
-        description: head(&field("description").ok_or("it has no description")?, MAX_DESCRIPTION).into(),
+        name: field(front, "name").unwrap_or_else(|| folder.file_name().unwrap_or_default().to_string_lossy().into()),
+        description: head(&field(front, "description").ok_or("it has no description")?, MAX_DESCRIPTION).into(),
         folder: folder.into(),
         file: file.into(),
     })
@@ -75,20 +70,25 @@ fn split(text: &str) -> Option<(&str, &str)> {
     text.trim_start().strip_prefix("---")?.split_once("\n---")
 }
 
-/// Keys and values in turn; a value that is not text is empty. Loading it as a document would expand its
-/// aliases, of which a few lines can make gigabytes.
-fn fields(yaml: &str) -> Result<Vec<String>, yaml_rust2::ScanError> {
-    let (mut parser, mut depth, mut fields) = (Parser::new_from_str(yaml), 0, Vec::new());
+/// Each field is read by itself, since much front matter is not quite YAML: `argument-hint: [from] [to]`, or a
+/// description with a colon in it. What is not counts as it is written.
+fn field(front: &str, name: &str) -> Option<String> {
+    let is_it = |line: &str| line.split_once(':').is_some_and(|(key, _)| key.trim_end().trim_matches('"') == name);
+    let mut lines = front.lines().skip_while(|line| !is_it(line));
+    let first = lines.next()?;
+    let more = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
+    let entry = [first].into_iter().chain(more).collect::<Vec<_>>().join("\n");
+    let value = scalar(&entry).or_else(|| Some(entry.split_once(':')?.1.into()))?;
+    Some(value.split_whitespace().collect::<Vec<_>>().join(" ")).filter(|value| !value.is_empty())
+}
+
+/// The value of `key: text`. Loading it as a document would expand aliases, of which a few lines can make gigabytes.
+fn scalar(entry: &str) -> Option<String> {
+    let (mut parser, mut scalars) = (Parser::new_from_str(entry), Vec::new());
     loop {
-        match parser.next_token()?.0 {
-            Event::StreamEnd => return Ok(fields),
-            Event::MappingStart(..) | Event::SequenceStart(..) => {
-                fields.extend((depth == 1).then(String::new));
-                depth += 1;
-            }
-            Event::MappingEnd | Event::SequenceEnd => depth -= 1,
-            Event::Scalar(text, ..) if depth == 1 => fields.push(text),
-            Event::Alias(_) if depth == 1 => fields.push(String::new()),
+        match parser.next_token().ok()?.0 {
+            Event::StreamEnd => return scalars.pop().filter(|_| scalars.len() == 1),
+            Event::Scalar(text, ..) => scalars.push(text),
             _ => {}
         }
     }

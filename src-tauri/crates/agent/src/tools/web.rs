@@ -14,6 +14,8 @@ use crate::text::{decode, head, items, string};
 const TIMEOUT: Duration = Duration::from_secs(60);
 const MAX_PAGE: usize = 2 << 20;
 const MAX_REDIRECTS: usize = 5;
+/// Only what is used of it takes memory.
+const RENDERING_STACK: usize = 512 << 20;
 const RESULTS: usize = 8;
 
 #[derive(Deserialize)]
@@ -49,15 +51,22 @@ async fn read(response: Response) -> Outcome {
         return Err(format!("It is not text, but {kind}."));
     }
     if kind.contains("html") {
-        let rendering = tokio::task::spawn_blocking(move || {
-            html2text::config::plain().allow_width_overflow().string_from_read(text.as_bytes(), 200)
-        });
-        text = rendering.await.ok().and_then(Result::ok).ok_or("Its HTML cannot be read.")?;
+        text = render(text).await.ok_or("Its HTML cannot be read.")?;
     }
     if bytes.len() >= MAX_PAGE {
         text.push_str("\n[The page goes on, but only so much is fetched.]");
     }
     if status.is_success() { Ok(text.into()) } else { Err(format!("HTTP {status}: {}", head(&text, 1000))) }
+}
+
+/// The time and the stack that this takes grow with how deeply the page nests.
+async fn render(html: String) -> Option<String> {
+    let (sender, text) = tokio::sync::oneshot::channel();
+    let rendering = move || {
+        let _ = sender.send(html2text::config::plain().allow_width_overflow().string_from_read(html.as_bytes(), 200));
+    };
+    std::thread::Builder::new().stack_size(RENDERING_STACK).spawn(rendering).ok()?;
+    tokio::time::timeout(TIMEOUT, text).await.ok()?.ok()?.ok()
 }
 
 #[derive(Deserialize)]
