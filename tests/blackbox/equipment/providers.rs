@@ -1,6 +1,6 @@
 //! The built-in agent under the supervisor, and where it gets its models.
 
-use crate::agents::{assert_calls, last_request, scripted, write};
+use crate::agents::{assert_calls, entries, last_request, scripted, write};
 use crate::builtin::editor::Editor;
 use crate::harness::*;
 use crate::models::gguf::{Model, Q8_0};
@@ -88,6 +88,7 @@ fn the_built_in_agent_works_offline_on_a_saved_key_that_no_process_can_find_and_
         {"shell": "sleep 9872"},
     ]);
     let run = reeve(&["run", &scripted("Go", steps), "--agent", "builtin", "--model", "quick"]).json(3);
+    assert_eq!(run["warnings"], json!([]), "the alias has a price");
     assert_eq!(run["approvals"][0]["sensitive"], true, "even in auto mode");
     assert_eq!(world.worktree(&run).read("found.txt"), "0\n");
     reeve(&["reject", id(&run)]).json(0);
@@ -121,6 +122,7 @@ fn the_built_in_agent_is_stopped_within_its_turn_by_a_budget_and_says_why_a_prov
     let plan = json!({"tool": "submit_plan", "args": {"plan": "Add b.txt"}});
     let planned = run(json!([plan, write("b.txt", "b\n")]), &["--permissions", "plan", "--land"]).json(3);
     assert_eq!(planned["approvals"][0]["subject"], json!({"kind": "plan", "text": "Add b.txt"}));
+    assert_eq!(entries(&world, &planned, "tool").last().unwrap()["status"], "done");
     repo.reeve(&["approve", id(&planned)]).json(0);
     assert_eq!(world.wait(&planned, 0)["status"], "landed");
 }

@@ -43,6 +43,12 @@ pub(crate) async fn warnings(
     let unserved = (!can.mcp && !agent.profile.spec.mcp_servers.is_empty()).then(|| {
         format!("This agent ({label}) cannot be given MCP servers, so it works without those of its profile.")
     });
+    let (mut profile, mut priced) = (agent.profile.clone(), found.clone());
+    if let Some((model, is_free)) =
+        profile.spec.model.as_ref().and_then(|it| agent.runtime.resolve_model(&agent.env, it))
+    {
+        (profile.spec.model, priced.capabilities.reports_cost) = (Some(model), is_free);
+    }
     let is_limited = [own, agent.profile.spec.budget].iter().any(|it| it.usd.is_some() || it.tokens.is_some());
     let late = (is_limited && agent.runtime.counts_late() && (can.reports_cost || can.reports_tokens)).then(|| {
         format!("{label} reports what it spends only when a turn ends, so a turn can pass the limit. A time limit would hold.")
@@ -54,6 +60,6 @@ pub(crate) async fn warnings(
         .chain(unasked)
         .chain(unserved)
         .chain(late)
-        .chain(budget::unmeasured(supervisor, &caps, &agent.profile, found))
+        .chain(budget::unmeasured(supervisor, &caps, &profile, &priced))
         .collect())
 }

@@ -181,7 +181,19 @@ impl<'a> Relay<'a> {
         let (supervisor, id, instance) = (self.run.supervisor, self.run.id(), self.instance.clone());
         self.watchdog.heard();
         let events = match report {
-            Report::Entry(entry) => {
+            Report::Entry(mut entry) => {
+                // The call that presented the plan was cut off by Reeve, and has not failed.
+                if self.ending.plan.is_some()
+                    && let EntryBody::Tool {
+                        tool: ToolKind::Other,
+                        status: status @ ToolStatus::Failed,
+                        summary,
+                        output,
+                        ..
+                    } = &mut entry
+                {
+                    (*status, *summary, *output) = (ToolStatus::Done, "Presented its plan".into(), None);
+                }
                 if let EntryBody::Tool { tool: ToolKind::Edit | ToolKind::Command, status: ToolStatus::Done, .. } =
                     entry
                 {

@@ -88,6 +88,11 @@ pub trait Runtime: Sync {
         Vec::new()
     }
 
+    /// The model that a name such as an alias stands for, and whether it costs nothing, if that can be told ahead.
+    fn resolve_model(&self, _: &Env, _name: &str) -> Option<(String, bool)> {
+        None
+    }
+
     /// Whether it is handed its skills. Any other agent finds them listed in its instructions.
     fn loads_skills(&self) -> bool {
         false

@@ -84,6 +84,11 @@ impl Runtime for Builtin {
         saved().keys()
     }
 
+    fn resolve_model(&self, env: &Env, name: &str) -> Option<(String, bool)> {
+        let choice = Settings::load(&*supervisor().ok()?, env).ok()?.choose(Some(name), None).ok()?;
+        Some((choice.model.unwrap_or(choice.provider), choice.is_free))
+    }
+
     fn loads_skills(&self) -> bool {
         true
     }
