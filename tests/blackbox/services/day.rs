@@ -75,7 +75,8 @@ fn five_runs_at_once_go_from_their_issues_to_merged_pull_requests() {
     hub.publish(&repo);
     let (mut socket, workspace, before) = (world.socket(), repo.workspace(), repo.head());
     let proposal = socket.call("workspace.propose", json!({"workspace": id(&workspace)}));
-    let settings = format!("{}\n[pull_request]\npoll = '1s'\nsend_back = ['ci']\n", text(&proposal["text"]));
+    // The test says when GitHub is looked at.
+    let settings = format!("{}\n[pull_request]\npoll = '1h'\n", text(&proposal["text"]));
     socket.call("workspace.configure", json!({"workspace": id(&workspace), "text": settings}));
 
     let order = "psql -Xqc \"INSERT INTO orders VALUES ('agent $REEVE_SLOT')\" $DATABASE_URL";
@@ -96,8 +97,8 @@ fn five_runs_at_once_go_from_their_issues_to_merged_pull_requests() {
 
     // Each has a database of its own, while the stacked one waits for a change to stand on.
     for run in [&price, &tax, &cents, &prose] {
+        let slot = &world.reaches(run, "running")["slot"];
         world.until_logged(run, "ordered");
-        let slot = &world.show(run)["slot"];
         assert_eq!(postgres.query(&format!("app_{slot}"), "SELECT who FROM orders"), format!("agent {slot}"));
     }
     world.open("go");
@@ -125,6 +126,9 @@ fn five_runs_at_once_go_from_their_issues_to_merged_pull_requests() {
     };
     world.until_warm();
     assert!(!hub.ci(pull(&tax), CI));
+    let look = |run: &Value| world.socket().call("pull.refresh", json!({"operation": id(run)}));
+    assert_eq!(look(&tax)["upstream"]["pull"]["checks"][0]["status"], "failed");
+    repo.reeve(&["pr", "send", id(&tax), "--detach"]).json(0);
     assert_eq!(statuses(&pushed_again(&tax))[0], "npm ci skipped");
 
     let (mate, branch) = (hub.teammate(&world, "mate"), text(&cents["branch"]));
@@ -138,7 +142,9 @@ fn five_runs_at_once_go_from_their_issues_to_merged_pull_requests() {
 
     let merge = |run: &Value| {
         assert!(hub.ci(pull(run), CI));
-        hub.squash(pull(run))
+        let commit = hub.squash(pull(run));
+        assert_eq!(look(run)["status"], "landed");
+        commit
     };
     let mut commits = Vec::from([&tax, &cents, &prose, &price].map(merge));
     pushed_again(&total);
