@@ -27,21 +27,26 @@ const MAX_TYPED_ROWS: u16 = 6;
 
 pub fn all(frame: &mut Frame, app: &mut App) {
     let area = frame.area();
-    let mut shown = false;
     if area.width < MIN_SIZE.0 || area.height < MIN_SIZE.1 {
         let text = format!("Reeve needs {} by {}. q quits.", MIN_SIZE.0, MIN_SIZE.1);
         frame.render_widget(Paragraph::new(wrap_all(&text, area.width)), area);
-    } else {
-        let foot = foot(app, area);
-        let [head, body, below, hints] =
-            Layout::vertical([Length(1), Fill(1), Length(foot.len() as u16), Length(1)]).areas(area);
-        frame.render_widget(cut(&header(app), head.width), head);
-        frame.render_widget(Paragraph::new(foot), below.inner(Margin::new(1, 0)));
-        frame.render_widget(cut(&hint_line(app, hints.width), hints.width), hints);
-        shown = self::body(frame, body, app);
+        return unseen(app);
     }
-    // What is not on the screen cannot be allowed.
-    if let Some(watch) = app.watch.as_mut().filter(|_| !shown) {
+    let foot = foot(app, area);
+    let [head, middle, below, hints] =
+        Layout::vertical([Length(1), Fill(1), Length(foot.len() as u16), Length(1)]).areas(area);
+    frame.render_widget(cut(&header(app), head.width), head);
+    frame.render_widget(Paragraph::new(foot), below.inner(Margin::new(1, 0)));
+    if !body(frame, middle, app) {
+        unseen(app);
+    }
+    // Last, since which keys count depends on what has just been shown.
+    frame.render_widget(cut(&hint_line(app, hints.width), hints.width), hints);
+}
+
+/// What is not on the screen cannot be allowed.
+fn unseen(app: &mut App) {
+    if let Some(watch) = &mut app.watch {
         (watch.asked, watch.read) = (None, false);
     }
 }
