@@ -8,7 +8,7 @@ export const libraryKeys: KeyHint[] = [
   { keys: "mod+d", does: "Duplicate" },
   { keys: "i e", does: "Import, export" },
   { keys: "h", does: "Versions" },
-  { keys: "1 3", does: "Library to Cases" },
+  { keys: "1 4", does: "Library to Skills" },
 ];
 
 export const editorKeys: KeyHint[] = [
