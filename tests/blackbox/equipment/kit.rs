@@ -79,21 +79,21 @@ fn skills_are_added_edited_and_checked_and_an_agent_reads_only_its_own() {
     let add = || source.reeve(&["skill", "add", "."]);
     assert_contains(text(&add().refused("invalid_config")["message"]), "other/SKILL.md has no `description`");
     assert_eq!(world.reeve(&["skill", "list"]).json(0), json!([]), "all of them or none");
-    source.write("other/SKILL.md", "---\nname: other\ndescription: Else.\n---");
-    assert_eq!(column(&add().json(0), "description"), ["Use when writing release notes.", "Else."]);
+    source.write("other/SKILL.md", "---\nname: other\ndescription: Use when: else.\nhint: [a] [b]\n---");
+    assert_eq!(column(&add().json(0), "description"), ["Use when writing release notes.", "Use when: else."]);
     add().refused("already_exists");
 
     let save = |text: &str| world.reeve(&["skill", "save", "-", "--force"]).stdin(text);
     for (bad, cause) in [
         ("# Notes", "no front matter"),
         ("---\nname: ../up\ndescription: x\n---", "has the name"),
-        ("---\nname: a\ndescription: Use: always\n---", "not YAML"),
+        ("---\nname: a\ndescription: 'open\n---", "not YAML"),
     ] {
         assert_contains(text(&save(bad).refused("invalid_config")["message"]), cause);
     }
     assert_eq!(save(&SKILL.replace("heron", "egret")).json(0)["files"], json!(["forms/short.md"]));
 
-    let reads = r#"file=$(grep -o '/[^ ]*SKILL.md' "$REEVE_INSTRUCTIONS_FILE"); tail -n1 $file; ls $(dirname $file)/..; echo x >> $file || true"#;
+    let reads = r#"exec 2>&1; file=$(grep -o '/[^ ]*SKILL.md' "$REEVE_INSTRUCTIONS_FILE"); tail -n1 $file; ls $(dirname $file)/..; echo x >> $file || true"#;
     world.reeve(&["profile", "create", "writer", "--command", reads, "--skill", "release-notes"]).json(0);
     let repo = world.repo("app");
     let logs = world.logs(&repo.reeve(&["run", "Go", "--agent", "writer"]).json(0));

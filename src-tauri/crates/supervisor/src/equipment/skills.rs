@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use reeve_contracts::{ApiError, ErrorCode, Result, Skill, SkillFile};
 use walkdir::WalkDir;
-use yaml_rust2::YamlLoader;
+use yaml_rust2::{ScanError, YamlLoader};
 
 use super::{decode, invalid, is_plain_name, taken, too_many};
 use crate::config;
@@ -32,32 +32,32 @@ fn understand(place: &str, text: &str) -> Result<(String, String)> {
     let (Some([]), Some(head), Some(_)) = (parts.next(), parts.next(), parts.next()) else {
         return Err(flaw("has no front matter"));
     };
-    // An alias can make a small text expand without end, and no skill needs one.
-    if head.iter().any(|line| line.split([':', '-', '[', ',']).skip(1).any(|value| is_anchor(value.trim_start()))) {
-        return Err(flaw("has a YAML anchor in its front matter"));
-    }
-    let head = YamlLoader::load_from_str(&head.join("\n")).map_err(|error| {
-        invalid(
-            format!("{place} has front matter that is not YAML: {error}"),
-            "Put quotes around a value with `: ` in it.",
-        )
-    })?;
-    let field = |key: &str| {
-        let value = head.first().and_then(|head| head[key].as_str()).map(str::trim).filter(|it| !it.is_empty());
-        value.ok_or_else(|| flaw(&format!("has no `{key}`")))
+    let field = |key: &str| match value_of(key, head) {
+        Ok(value) if value.is_empty() => Err(flaw(&format!("has no `{key}`"))),
+        read => read.map_err(|error| flaw(&format!("has a `{key}` that is not YAML: {error}"))),
     };
     let (name, description) = (field("name")?, field("description")?);
-    if !is_plain_name(name) || name.contains(|letter: char| letter.is_ascii_uppercase() || letter == '_') {
+    if !is_plain_name(&name) || name.contains(|letter: char| letter.is_ascii_uppercase() || letter == '_') {
         return Err(invalid(format!("{place} has the name {name:?}"), "Use up to 64 small letters, digits or dashes."));
     }
     if description.chars().count() > MAX_DESCRIPTION_CHARS {
         return Err(invalid(format!("{place} has too long a `description`"), "Keep it to 1,024 characters."));
     }
-    Ok((name.into(), description.split_whitespace().collect::<Vec<_>>().join(" ")))
+    Ok((name, description))
 }
 
-fn is_anchor(value: &str) -> bool {
-    value.strip_prefix('&').is_some_and(|rest| !rest.starts_with([' ', '&']))
+/// On one line. Each key is read by itself, since other agents take front matter that is not YAML as a whole, such as
+/// `description: Use when: asked`.
+fn value_of(key: &str, head: &[&str]) -> Result<String, ScanError> {
+    let mut lines = head.iter().skip_while(|line| !line.starts_with(&format!("{key}:")));
+    let first = lines.next().and_then(|line| line.split_once(':')).map_or("", |(_, value)| value);
+    let rest = lines.take_while(|line| line.is_empty() || line.starts_with([' ', '\t']));
+    let mut value = rest.fold(first.to_owned(), |value, line| format!("{value}\n{line}"));
+    if value.trim_start().starts_with(['"', '\'', '|', '>']) {
+        let read = YamlLoader::load_from_str(&format!("{key}:{value}"))?;
+        value = read.first().and_then(|read| read[key].as_str()).unwrap_or_default().into();
+    }
+    Ok(value.split_whitespace().collect::<Vec<_>>().join(" "))
 }
 
 fn text_in(folder: &Path) -> Result<String> {
