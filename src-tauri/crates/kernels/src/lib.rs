@@ -17,7 +17,7 @@ pub mod rows;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
-use std::sync::LazyLock;
+use std::sync::{LazyLock, Mutex};
 
 pub use attention::{Head, attend};
 use candle_core::quantized::ggml_file::qtensor_from_ggml;
@@ -28,6 +28,10 @@ pub use dense::Dense;
 /// A build with the feature for one uses the GPU if there is one.
 static DEVICE: LazyLock<Device> =
     LazyLock::new(|| Device::new_cuda(0).or_else(|_| Device::new_metal(0)).unwrap_or(Device::Cpu));
+
+/// Under CUDA, candle gives each thread a stream of its own but all of them one scratch buffer, which it guards only
+/// until a kernel is launched. So one product at a time is on the GPU, until its result has been read.
+static GPU: Mutex<()> = Mutex::new(());
 
 /// Weights, laid out for the fastest kernel that this machine has for their type.
 pub enum Matrix {
@@ -53,7 +57,10 @@ impl Matrix {
             }
         }
         let tensor = qtensor_from_ggml(kind, bytes, vec![rows, columns], &DEVICE)?;
-        Ok(Self::Candle { weights: QMatMul::from_qtensor(tensor)?, columns })
+        let weights = QMatMul::from_qtensor(tensor)?;
+        // Other threads will read them.
+        DEVICE.synchronize()?;
+        Ok(Self::Candle { weights, columns })
     }
 
     pub fn apply(&self, input: &[f32]) -> Result<Vec<f32>> {
@@ -62,6 +69,7 @@ impl Matrix {
             #[cfg(target_arch = "x86_64")]
             Self::Quantized(quantized) => Ok(quantized.apply(input)),
             Self::Candle { weights, columns } => {
+                let _alone = (!DEVICE.is_cpu()).then(|| GPU.lock());
                 let input = Tensor::from_slice(input, (input.len() / columns, *columns), &DEVICE)?;
                 weights.forward(&input)?.flatten_all()?.to_vec1()
             }
