@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::Path;
 
+use sha2::{Digest, Sha256};
+
 use super::HF_HOME;
 use super::gguf::Model;
 use super::hub::{Fault, Hub};
@@ -62,6 +64,18 @@ fn a_download_survives_a_cut_a_cancel_and_a_crash_and_is_verified() {
     model(&["pull", "acme/../../model.gguf"]).refused("invalid_request");
     assert_eq!(blobs(), 1);
     assert_eq!(column(&model(&["list"]).json(0)["models"], "name"), ["tiny-f16"]);
+
+    // A blob that another model leads to stays.
+    let link = "https://huggingface.co/acme/Tiny-GGUF/resolve/main/tiny-q4_k_m.gguf?download=true";
+    assert_eq!(model(&["pull", link]).json(0)["downloaded"], false);
+    model(&["remove", "tiny-f16"]).json(0);
+    assert!(path.is_file());
+
+    // So does one that the user's own client fetched, even if Reeve cannot run it.
+    let own =
+        world.write(&format!("hf/hub/models--acme--Tiny-GGUF/blobs/{:x}", Sha256::digest("Some text")), "Some text");
+    model(&["pull", "acme/Tiny-GGUF/notes.gguf"]).refused("invalid_request");
+    assert!(Path::new(&own).is_file());
 }
 
 #[test]
@@ -75,6 +89,7 @@ fn a_file_is_checked_before_it_is_added_and_is_never_deleted() {
         (whole[..500].to_vec(), "is truncated or damaged"),
         (b"<!doctype html>".to_vec(), "is not a GGUF file"),
         (Model::seeded("mamba").bytes(), "the architecture mamba"),
+        (Model::seeded("llama").count("general.alignment", 0).bytes(), "is damaged"),
         (exotic.bytes(), "ggml type 23"),
         (Model::seeded("llama").count("llama.embedding_length", 96).bytes(), "has the shape"),
         (Model::seeded("llama").text("tokenizer.chat_template", "{% if %}").bytes(), "chat template"),

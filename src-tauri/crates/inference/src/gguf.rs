@@ -1,7 +1,7 @@
 //! A GGUF file whose header has been read, and whose tensors are known to be all there.
 
 use std::fs::File;
-use std::io::BufReader;
+use std::io::{BufReader, Read};
 use std::os::unix::fs::FileExt;
 use std::path::Path;
 
@@ -11,6 +11,8 @@ use reeve_kernels::{Matrix, dequantize};
 
 use crate::error::{Error, Result};
 
+/// A vocabulary of 150,000 tokens takes about 6 MiB. Candle may hold 32 bytes for each byte that it reads.
+const MAX_HEADER: u64 = 32 << 20;
 /// By `general.file_type`.
 const FILE_TYPES: [&str; 19] = [
     "F32", "F16", "Q4_0", "Q4_1", "", "", "", "Q8_0", "Q5_0", "Q5_1", "Q2_K", "Q3_K_S", "Q3_K_M", "Q3_K_L", "Q4_K_S",
@@ -47,7 +49,9 @@ impl Gguf {
         if file.read_exact_at(&mut magic, 0).is_err() || &magic != b"GGUF" {
             return Err(not_one());
         }
-        let content = Content::read(&mut BufReader::new(&file)).map_err(|error| {
+        // Candle divides by the file's alignment, even if that is 0.
+        let header = std::panic::catch_unwind(|| Content::read(&mut BufReader::new(&file).take(MAX_HEADER)));
+        let content = header.map_err(|_| Error::damaged("its header cannot be read"))?.map_err(|error| {
             let cause = error.to_string().lines().next().unwrap_or_default().to_owned();
             match cause.strip_prefix("unknown dtype for tensor ") {
                 Some(number) => Error::unsupported(format!("a quantization (ggml type {number}) such as the IQ ones")),
@@ -59,6 +63,10 @@ impl Gguf {
         let needed = content.tensor_infos.values().map(|info| end(info).unwrap_or(u64::MAX)).max().unwrap_or(0);
         if needed > about.len() {
             return Err(Error::Model(format!("is truncated: it has {} of its {needed} bytes", about.len())));
+        }
+        // Each is copied into memory, so a small file could otherwise ask for any amount.
+        if content.tensor_infos.values().filter_map(size).fold(0, u64::saturating_add) > about.len() {
+            return Err(Error::damaged("its tensors overlap"));
         }
         let gguf = Self { file, content, bytes: about.len() };
         if gguf.count("split.count").is_some_and(|parts| parts > 1) {

@@ -2,7 +2,7 @@
 
 use std::fs::{self, File};
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use reeve_contracts::{ApiError, ErrorCode, Result};
@@ -142,26 +142,25 @@ impl Hub {
 }
 
 /// Gives a finished download its name, or deletes it if it is not what the hub promised.
-pub(crate) async fn verify(remote: &Remote, partial: PathBuf, blob: PathBuf) -> Result<()> {
-    let (name, hash) = (remote.file.clone(), remote.hash.clone());
-    blocking(move || {
-        let mut file = File::open(&partial)?;
-        let found = if hash.len() == 64 {
-            let mut digest = Sha256::new();
-            std::io::copy(&mut file, &mut digest)?;
-            hex::encode(digest.finalize())
-        } else {
-            git2::Oid::hash_file(git2::ObjectType::Blob, &partial).map_err(std::io::Error::other)?.to_string()
-        };
-        if found != hash {
-            fs::remove_file(&partial)?;
-            return Err(ApiError::new(ErrorCode::CorruptArtifact, format!("{name} does not match its checksum"))
-                .hint("The download was deleted. Pull it again."));
-        }
+pub(crate) async fn verify(remote: &Remote, partial: &Path, blob: &Path) -> Result<()> {
+    let (path, is_sha256) = (partial.to_owned(), remote.hash.len() == 64);
+    // This goes on after a cancel, when the file is no longer locked, so it changes nothing.
+    let checksum = blocking(move || {
+        let mut file = File::open(&path)?;
         file.sync_all()?;
-        Ok(fs::rename(partial, blob)?)
-    })
-    .await
+        if !is_sha256 {
+            return Ok(git2::Oid::hash_file(git2::ObjectType::Blob, &path).map_err(std::io::Error::other)?.to_string());
+        }
+        let mut digest = Sha256::new();
+        std::io::copy(&mut file, &mut digest)?;
+        Ok(hex::encode(digest.finalize()))
+    });
+    if checksum.await? != remote.hash {
+        fs::remove_file(partial)?;
+        return Err(ApiError::new(ErrorCode::CorruptArtifact, format!("{} does not match its checksum", remote.file))
+            .hint("The download was deleted. Pull it again."));
+    }
+    Ok(fs::rename(partial, blob)?)
 }
 
 fn unreachable(error: reqwest::Error) -> ApiError {

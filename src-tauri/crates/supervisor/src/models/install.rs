@@ -8,7 +8,7 @@ use reeve_contracts::{ApiError, ErrorCode, LocalModel, ModelKind, ModelsEvent, R
 use serde::Deserialize;
 
 use super::cache::{self, Cache};
-use super::offered::{ENCODER_FILES, OFFERS};
+use super::offered::{ENCODER_FILES, ENCODER_WEIGHTS, OFFERS};
 use super::registry::Registry;
 use super::{invalid, server};
 use crate::basics::{lock, tail};
@@ -75,7 +75,8 @@ async fn look_into(supervisor: &Supervisor, path: &Path) -> Result<Inspected> {
         return Ok(serde_json::from_slice(&output.stdout)?);
     }
     let crashed = || format!("Could not read {}: {}", path.display(), tail(&output.stderr, 400));
-    Err(serde_json::from_slice::<Failure>(&output.stderr)
+    let last_line = output.stderr.trim_ascii_end().rsplit(|byte| *byte == b'\n').next().unwrap_or_default();
+    Err(serde_json::from_slice::<Failure>(last_line)
         .map_or_else(|_| ApiError::new(ErrorCode::Internal, crashed()), |failure| failure.error))
 }
 
@@ -170,12 +171,19 @@ pub fn remove(supervisor: &Supervisor, name: &str) -> Result<()> {
         registry.models.retain(|model| model.name != name);
         registry.declined.extend((model.kind != ModelKind::Chat).then_some(model.kind));
     })?;
-    let path = Path::new(&model.path);
     match model.kind {
-        _ if !model.downloaded || others.iter().any(|other| other.path == model.path) => Ok(()),
-        ModelKind::Chat => cache::delete(path),
-        _ => ENCODER_FILES.iter().try_for_each(|file| cache::delete(&path.join(file))),
+        _ if !model.downloaded => Ok(()),
+        ModelKind::Chat => delete_unless_used(Path::new(&model.path), &others),
+        // Its small files stay: they may have been the user's, beside weights of another format.
+        _ => cache::delete(&Path::new(&model.path).join(ENCODER_WEIGHTS)),
     }
+}
+
+/// Many links can lead to one blob.
+fn delete_unless_used(path: &Path, models: &[LocalModel]) -> Result<()> {
+    let blob = path.canonicalize().ok();
+    let is_used = blob.is_some() && models.iter().any(|model| Path::new(&model.path).canonicalize().ok() == blob);
+    if is_used { Ok(()) } else { cache::delete(path) }
 }
 
 fn change(supervisor: &Supervisor, change: ModelsEvent, edit: impl FnOnce(&mut Registry)) -> Result<()> {

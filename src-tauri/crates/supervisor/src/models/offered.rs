@@ -2,7 +2,8 @@
 
 use reeve_contracts::{LocalModel, ModelKind, OfferedModel};
 
-pub const ENCODER_FILES: [&str; 3] = ["config.json", "tokenizer.json", "model.safetensors"];
+pub const ENCODER_WEIGHTS: &str = "model.safetensors";
+pub const ENCODER_FILES: [&str; 3] = ["config.json", "tokenizer.json", ENCODER_WEIGHTS];
 
 pub struct Offer {
     pub name: &'static str,

@@ -73,11 +73,19 @@ fn is_safe_path(path: &str) -> bool {
     path.split('/').all(|part| !part.is_empty() && !part.starts_with('.') && part.chars().all(allowed))
 }
 
+/// A model's files in the cache. Its weights are the last.
+struct Found {
+    snapshot: PathBuf,
+    files: Vec<String>,
+    /// This pull fetched the weights. Otherwise they are the user's, and must never be deleted.
+    downloaded: bool,
+}
+
 impl Source {
     /// With the name that it suggests.
     fn parse(given: &str) -> Result<(Self, String)> {
         let offer = OFFERS.iter().find(|offer| offer.name == given);
-        let text = offer.map_or(given, |offer| offer.source);
+        let text = offer.map_or(given.trim_end_matches("?download=true"), |offer| offer.source);
         let text = text.trim_start_matches("https://").trim_start_matches("huggingface.co/");
         let text = text.trim_start_matches("hf.co/").replacen("/resolve/main/", "/", 1).replacen("/blob/main/", "/", 1);
         let path = text.replacen(':', "/", 1);
@@ -111,8 +119,8 @@ impl Source {
         self.file.as_deref().map_or_else(|| USUAL_QUANTIZATIONS.into_iter().find_map(named).or(only), named).cloned()
     }
 
-    /// Its folder and files, if the cache has them all.
-    fn cached(&self, cache: &Cache) -> Option<(PathBuf, Vec<String>)> {
+    /// If the cache has all of its files.
+    fn cached(&self, cache: &Cache) -> Option<Found> {
         let snapshot = cache.snapshot(&self.repository)?;
         let files = match self.kind {
             ModelKind::Chat => {
@@ -122,7 +130,7 @@ impl Source {
             }
             _ => ENCODER_FILES.map(String::from).into(),
         };
-        files.iter().all(|file| snapshot.join(file).is_file()).then_some((snapshot, files))
+        files.iter().all(|file| snapshot.join(file).is_file()).then_some(Found { snapshot, files, downloaded: false })
     }
 
     async fn files(&self, hub: &Hub) -> Result<Vec<String>> {
@@ -205,9 +213,9 @@ pub(crate) async fn cancel(supervisor: &Supervisor, name: &str) -> Result<ModelP
 }
 
 async fn obtain(supervisor: &Supervisor, env: &Env, cache: &Cache, source: &Source, name: &str) -> Result<()> {
-    let (downloaded, (snapshot, files)) = match source.cached(cache) {
-        Some(found) => (false, found),
-        None => (true, download(&supervisor.models.pulls, &Hub::of(env)?, cache, source, name).await?),
+    let Found { snapshot, files, downloaded } = match source.cached(cache) {
+        Some(found) => found,
+        None => download(&supervisor.models.pulls, &Hub::of(env)?, cache, source, name).await?,
     };
     let model = match (source.kind, files.first()) {
         (ModelKind::Chat, Some(file)) => {
@@ -223,20 +231,14 @@ async fn obtain(supervisor: &Supervisor, env: &Env, cache: &Cache, source: &Sour
     install::register(supervisor, LocalModel { downloaded, ..model }).map(drop)
 }
 
-async fn download(
-    pulls: &Pulls,
-    hub: &Hub,
-    cache: &Cache,
-    source: &Source,
-    name: &str,
-) -> Result<(PathBuf, Vec<String>)> {
+async fn download(pulls: &Pulls, hub: &Hub, cache: &Cache, source: &Source, name: &str) -> Result<Found> {
     let (repository, files) = (&source.repository, source.files(hub).await?);
     let mut remotes = Vec::new();
     for file in &files {
         remotes.push(hub.describe(repository, file).await?);
     }
     let total = remotes.iter().fold(0, |sum, remote| remote.bytes.saturating_add(sum));
-    let (mut before, mut snapshot) = (0, PathBuf::new());
+    let (mut before, mut snapshot, mut downloaded) = (0, PathBuf::new(), false);
     for remote in &remotes {
         let (blob, lock) = (cache.blob(repository, &remote.hash), cache.lock(repository, &remote.hash));
         let partial = blob.with_extension("incomplete");
@@ -255,13 +257,14 @@ async fn download(
                 (pull.shown.state, pull.shown.done_bytes, pull.shown.total_bytes) = (state, before + there, total);
             });
         };
-        if !blob.is_file() {
+        downloaded = !blob.is_file();
+        if downloaded {
             hub.fetch(remote, &partial, |there| show(DownloadState::Downloading, there)).await?;
             show(DownloadState::Verifying, remote.bytes);
-            hub::verify(remote, partial.clone(), blob).await?;
+            hub::verify(remote, &partial, &blob).await?;
         }
         snapshot = cache.link(repository, &remote.commit, &remote.file, &remote.hash)?;
         before += remote.bytes;
     }
-    Ok((snapshot, files))
+    Ok(Found { snapshot, files, downloaded })
 }
