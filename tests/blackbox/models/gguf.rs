@@ -20,7 +20,7 @@ const WORDS: [(&str, u32); 11] = [
     ("<|im_start|>", 3),
     ("<|im_end|>", 3),
     ("<think>", 4),
-    ("</think>", 4),
+    ("</think>", 3),
     ("</tool_call>", 4),
     ("ab", 1),
     ("bc", 1),

@@ -99,7 +99,7 @@ fn real_embeddings_and_scores_are_right_and_do_not_wait_for_a_reply() {
     let endless = Model::scripted(Q8_0, &[(b'\n'.into(), b'x'.into()), (b'x'.into(), b'x'.into())]);
     let path = world.write("endless.gguf", endless.count("llama.context_length", 1 << 24).bytes());
     world.reeve(&["model", "add", &path, "--context", "16777216"]).json(0);
-    let server = Server::start(&world, &[], |run| run);
+    let server = Server::start(&world, &[("other", Model::seeded("llama"))], |run| run);
 
     // The figures are those of tests/models/reference.py.
     let passages = [
@@ -120,12 +120,28 @@ fn real_embeddings_and_scores_are_right_and_do_not_wait_for_a_reply() {
         near(&json!(vector(0).zip(vector(other)).map(|(a, b)| a * b).sum::<f64>()), similarity, 0.002);
     }
 
-    let request = json!({"messages": [{"role": "user", "content": ""}], "temperature": 0, "stream": true});
-    let mut reply = server.send("POST /v1/chat/completions", "", &request.to_string());
-    reply.read_exact(&mut [0; 2000]).unwrap();
+    let messages = json!([{"role": "user", "content": ""}]);
+    let request = json!({"model": "endless", "messages": messages, "temperature": 0, "stream": true});
+    let begin = |bytes| {
+        let mut reply = server.send("POST /v1/chat/completions", "", &request.to_string());
+        reply.read_exact(&mut vec![0; bytes]).unwrap();
+        reply
+    };
+    let reply = begin(2000);
     let alone = server.post("embeddings", &json!({"input": texts[1]}), 200);
     assert_eq!(alone["data"][0]["embedding"], embedded["data"][1]["embedding"]);
-    // A client that leaves frees the model for the next.
+
+    // Only so many may wait. One that leaves gives up its place at once.
+    let waiting: Vec<_> = (1..64).map(|_| begin(1)).collect();
+    assert_eq!(server.post("chat/completions", &request, 503)["error"]["code"], "server_busy");
+    drop(waiting);
+    let faulty = json!({"model": "endless", "messages": messages, "response_format": {"type": "json_schema", "json_schema": {"schema": {"type": "colour"}}}});
+    let status = || std::io::read_to_string(server.send("POST /v1/chat/completions", "", &faulty.to_string())).unwrap();
+    eventually("a free place", || status().contains(" 400 ").then_some(()));
+
+    // Another model is loaded when the first one's client has left.
+    let next = json!({"model": "other", "messages": messages, "max_tokens": 1});
+    let next = server.send("POST /v1/chat/completions", "", &next.to_string());
     drop(reply);
-    server.post("chat/completions", &json!({"messages": request["messages"], "max_tokens": 1}), 200);
+    assert_contains(&std::io::read_to_string(next).unwrap(), "finish_reason");
 }

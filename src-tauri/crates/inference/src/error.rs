@@ -12,6 +12,8 @@ pub enum Error {
     /// The model's files cannot be run. It reads on from the file's name.
     #[error("{0}")]
     Model(String),
+    #[error("The model server has {0} replies to write already. Try again later")]
+    Busy(usize),
     #[error("{0}")]
     Internal(String),
 }

@@ -15,6 +15,8 @@ const GPT2: &str = r"'s|'t|'re|'ve|'m|'ll|'d| ?\p{L}+| ?\p{N}+| ?[^\s\p{L}\p{N}]
 const LLAMA3: &str = r"(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\r\n\p{L}\p{N}]?\p{L}+|\p{N}{1,3}| ?[^\s\p{L}\p{N}]+[\r\n]*|\s*[\r\n]+|\s+(?!\S)|\s+";
 /// Files name only one such token, and models use others too.
 const ENDINGS: [&str; 6] = ["<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<|end|>", "<|endoftext|>", "<|end_of_text|>"];
+/// A reply is divided by these, so they must show in it even if a file marks them as control tokens.
+const MARKERS: [&str; 4] = ["<think>", "</think>", "<tool_call>", "</tool_call>"];
 
 // The values of `tokenizer.ggml.token_type`.
 const NORMAL: usize = 1;
@@ -120,6 +122,7 @@ impl Vocabulary {
         for (id, text) in (0..).zip(&texts) {
             endings.extend(ENDINGS.contains(text).then_some(id));
             let kind = kinds.get(id as usize).and_then(gguf::count).unwrap_or(NORMAL);
+            let kind = if kind == CONTROL && MARKERS.contains(text) { USER_DEFINED } else { kind };
             let kind = if endings.contains(&id) || bos == Some(id as usize) { CONTROL } else { kind };
             let piece = match kind {
                 NORMAL if byte_level => from_printed(text, &unprinted),

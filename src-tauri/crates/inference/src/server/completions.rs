@@ -11,7 +11,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 
-use super::{Kind, Server};
+use super::{Kind, MAX_REPLIES, Server};
 use crate::chat::{Listener, Outcome, Piece, Request};
 use crate::error::{Error, Result};
 
@@ -39,33 +39,41 @@ pub struct Tokenize {
     content: String,
 }
 
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+async fn aside<T: Send + 'static>(server: &Server, work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
+    let desk = server.desk.clone().acquire_owned().await.map_err(Error::internal)?;
+    let work = move || {
+        let _desk = desk;
+        work()
+    };
     tokio::task::spawn_blocking(work).await.map_err(Error::internal)
 }
 
 pub async fn tokenize(server: &Server, Tokenize { model, content }: Tokenize) -> Result<Value> {
     let chat = server.chat.get(&server.find(Kind::Chat, model.as_deref())?, &server.chat_threads).await?;
-    Ok(json!({"tokens": aside(move || chat.tokenize(&content)).await?}))
+    Ok(json!({"tokens": aside(server, move || chat.tokenize(&content)).await?}))
 }
 
 pub async fn apply_template(server: &Server, request: Request) -> Result<Value> {
     request.check()?;
     let chat = server.chat.get(&server.find(Kind::Chat, request.model.as_deref())?, &server.chat_threads).await?;
-    Ok(json!({"prompt": aside(move || chat.render(&request)).await??}))
+    Ok(json!({"prompt": aside(server, move || chat.render(&request)).await??}))
 }
 
 pub async fn complete(server: Arc<Server>, request: Request) -> Result<Response> {
     let (entry, streams) = (server.find(Kind::Chat, request.model.as_deref())?, request.stream == Some(true));
     request.check()?;
+    let seat = server.seats.clone().try_acquire_owned().map_err(|_| Error::Busy(MAX_REPLIES))?;
     let chat = server.chat.get(&entry, &server.chat_threads).await?;
-    let (prompt, chat) = aside(move || chat.prepare(request).map(|prompt| (prompt, chat))).await??;
+    let (prompt, chat) = aside(&server, move || chat.prepare(request).map(|prompt| (prompt, chat))).await??;
     let (sender, steps) = mpsc::unbounded_channel();
     tokio::spawn(async move {
-        let (_floor, listener) = (server.floor.lock().await, sender.clone());
-        if !listener.has_left() {
-            let outcome = server.chat_threads.run(move || chat.answer(&prompt, &listener)).await;
-            let _ = sender.send(Step::End(outcome.map_err(|error| error.of(&entry.path))));
-        }
+        let (_seat, listener) = (seat, sender.clone());
+        let _floor = tokio::select! {
+            floor = server.floor.lock() => floor,
+            () = sender.closed() => return,
+        };
+        let outcome = server.chat_threads.run(move || chat.answer(&prompt, &listener)).await;
+        let _ = sender.send(Step::End(outcome.map_err(|error| error.of(&entry.path))));
     });
     let head = json!({
         "id": id("chatcmpl-"),

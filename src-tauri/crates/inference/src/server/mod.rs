@@ -17,6 +17,7 @@ use futures_util::future::{BoxFuture, FutureExt};
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use tokio::net::{TcpListener, UnixListener};
+use tokio::sync::Semaphore;
 
 use self::shelf::Shelf;
 use crate::bert::Bert;
@@ -24,6 +25,7 @@ use crate::chat::Chat;
 use crate::error::{Error, Result};
 
 const MAX_BODY: usize = 16 << 20;
+const MAX_REPLIES: usize = 64;
 const SWEEP: Duration = Duration::from_secs(1);
 
 #[derive(Clone, Copy, PartialEq, serde::Serialize)]
@@ -50,11 +52,15 @@ type Catalog = Box<dyn Fn() -> Vec<Entry> + Send + Sync>;
 pub struct Server {
     catalog: Catalog,
     idle: Duration,
-    chat: Arc<Shelf<Chat>>,
-    embeddings: Arc<Shelf<Bert>>,
-    reranker: Arc<Shelf<Bert>>,
+    chat: Shelf<Chat>,
+    embeddings: Shelf<Bert>,
+    reranker: Shelf<Bert>,
     /// Replies are written one at a time, in the order in which they were asked for.
     floor: tokio::sync::Mutex<()>,
+    /// One for each reply that is being written or waited for.
+    seats: Arc<Semaphore>,
+    /// Prompts are tokenised one at a time, since a long one takes many times its size.
+    desk: Arc<Semaphore>,
     chat_threads: Threads,
     encoder_threads: Threads,
     /// For a single text, which is a query that somebody is waiting on, and goes past the indexing.
@@ -86,10 +92,12 @@ impl Server {
         Ok(Self {
             catalog,
             idle,
-            chat: Arc::new(Shelf::new(Chat::load)),
-            embeddings: Arc::new(Shelf::new(Bert::load)),
-            reranker: Arc::new(Shelf::new(Bert::load)),
+            chat: Shelf::new(Chat::load),
+            embeddings: Shelf::new(Bert::load),
+            reranker: Shelf::new(Bert::load),
             floor: Default::default(),
+            seats: Arc::new(Semaphore::new(MAX_REPLIES)),
+            desk: Arc::new(Semaphore::new(1)),
             chat_threads: Threads::new(threads)?,
             encoder_threads: Threads::new(threads)?,
             query_threads: Threads::new(threads.min(4))?,
@@ -191,6 +199,7 @@ impl Error {
             }
             // Not a 5xx, which clients would try again.
             Self::Model(_) => (StatusCode::UNPROCESSABLE_ENTITY, "invalid_request_error", Some("model_unusable")),
+            Self::Busy(_) => (StatusCode::SERVICE_UNAVAILABLE, "server_error", Some("server_busy")),
             Self::Internal(_) => (StatusCode::INTERNAL_SERVER_ERROR, "server_error", None),
         };
         let mut error = json!({"message": self.to_string(), "type": kind, "code": code});

@@ -9,9 +9,11 @@ use tokio::sync::Mutex;
 use super::{Entry, Threads};
 use crate::error::Result;
 
+const POLL: Duration = Duration::from_millis(20);
+
 pub struct Shelf<T> {
     load: fn(&Path, usize) -> Result<T>,
-    loaded: Mutex<Option<Loaded<T>>>,
+    loaded: Arc<Mutex<Option<Loaded<T>>>>,
 }
 
 struct Loaded<T> {
@@ -21,25 +23,35 @@ struct Loaded<T> {
     used: Instant,
 }
 
+impl<T> Loaded<T> {
+    fn is_in_use(&self) -> bool {
+        Arc::strong_count(&self.model) > 1
+    }
+}
+
 impl<T: Send + Sync + 'static> Shelf<T> {
     pub fn new(load: fn(&Path, usize) -> Result<T>) -> Self {
-        Self { load, loaded: Mutex::default() }
+        Self { load, loaded: Arc::default() }
     }
 
-    /// Goes on loading if the request is abandoned, since the next one will want the same.
-    pub async fn get(self: &Arc<Self>, entry: &Entry, threads: &Threads) -> Result<Arc<T>> {
-        let (shelf, entry, threads) = (self.clone(), entry.clone(), threads.clone());
+    /// Once it has begun to load, it goes on if the request is abandoned, since the next one will want the same.
+    pub async fn get(&self, entry: &Entry, threads: &Threads) -> Result<Arc<T>> {
+        let source = (entry.clone(), entry.path.metadata().and_then(|about| about.modified()).ok());
+        let mut loaded = self.loaded.clone().lock_owned().await;
+        // Another model goes first, to make room, once the requests that have it are answered.
+        while loaded.as_ref().is_some_and(|other| other.source != source && other.is_in_use()) {
+            tokio::time::sleep(POLL).await;
+        }
+        let (load, entry, threads) = (self.load, entry.clone(), threads.clone());
         let get = async move {
-            let source = (entry.clone(), entry.path.metadata().and_then(|about| about.modified()).ok());
-            let mut loaded = shelf.loaded.lock().await;
-            // Another model goes first, to make room.
-            let model = match loaded.take().filter(|loaded| loaded.source == source) {
-                Some(loaded) => loaded.model,
-                None => {
-                    let load = shelf.load;
-                    Arc::new(
-                        threads.run(move || load(&entry.path, entry.context).map_err(|it| it.of(&entry.path))).await?,
-                    )
+            let model = match loaded.take() {
+                Some(same) if same.source == source => same.model,
+                other => {
+                    let replace = move || {
+                        drop(other);
+                        load(&entry.path, entry.context).map_err(|error| error.of(&entry.path))
+                    };
+                    Arc::new(threads.run(replace).await?)
                 }
             };
             *loaded = Some(Loaded { source, model: model.clone(), used: Instant::now() });
@@ -54,9 +66,10 @@ impl<T: Send + Sync + 'static> Shelf<T> {
 
     pub fn sweep(&self, idle: Duration) {
         let Ok(mut loaded) = self.loaded.try_lock() else { return };
-        if let Some(busy) = loaded.as_mut().filter(|loaded| Arc::strong_count(&loaded.model) > 1) {
+        if let Some(busy) = loaded.as_mut().filter(|loaded| loaded.is_in_use()) {
             busy.used = Instant::now();
         } else if let Some(unused) = loaded.take_if(|loaded| loaded.used.elapsed() >= idle) {
+            // When that thread stops, the program's hook hands the freed pages back to the system.
             tokio::task::spawn_blocking(move || drop(unused));
         }
     }
