@@ -50,7 +50,8 @@ export function ChangesetCard({ home, changeset, inRun }: Props) {
   const { run, busy, error } = useAction();
   const named = { workspace: home, changeset: id };
   const overwrite = edits.some(({ conflict }) => conflict);
-  const accept = () => committed(call("memory.accept", { ...named, overwrite }), "Accepted into memory");
+  const accept = () =>
+    committed(call("memory.accept", { ...named, overwrite }, { revision: at }), "Accepted into memory");
   const question = open
     ? {
         says: "Discard this draft? No later run gets it. The run’s code is not affected.",
@@ -126,7 +127,10 @@ function textOf(page: MemoryPage | null) {
     pinned,
     cites: citations.map(spanOf).join(", "),
   });
-  return `${fields.flatMap(([name, value]) => (value ? `${name}: ${value}\n` : [])).join("")}\n${body.trimEnd()}\n`;
+  const head = fields.flatMap(([name, value]) => (value ? `${name}: ${value}\n` : [])).join("");
+  // Whoever accepts a page judges it by its evidence.
+  const evidence = citations.map(({ path, quote }) => `\n${path} says:\n${quote.replace(/^/gm, "  | ")}\n`).join("");
+  return `${head}\n${body.trimEnd()}\n${evidence}`;
 }
 
 function Edit({ edit: { name, before, after, conflict }, open }: { edit: PageEdit; open: boolean }) {

@@ -19,7 +19,7 @@ export function PageEditor({ home, saved }: { home: Home; saved?: Form }) {
     const { title, kind, body } = form;
     const tags = form.tags.split(",").flatMap((tag) => tag.trim() || []);
     // Giving them again would read them afresh, and so clear a stale mark that nobody has looked into.
-    const citations = form.citations === saved?.citations ? null : spans;
+    const citations = form.citations === form.cited ? null : spans;
     const params = { workspace: home, name: form.page ?? title, title, kind, tags, body, citations };
     const { edits } = await committed(call("memory.save", params, { revision }), `Saved “${title}”`);
     if (!saved && edits[0]) replace({ screen: "page", home, name: edits[0].name });

@@ -8,21 +8,18 @@ import { Unread } from "./lists";
 import type { Home } from "./places";
 
 export function Status({ home, status }: { home: Home; status: Query<MemoryStatus> }) {
-  const { run, busy, error } = useAction();
-  const [faults, setFaults] = useState<ApiError[]>();
+  // A damaged index fails the status, and that is when it has to be rebuilt.
   if (!status.data)
     return (
-      <Part>
-        <Unread query={status} />
-      </Part>
+      <>
+        <Part>
+          <Unread query={status} />
+        </Part>
+        {status.error && <Derived home={home} tree={null} />}
+      </>
     );
   const { pages, sources, passages, embedded, embeddings, reranker, tree, jobs } = status.data;
   const running = jobs.find((job) => job.status === "running");
-  const reindex = async () => {
-    await call("memory.reindex", { workspace: home });
-    setFaults(undefined);
-    announce("Rebuilding the index");
-  };
   return (
     <>
       <Part>
@@ -46,40 +43,53 @@ export function Status({ home, status }: { home: Home; status: Query<MemoryStatu
           <Job key={running.id} home={home} job={running} />
         </Part>
       )}
-      <Part title="Derived files">
-        <p>The index and a Markdown copy for reading are made from the pages and sources, and can be made again.</p>
-        {tree && (
-          <button
-            type="button"
-            className="h memory-path"
-            onClick={() => run(() => copyText(tree).then(() => announce("Copied the folder’s path")))}
-          >
-            <span className="unseen">Copy the path</span>
-            <Path path={tree} />
-          </button>
-        )}
-        <div className="h tight">
-          <Button
-            needs="read"
-            disabled={busy}
-            onClick={() => run(() => call("memory.verify", { workspace: home }).then(setFaults))}
-          >
-            Verify
-          </Button>
-          <Button needs="control" disabled={busy} onClick={() => run(reindex)}>
-            Rebuild
-          </Button>
-        </div>
-        {faults?.length === 0 && (
-          <p className="h tight" role="status">
-            <Icon name="passed" tone="pass" /> Everything matches.
-          </p>
-        )}
-        {faults?.map((fault, at) => (
-          <ErrorPanel key={at} error={fault} />
-        ))}
-        <ErrorPanel error={error} />
-      </Part>
+      <Derived home={home} tree={tree} />
     </>
+  );
+}
+
+function Derived({ home, tree }: { home: Home; tree: string | null }) {
+  const { run, busy, error } = useAction();
+  const [faults, setFaults] = useState<ApiError[]>();
+  const reindex = async () => {
+    await call("memory.reindex", { workspace: home });
+    setFaults(undefined);
+    announce("Rebuilding the index");
+  };
+  return (
+    <Part title="Derived files">
+      <p>The index and a Markdown copy for reading are made from the pages and sources, and can be made again.</p>
+      {tree && (
+        <button
+          type="button"
+          className="h memory-path"
+          onClick={() => run(() => copyText(tree).then(() => announce("Copied the folder’s path")))}
+        >
+          <span className="unseen">Copy the path</span>
+          <Path path={tree} />
+        </button>
+      )}
+      <div className="h tight">
+        <Button
+          needs="read"
+          disabled={busy}
+          onClick={() => run(() => call("memory.verify", { workspace: home }).then(setFaults))}
+        >
+          Verify
+        </Button>
+        <Button needs="control" disabled={busy} onClick={() => run(reindex)}>
+          Rebuild
+        </Button>
+      </div>
+      {faults?.length === 0 && (
+        <p className="h tight" role="status">
+          <Icon name="passed" tone="pass" /> Everything matches.
+        </p>
+      )}
+      {faults?.map((fault, at) => (
+        <ErrorPanel key={at} error={fault} />
+      ))}
+      <ErrorPanel error={error} />
+    </Part>
   );
 }

@@ -15,6 +15,8 @@ export type Form = {
   tags: string;
   body: string;
   citations: string;
+  /** As they were when the editing began. A stored page's follow their lines meanwhile. */
+  cited: string;
 };
 
 export const BLANK: Form = {
@@ -26,6 +28,7 @@ export const BLANK: Form = {
   tags: "",
   body: "",
   citations: "",
+  cited: "",
 };
 
 export const formOf = (home: Home, { name, revision, title, kind, tags, body, citations }: MemoryPage): Form => ({
@@ -37,6 +40,7 @@ export const formOf = (home: Home, { name, revision, title, kind, tags, body, ci
   tags: tags.join(", "),
   body,
   citations: citations.map(spanOf).join("\n"),
+  cited: citations.map(spanOf).join("\n"),
 });
 
 /** One a line. `unread` is the first line that is no span. */
