@@ -71,7 +71,9 @@ fn a_rollback_spares_later_writes_a_restore_can_be_undone_and_a_failed_index_los
     let body = |name: &str| text(&memory(&repo, &["show", name]).json(0)["page"]["body"]).to_owned();
     let first = write("Tides", "Low at noon");
     let second = write("Tides", "High at noon");
-    write("Winds", "Westerly");
+    let winds = write("Winds", "Westerly");
+    memory(&repo, &["pin", "winds"]).json(0);
+    memory(&repo, &["rollback", id(&winds)]).refused("revision_conflict");
     memory(&repo, &["rollback", id(&first)]).refused("revision_conflict");
     memory(&repo, &["rollback", id(&second)]).json(0);
     memory(&repo, &["rollback", id(&second)]).refused("wrong_state");
@@ -93,6 +95,15 @@ fn a_rollback_spares_later_writes_a_restore_can_be_undone_and_a_failed_index_los
     assert_eq!(written(&repo), ["storms", "tides"]);
 
     let shelf = shelf(&repo);
+    world.reeve(&["stop"]).exits(0);
+    let backup = fs::read(shelf.path.join("knowledge.db")).unwrap();
+    write("Hail", "Rare");
+    world.reeve(&["stop"]).exits(0);
+    shelf.write("knowledge.db", backup);
+    write("Snow", "Deep");
+    assert_eq!(written(&repo), ["snow", "storms", "tides"]);
+    assert_eq!((found(&repo, "deep"), found(&repo, "rare")), (vec!["snow".into()], vec![]));
+
     world.reeve(&["stop"]).exits(0);
     let index = rusqlite::Connection::open(shelf.path.join("index.db")).unwrap();
     index.execute_batch("DROP TABLE passages").unwrap();

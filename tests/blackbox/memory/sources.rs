@@ -66,6 +66,14 @@ fn files_are_found_however_they_were_saved_and_what_is_skipped_is_named() {
     assert_eq!(search(&repo, "header 迁移"), json!([]));
     assert_eq!(memory(&repo, &["forget", "../notes"]).json(0), 8);
     assert_eq!(search(&repo, "heron"), json!([]));
+
+    // Rules above a repository are not its own, and front matter of any depth is survived.
+    world.write(".gitignore", "*.md\n");
+    repo.write("docs/deep.md", format!("---\na:\n{}x\n---\nEgrets\n", "- ".repeat(8000)));
+    repo.write("none/.hidden", "");
+    let job = memory(&repo, &["add", "docs", "none"]).json(0);
+    assert_eq!(column(&job["skipped"], "reason"), ["it has no files but hidden or ignored ones"]);
+    assert_eq!(found(&repo, "egret"), ["deep.md"]);
 }
 
 #[test]

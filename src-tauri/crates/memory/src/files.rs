@@ -26,9 +26,11 @@ pub struct Found {
 pub fn find(roots: &[String], except: &Path) -> Found {
     let mut found = Found::default();
     for root in roots {
-        let except = except.to_owned();
+        let (except, before) = (except.to_owned(), found.files.len() + found.skipped.len());
+        // In a repository the rules end at its root, as git's do. A home folder's may ignore everything.
+        let in_repository = Path::new(root).ancestors().any(|folder| folder.join(".git").exists());
         let mut walk = ignore::WalkBuilder::new(root);
-        for entry in walk.require_git(false).filter_entry(move |entry| entry.path() != except).build() {
+        for entry in walk.require_git(in_repository).filter_entry(move |entry| entry.path() != except).build() {
             let mut skip = |path: &Path, reason: String| {
                 found.skipped.push(SkippedFile { path: path.to_string_lossy().into(), reason });
             };
@@ -39,7 +41,12 @@ pub fn find(roots: &[String], except: &Path) -> Found {
                     break;
                 }
                 Ok(entry) => match (entry.file_type(), entry.path().to_str()) {
-                    (Some(kind), _) if kind.is_dir() => found.folders.push(entry.into_path()),
+                    (Some(kind), _) if kind.is_dir() => {
+                        if let Some(error) = entry.error() {
+                            skip(entry.path(), format!("some of its ignore rules, which cannot be read: {error}"));
+                        }
+                        found.folders.push(entry.into_path());
+                    }
                     (Some(kind), Some(path)) if kind.is_file() => found.files.push(path.into()),
                     (_, None) => skip(entry.path(), "its name is not UTF-8".into()),
                     _ => skip(entry.path(), "it is a link, or no regular file".into()),
@@ -49,6 +56,10 @@ pub fn find(roots: &[String], except: &Path) -> Found {
                     found.partial = true;
                 }
             }
+        }
+        if found.files.len() + found.skipped.len() == before {
+            let reason = "it has no files but hidden or ignored ones".into();
+            found.skipped.push(SkippedFile { path: root.clone(), reason });
         }
     }
     found.files.sort_unstable();

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use reeve_contracts::{MemoryPage, PageAuthor};
 
 use crate::files::Scanner;
+use crate::knowledge::is_measured;
 use crate::search::is_stop_word;
 
 /// Shares of words that two pages have in common.
@@ -49,10 +50,14 @@ pub enum Ruling {
 /// Why the page can never be stored. `own` are the names of what lasts only as long as its run.
 pub fn refusal(page: &MemoryPage, own: &[&str], scan: Scanner) -> Option<String> {
     let said = format!("{}\n{}", page.title, page.body);
-    let spoken = format!(" {} ", words(&said).collect::<Vec<_>>().join(" "));
+    // What stands between backticks is code, such as `date.today()`.
+    let prose = said.split('`').step_by(2).collect::<Vec<_>>().join(" code ");
+    let spoken = format!(" {} ", words(&prose).collect::<Vec<_>>().join(" "));
     let phrase = ONE_OFF.iter().find(|phrase| spoken.contains(&format!(" {phrase} ")));
     if let Some(secret) = secret_in(page, scan) {
         Some(format!("it holds {secret}"))
+    } else if is_measured(&page.name) {
+        Some("Reeve keeps the page of that title, from what it measures. Choose another title".into())
     } else if page.citations.is_empty() {
         Some("it has no evidence. Cite the lines that show it".into())
     } else {

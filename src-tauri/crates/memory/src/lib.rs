@@ -18,7 +18,7 @@ pub mod tree;
 
 use std::path::{Path, PathBuf};
 
-pub use knowledge::{Knowledge, MAX_CITATIONS, SUMMARY, Snapshot, TERM, not_found, validate};
+pub use knowledge::{Knowledge, MAX_CITATIONS, Snapshot, TERM, is_summary, not_found, validate};
 use reeve_contracts::{ApiError, MemoryPage, MemoryScope, Result};
 use search::Index;
 pub use search::{Query, RERANK_DEPTH, Unembedded, rerank, search};
@@ -43,6 +43,10 @@ impl Memory {
     pub fn open(folder: &Path, scope: MemoryScope) -> Result<Self> {
         std::fs::create_dir_all(folder)?;
         let knowledge = Knowledge::open(Some(&folder.join(KNOWLEDGE)), scope)?;
+        // An index that is ahead of a backup can be told only before the next write. Its next use reports a failure.
+        if folder.join(INDEX).exists() {
+            drop(Index::open(Some(&folder.join(INDEX)), &knowledge));
+        }
         Ok(Self { knowledge, folder: Some(folder.into()), index: None })
     }
 

@@ -11,6 +11,7 @@ const MAX_PASSAGE: usize = 1000;
 const FULL: usize = 700;
 const ENOUGH: usize = 200;
 const MAX_FRONT_MATTER: usize = 16 << 10;
+const MAX_INDENT: usize = 100;
 const MAX_NAME: usize = 120;
 
 /// UTF-8, or whatever its byte-order mark says. The error is the reason why it is no text.
@@ -45,7 +46,11 @@ pub fn front_matter(text: &str) -> (FrontMatter, &str) {
         let (yaml, rest) = text.strip_prefix("---\n")?.split_once("\n---\n")?;
         // Aliases of anchors can make a few lines into gigabytes.
         let is_small = yaml.len() <= MAX_FRONT_MATTER && !(yaml.contains('&') && yaml.matches('*').count() > 4);
-        let fields = is_small.then(|| YamlLoader::load_from_str(yaml).ok())??.pop().filter(Yaml::is_hash)?;
+        // The parser recurses, so a line of `- - - -` could overflow its stack.
+        let indent = |line: &str| line.len() - line.trim_start_matches([' ', '\t', '-', '?', ':']).len();
+        let is_shallow = || yaml.lines().all(|line| indent(line) <= MAX_INDENT);
+        let fields =
+            (is_small && is_shallow()).then(|| YamlLoader::load_from_str(yaml).ok())??.pop().filter(Yaml::is_hash)?;
         let word = |value: &Yaml| value.as_str().map(String::from).or(value.as_i64().map(|it| it.to_string()));
         let list = |key: &str| match &fields[key] {
             Yaml::Array(items) => items.iter().filter_map(word).collect(),

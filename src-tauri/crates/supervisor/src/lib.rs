@@ -170,6 +170,7 @@ async fn stop(supervisor: &Arc<Supervisor>) {
     let terminals = supervisor.terminals.watch().borrow().clone();
     let settled = join_all(working.iter().map(|id| engine::settled(supervisor, id)));
     tokio::join!(settled, join_all(terminals.iter().map(|terminal| supervisor.terminals.close(&terminal.id))));
+    memory::stop(supervisor).await;
     // The reply to `stop`, and the last updates, are still on their way.
     tokio::time::sleep(Duration::from_millis(50)).await;
 }

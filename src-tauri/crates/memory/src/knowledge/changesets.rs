@@ -65,7 +65,8 @@ impl Knowledge {
 
     fn file(&self, changeset: Changeset, status: ChangesetStatus, now: Millis) -> Result<Changeset> {
         let id = if changeset.id.is_empty() { crate::new_id() } else { changeset.id.clone() };
-        let changeset = Changeset { id, status, at: now, ..changeset };
+        // No two versions share a time, so it can name the one that a person saw.
+        let changeset = Changeset { id, status, at: now.max(changeset.at + 1), ..changeset };
         let row = (&changeset.id, status.to_string(), serde_json::to_string(&changeset)?);
         let position = self.db.insert("INSERT OR REPLACE INTO changesets VALUES (NULL, ?, ?, ?)", row)?;
         self.db.execute(&format!("DELETE FROM changesets WHERE position <= ? - {KEPT} AND NOT {OPEN}"), [position])?;
@@ -91,7 +92,10 @@ impl Knowledge {
             let message = format!("A run proposes at most {MAX_DRAFT_PAGES} pages, and {MAX_OPEN} drafts can wait");
             return Err(ApiError::new(ErrorCode::LimitReached, message).hint("`reeve memory drafts` shows them."));
         }
-        self.db.together(|| self.file(draft, ChangesetStatus::Draft, now))
+        self.db.together(|| {
+            draft.edits.iter().filter_map(|edit| edit.after.as_ref()).try_for_each(|page| self.keep_cited(page))?;
+            self.file(draft, ChangesetStatus::Draft, now)
+        })
     }
 
     /// Writes the pages, whatever they say now.
@@ -220,7 +224,17 @@ impl Knowledge {
             let hint = "Only a committed one can be rolled back; `reeve memory history` shows them.";
             return Err(refused(ErrorCode::WrongState, &done, format!("is {}", done.status), hint));
         }
-        if let changed @ [_, ..] = self.changed(&done.edits, |edit| &edit.after)?.as_slice() {
+        let mut changed = self.changed(&done.edits, |edit| &edit.after)?;
+        for edit in &done.edits {
+            // A pin is no part of what a page says, and would be lost all the same.
+            let was_pinned = edit.after.as_ref().is_some_and(|page| page.pinned);
+            if self.page(&edit.name, now)?.is_some_and(|page| page.pinned != was_pinned)
+                && !changed.contains(&edit.name)
+            {
+                changed.push(edit.name.clone());
+            }
+        }
+        if !changed.is_empty() {
             let why = format!("was followed by another change to {}", changed.join(", "));
             let hint = "Nothing was changed. Roll the later one back first, or edit the page.";
             return Err(refused(ErrorCode::RevisionConflict, &done, why, hint));

@@ -16,7 +16,10 @@ use crate::gate::{Claim, alike};
 use crate::text::{self, brief};
 
 /// Begins the title of a roll-up.
-pub const SUMMARY: &str = "Runs of ";
+const SUMMARY: &str = "Runs of ";
+const COMMANDS: &str = "Commands that work";
+const FLAKY_TESTS: &str = "Flaky tests";
+const COMMENTS: &str = "Review comments that recur";
 const MAX_PAGE_BYTES: usize = 4 << 10;
 const MAX_LINE_BYTES: usize = 300;
 const MAX_REPORT_LINES: usize = 200;
@@ -37,6 +40,17 @@ struct Observation {
     at: Millis,
 }
 
+/// Whether this is the name of a day's or a week's roll-up.
+pub fn is_summary(name: &str) -> bool {
+    let period = name.strip_prefix(&text::name(SUMMARY)).and_then(|rest| rest.get(1..5));
+    period.is_some_and(|year| year.bytes().all(|digit| digit.is_ascii_digit()))
+}
+
+/// Whether Reeve keeps the page of this name, or will once it has something to say there.
+pub(crate) fn is_measured(name: &str) -> bool {
+    is_summary(name) || [COMMANDS, FLAKY_TESTS, COMMENTS].iter().any(|title| text::name(title) == name)
+}
+
 fn report_path(operation: &OperationId) -> String {
     format!("runs/{operation}.md")
 }
@@ -54,8 +68,9 @@ fn report(run: &Operation) -> Vec<(Option<&'static str>, String)> {
         (None, format!("On {}, it changed {} files: +{} -{}.", run.target, stat.files, stat.added, stat.removed)),
     ];
     lines.extend(run.failure.iter().map(|failure| (None, format!("It failed with `{}`.", failure.code))));
-    for check in run.verdict.iter().flat_map(|verdict| &verdict.checks) {
-        if landed && check.status == CheckStatus::Passed && check.kind != CheckKind::Hook {
+    // Like a proposal, an agent's words reach others only with its change. A test's name may be its words too.
+    for check in run.verdict.iter().filter(|_| landed).flat_map(|verdict| &verdict.checks) {
+        if check.status == CheckStatus::Passed && check.kind != CheckKind::Hook {
             lines.push((Some(COMMAND), format!("`{}` passed", check.run.trim())));
         }
         let failures = check.tests.iter().flat_map(|tests| &tests.failures);
@@ -63,7 +78,6 @@ fn report(run: &Operation) -> Vec<(Option<&'static str>, String)> {
         flaky.extend((check.status == CheckStatus::Flaky && check.tests.is_none()).then_some(&check.name));
         lines.extend(flaky.iter().map(|name| (Some(FLAKY), format!("`{name}` failed, and passed on another try"))));
     }
-    // Like a proposal, an agent's words reach others only with its change.
     let said = run.handoffs.iter().rev().find_map(|handoff| handoff.report.as_ref()).filter(|_| landed);
     lines.extend(said.map(|report| (None, format!("In the agent's own words: {}", report.summary))));
     lines
@@ -87,9 +101,9 @@ impl Knowledge {
             }
             self.forget_old(now)?;
             let commands = tally(self.observations(COMMAND, now)?);
-            self.put_tally("Commands that work", "Reeve ran these on changes that then landed.", commands, 1, now)?;
+            self.put_tally(COMMANDS, "Reeve ran these on changes that then landed.", commands, 1, now)?;
             let flaky = tally(self.observations(FLAKY, now)?);
-            self.put_tally("Flaky tests", "Reeve saw these fail and pass on the same tree.", flaky, 1, now)?;
+            self.put_tally(FLAKY_TESTS, "Reeve saw these fail and pass on the same tree.", flaky, 1, now)?;
             self.roll_up(runs, "%Y-%m-%d", DAY_TERM, now)?;
             self.roll_up(runs, "%G week %V", REPORT_TERM, now)
         })
@@ -111,7 +125,7 @@ impl Knowledge {
                 }
             }
             let groups = groups.into_iter().map(|(_, group)| group).collect();
-            self.put_tally("Review comments that recur", "People said these to more than one run.", groups, 2, now)
+            self.put_tally(COMMENTS, "People said these to more than one run.", groups, 2, now)
         })
     }
 

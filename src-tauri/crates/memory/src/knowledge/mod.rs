@@ -9,7 +9,8 @@ mod work;
 
 use std::path::Path;
 
-pub use measured::SUMMARY;
+pub(crate) use measured::is_measured;
+pub use measured::is_summary;
 pub use pages::{MAX_CITATIONS, TERM, validate};
 use reeve_contracts::{ApiError, ErrorCode, MemoryScope, Result};
 pub use sources::Snapshot;
@@ -19,8 +20,8 @@ use crate::db::Db;
 
 /// `user_version` counts how many have been applied. Add to the end; never edit one that was released.
 const MIGRATIONS: &[&str] = &[include_str!("migrations/001_knowledge.sql")];
-const HINT: &str = "Check the free disk space. If `knowledge.db` is damaged, run `reeve stop`, keep the file, and put \
-    a backup in its place.";
+const HINT: &str = "Check the free disk space. If `knowledge.db` is damaged, run `reeve stop`, move it and its \
+    `-wal` file aside, and put a backup in its place.";
 
 pub struct Knowledge {
     db: Db,
@@ -41,6 +42,11 @@ impl Knowledge {
             db.together(|| db.batch(&format!("{migration}; PRAGMA user_version = {number}")))?;
         }
         Ok(Self { db, scope })
+    }
+
+    /// Empties the log into the file, which is then a whole backup by itself.
+    pub fn flush(&self) -> Result<()> {
+        self.db.batch("PRAGMA wal_checkpoint(TRUNCATE)")
     }
 
     pub(crate) fn identity(&self) -> Result<String> {

@@ -70,11 +70,17 @@ impl Knowledge {
         page.citations.iter_mut().for_each(|citation| citation.stale = false);
         let sql = "INSERT INTO pages VALUES (?1, NULL, ?2) ON CONFLICT DO UPDATE SET body = ?2";
         self.db.execute(sql, (&page.name, serde_json::to_string(&page)?))?;
+        self.keep_cited(&page)?;
+        let label = [vec![page.title], page.tags].concat().join(" ");
+        self.put_snapshot(&Snapshot::new(format!("{PAGE}{}", page.name), page.body), &label, page.provenance.at)?;
+        Ok(())
+    }
+
+    /// The snapshots that it cites outlast their sources.
+    pub(super) fn keep_cited(&self, page: &MemoryPage) -> Result<()> {
         for digest in page.citations.iter().filter_map(|citation| citation.snapshot.as_ref()) {
             self.db.execute("INSERT OR IGNORE INTO cited SELECT id FROM snapshots WHERE digest = ?", [digest])?;
         }
-        let label = [vec![page.title], page.tags].concat().join(" ");
-        self.put_snapshot(&Snapshot::new(format!("{PAGE}{}", page.name), page.body), &label, page.provenance.at)?;
         Ok(())
     }
 

@@ -66,9 +66,10 @@ impl Knowledge {
 
     /// Its snapshot goes too, unless that is `needed` or something else has it.
     pub(super) fn drop_document(&self, key: &str, needed: Option<i64>) -> Result<()> {
-        let snapshot = self.db.value("DELETE FROM documents WHERE key = ? RETURNING snapshot", [key])?;
+        let sql = "DELETE FROM documents WHERE key = ? RETURNING snapshot";
+        let Some(snapshot) = self.db.value::<i64>(sql, [key])? else { return Ok(()) };
         self.db.execute("UPDATE state SET removals = removals + 1", ())?;
-        snapshot.filter(|id| Some(*id) != needed).map_or(Ok(()), |id| self.release(id))
+        if Some(snapshot) == needed { Ok(()) } else { self.release(snapshot) }
     }
 
     pub(super) fn release(&self, snapshot: i64) -> Result<()> {

@@ -6,6 +6,7 @@ use reeve_memory::pack;
 use super::Run;
 use super::turn::Agent;
 use crate::basics::now;
+use crate::folders::write_atomically;
 use crate::memory::{self, Shelf};
 use crate::runtime::Launch;
 
@@ -57,7 +58,8 @@ impl Run<'_> {
             .knowing(move |knowledge, now| knowledge.note_use(&used, now).and(knowledge.put_pack(&id, &given)))
             .await?;
 
-        std::fs::write(&file, &text)?;
+        // Agents can write in that folder, so no link there is followed.
+        write_atomically(&file, text.as_bytes())?;
         launch.env = launch.env.clone().with(VARIABLE, file.to_string_lossy());
         // A command line gets its objective byte for byte.
         if !agent.runtime.capabilities().needs_command {

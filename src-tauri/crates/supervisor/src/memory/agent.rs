@@ -14,7 +14,7 @@ use reeve_memory::{MAX_CITATIONS, pack, text};
 use rustix::fs::{Mode, OFlags, openat};
 use serde::{Deserialize, Serialize};
 
-use super::freshness::{cite_file, source};
+use super::freshness::{cite_file, repo, source};
 use super::{Shelf, ask_code_map, assess, runs, scan};
 use crate::basics::{blocking, now};
 use crate::supervisor::Supervisor;
@@ -129,6 +129,13 @@ impl View<'_> {
         let within = given.strip_prefix(&worktree).or(given.strip_prefix(".")).unwrap_or(given).to_owned();
         let span = CitedSpan { path: within.to_string_lossy().into(), start, end: end.unwrap_or(start) };
         let bytes = blocking(move || Ok(read_beneath(&worktree, &within))).await?;
+        // Such a file never lands, and is where passwords of no known format are kept.
+        if bytes.is_some()
+            && let Some(repo) = repo(shelf)?
+            && repo.git(&["check-ignore", "--", &format!("./{}", span.path)]).optional().await?.is_some()
+        {
+            return Err(refused(format!("git ignores {}. Cite a file that can be committed", span.path)));
+        }
         let citation = cite_file(shelf, span, bytes, Some(self.target()?)).await.map_err(refused)?;
         let words = |text: &str| text::brief(text, usize::MAX);
         match quote.is_none_or(|quote| words(&citation.quote).contains(&words(&quote))) {
@@ -170,8 +177,12 @@ impl View<'_> {
         for shelf in Shelf::seen_from(self.supervisor, &shelf.scope)? {
             known.extend(shelf.pages().await?);
         }
-        let (name, ruling, title) = (page.name.clone(), gate::rule(&page, replace, &known), run.title.clone());
-        let filed = shelf.knowing(move |knowledge, now| knowledge.propose(&title, page, &ruling, now).map(|_| ruling));
+        let name = page.name.clone();
+        let title = if scan(&run.title).is_some() { format!("Run {}", run.id) } else { run.title.clone() };
+        let filed = shelf.knowing(move |knowledge, now| {
+            let ruling = gate::rule(&page, replace, &known);
+            knowledge.propose(&title, page, &ruling, now).map(|_| ruling)
+        });
         let ruling = filed.await?;
         shelf.announce()?;
         match ruling {

@@ -8,7 +8,7 @@ use reeve_memory::files::MAX_FILE_BYTES;
 use reeve_memory::{cite, text};
 
 use super::Shelf;
-use crate::basics::{digest, lock};
+use crate::basics::{blocking, digest, lock};
 use crate::git::Repo;
 use crate::process::Env;
 
@@ -62,8 +62,10 @@ pub(crate) async fn assess(
     }
     for (path, citations) in by_source {
         let text = source(shelf, path).await?.map(|(_, text)| text).unwrap_or_default();
-        for citation in citations {
-            cite::mark(citation, cite::find(citation, &text));
+        let sought: Vec<_> = citations.iter().map(|citation| Citation::clone(citation)).collect();
+        let lines: Vec<_> = blocking(move || Ok(sought.iter().map(|it| cite::find(it, &text)).collect())).await?;
+        for (citation, found) in citations.into_iter().zip(lines) {
+            cite::mark(citation, found);
         }
     }
     for (citations, stale) in holders {
@@ -86,13 +88,21 @@ async fn assess_code(shelf: &Shelf, repo: &Repo, commit: &Oid, citations: Vec<&m
     }
     let entries = repo.entries(commit).await?;
     let wanted: Vec<_> = unknown.iter().filter_map(|(_, citation)| entries.get(&citation.path)).collect();
-    let (blobs, mut remembered) = (repo.blobs(&wanted, MAX_FILE_BYTES, MAX_READ_BYTES).await?, lock(remembered));
+    let blobs = repo.blobs(&wanted, MAX_FILE_BYTES, MAX_READ_BYTES).await?;
+    let sought: Vec<_> = unknown.iter().map(|(_, citation)| Citation::clone(citation)).collect();
+    let lines: Vec<_> = blocking(move || {
+        let find = |citation: &Citation| {
+            let bytes = blobs.get(entries.get(&citation.path)?)?.as_ref().ok()?;
+            cite::find(citation, &text::decode(bytes).ok()?)
+        };
+        Ok(sought.iter().map(find).collect())
+    })
+    .await?;
+    let mut remembered = lock(remembered);
     if remembered.len() > MAX_REMEMBERED {
         remembered.clear();
     }
-    for (key, citation) in unknown {
-        let bytes = entries.get(&citation.path).and_then(|blob| blobs.get(blob)?.as_ref().ok());
-        let found = bytes.and_then(|bytes| cite::find(citation, &text::decode(bytes).ok()?));
+    for ((key, citation), found) in unknown.into_iter().zip(lines) {
         remembered.insert(key, found);
         cite::mark(citation, found);
     }

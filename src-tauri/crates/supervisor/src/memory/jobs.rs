@@ -18,6 +18,8 @@ use crate::crash;
 /// A batch is one transaction, which a search may have to wait for. The first is small, to start the index early.
 const FIRST_BATCH_BYTES: usize = 256 << 10;
 const MAX_BATCH_BYTES: usize = 4 << 20;
+/// What a skipped file counts for, so that a folder of pictures shows progress and can be cancelled.
+const SKIPPED_BYTES: usize = 64 << 10;
 /// Few, since a query waits at the model for the request before it.
 const EMBEDDED_AT_ONCE: u32 = 16;
 const MAX_SKIPPED: usize = 1000;
@@ -107,6 +109,10 @@ pub(crate) async fn cancel(shelf: &Shelf, id: String) -> Result<MemoryJob> {
 pub(crate) async fn resume(shelf: &Shelf, id: String) -> Result<MemoryJob> {
     match shelf.knowing(move |knowledge, _| knowledge.job(&id)).await? {
         job if job.status == MemoryJobStatus::Done => Ok(job),
+        // The files may have changed since it stopped. Reading them again costs little.
+        job if matches!(job.kind, MemoryJobKind::Add | MemoryJobKind::Refresh) => {
+            launch(shelf, MemoryJob { phase: MemoryJobPhase::Reading, ..job }).await
+        }
         job => launch(shelf, job).await,
     }
 }
@@ -206,7 +212,10 @@ fn read(shelf: &Shelf, Running { progress, cancel }: &Running) -> Result<()> {
                             bytes += snapshot.bytes() + path.len();
                             snapshots.push(snapshot);
                         }
-                        Err(why) => skipped.push(why),
+                        Err(why) => {
+                            bytes += SKIPPED_BYTES;
+                            skipped.push(why);
+                        }
                     }
                 }
                 if sender.send((snapshots, skipped)).is_err() {

@@ -23,6 +23,7 @@ pub(crate) use search::{pack, search};
 pub use shelf::Shelf;
 use tokio_util::sync::CancellationToken;
 
+use crate::basics::lock;
 use crate::queues::Queues;
 use crate::secrets::mask;
 use crate::supervisor::Supervisor;
@@ -60,6 +61,15 @@ pub fn start(supervisor: &Arc<Supervisor>) -> Result<()> {
         });
     }
     Ok(())
+}
+
+/// Leaves all that each scope knows in its `knowledge.db`, since that is the file that people back up.
+pub(crate) async fn stop(supervisor: &Arc<Supervisor>) {
+    let open: Vec<_> = lock(&supervisor.memory.open).keys().cloned().collect();
+    for scope in open {
+        let flushed = async { Shelf::reading(supervisor, &scope)?.knowing(|knowledge, _| knowledge.flush()).await };
+        warn("empty its log", flushed.await);
+    }
 }
 
 /// Those that have a folder.

@@ -118,7 +118,10 @@ pub(crate) async fn pack(
     runs::settle(supervisor, scope).await?;
     let (shelves, mut pages, mut has_files) = (Shelf::seen_from(supervisor, scope)?, Vec::new(), false);
     for shelf in &shelves {
-        pages.extend(shelf.knowing(|knowledge, now| knowledge.foremost_pages(now, PACK_PAGES)).await?);
+        let mut foremost = shelf.knowing(|knowledge, now| knowledge.foremost_pages(now, PACK_PAGES)).await?;
+        // A workspace's page hides a global one of its name, even one that is pinned.
+        foremost.retain(|page| pages.iter().all(|own: &MemoryPage| own.name != page.name));
+        pages.extend(foremost);
         has_files |= shelf.knowing(|knowledge, _| knowledge.has_files()).await?;
     }
     pages.sort_by_key(|page| !page.pinned);
@@ -133,7 +136,8 @@ pub(crate) async fn pack(
         let found = tokio::time::timeout(PACK_PATIENCE, found).await.ok().and_then(|found| warn("be searched", found));
         // Other runs' reports are there to be searched for. They quote agents and objectives, which are no reference.
         let is_report = |hit: &MemoryHit| {
-            hit.path.as_ref().is_some_and(|path| !path.starts_with('/')) || hit.title.starts_with(reeve_memory::SUMMARY)
+            hit.path.as_ref().is_some_and(|path| !path.starts_with('/'))
+                || hit.page.as_deref().is_some_and(reeve_memory::is_summary)
         };
         let hits = found.into_iter().flat_map(|found| found.hits).filter(|hit| !is_report(hit));
         entries.splice(pinned..pinned, hits.take(PACK_HITS as usize).collect::<Vec<_>>());

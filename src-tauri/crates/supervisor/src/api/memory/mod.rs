@@ -4,7 +4,7 @@ mod pages;
 mod sources;
 
 use reeve_contracts::commands::memory::{self as commands, Call, GetRunMemory, SearchMemory};
-use reeve_contracts::{Changeset, MemoryCommit, MemoryJobKind, Millis, Result, RunMemory};
+use reeve_contracts::{ApiError, Changeset, ErrorCode, MemoryCommit, MemoryJobKind, Millis, Result, RunMemory};
 use reeve_memory::Knowledge;
 use serde::Serialize;
 use serde_json::Value;
@@ -45,7 +45,11 @@ pub(super) async fn handle(caller: &Caller, call: Call, mutation: &Mutation, rep
         },
         GetRunMemory(params) => Box::pin(of_run(caller, params)).await?,
         AcceptChangeset(params) => {
-            let accept = move |it: &Knowledge, now| it.accept(&params.changeset, params.overwrite == Some(true), now);
+            let seen = mutation.revision;
+            let accept = move |it: &Knowledge, now| {
+                as_seen(&it.changeset(&params.changeset)?, seen)?;
+                it.accept(&params.changeset, params.overwrite == Some(true), now)
+            };
             commit(&current(params.workspace).await?, mutation, accept).await?
         },
         DiscardChangeset(params) => {
@@ -105,6 +109,15 @@ async fn commit(
     let changeset = shelf.knowing(write).await?;
     drop(turn);
     answer(shelf, mutation, MemoryCommit { changeset, derived: Box::pin(shelf.derive()).await })
+}
+
+/// A run can add to its draft while a person reads it. The request's revision is the `at` of what they read.
+fn as_seen(draft: &Changeset, seen: Option<Millis>) -> Result<()> {
+    if seen.is_some_and(|at| at != draft.at) {
+        return Err(ApiError::new(ErrorCode::RevisionConflict, "The draft has changed since it was shown")
+            .hint("Nothing was committed. Read it again, then accept it."));
+    }
+    Ok(())
 }
 
 fn for_review(knowledge: &Knowledge, changesets: Vec<Changeset>, now: Millis) -> Result<Vec<Changeset>> {

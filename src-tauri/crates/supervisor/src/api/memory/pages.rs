@@ -4,8 +4,8 @@ use std::collections::{HashMap, HashSet};
 
 use reeve_contracts::commands::memory::SavePage;
 use reeve_contracts::{
-    CitedSpan, MemoryCommit, MemoryGraph, MemoryLint, MemoryPage, MemoryPageDetail, PageKind, PageLink, Provenance,
-    Result,
+    ApiError, CitedSpan, ErrorCode, MemoryCommit, MemoryGraph, MemoryLint, MemoryPage, MemoryPageDetail, PageKind,
+    PageLink, Provenance, Result,
 };
 use reeve_memory::{MAX_CITATIONS, cite, gate, links, text};
 
@@ -75,6 +75,10 @@ pub(super) async fn save(shelf: &Shelf, mutation: &Mutation, params: SavePage) -
     let earlier = find(shelf, &name).await?;
     let new = || MemoryPage { name: text::name(&name), title: name.trim().into(), ..MemoryPage::default() };
     let mut page = earlier.clone().unwrap_or_else(new);
+    if earlier.is_some() && mutation.revision == Some(0) {
+        return Err(ApiError::new(ErrorCode::RevisionConflict, format!("There is a page {:?} already", page.name))
+            .hint("Choose another title, or edit that page."));
+    }
     mutation.expect_revision(page.revision, "The page")?;
     if let Some(body) = body {
         let body = text::normal(body.trim_start_matches('\u{feff}').into());
@@ -94,13 +98,11 @@ pub(super) async fn save(shelf: &Shelf, mutation: &Mutation, params: SavePage) -
         }
     }
     let verb = match &earlier {
-        Some(earlier) if cite::same(Some(earlier), Some(&page)) => {
-            if page.pinned {
-                "Pin"
-            } else {
-                "Keep"
-            }
-        }
+        Some(earlier) if cite::same(Some(earlier), Some(&page)) => match (earlier.pinned, page.pinned) {
+            (false, true) => "Pin",
+            (true, false) => "Unpin",
+            _ => "Keep",
+        },
         _ => {
             page.provenance = Provenance { at: now(), ..Provenance::default() };
             if earlier.is_some() { "Edit" } else { "Write" }
