@@ -89,6 +89,15 @@ async function memory(world, visit) {
   await app.click(button("Still true"));
   await app.see("return max(4, 2 * km)", named("Citations"));
   assert.equal((await page("minimum-fare")).stale, false);
+  await app.click(button(/^Edit/));
+  await app.type(field("Tags"), "fares");
+  await app.click(button("Save page"));
+  await app.see("No fare is under 3.", `article${named("Text")}`);
+  assert.deepEqual((await page("minimum-fare")).tags, ["fares"]);
+  await app.click(button(/^Remove$/));
+  await app.click(button("Remove page"));
+  await app.see("Pricing", named("Pages"));
+  await app.gone("Minimum fare", named("Pages"));
 
   const next = await world.start(workspace, "Explain how refunds are rounded", { permissions: "auto" });
   await open("History");
