@@ -2,6 +2,7 @@
 
 mod existing;
 mod failures;
+mod others;
 mod pulls;
 mod stacks;
 
@@ -12,8 +13,12 @@ const UNHURRIED: &str = "poll = '1h'";
 
 /// A published repository whose runs land by pull request, with these lines under `[pull_request]`.
 fn published<'a>(world: &'a World, hub: &GitHub, keys: &str) -> Repo<'a> {
+    publish(world.repo("app"), hub, &format!("[pull_request]\n{keys}"))
+}
+
+fn publish<'a>(repo: Repo<'a>, hub: &GitHub, settings: &str) -> Repo<'a> {
     let checks = "[[check]]\nname = 'test'\nrun = 'test -z \"$GH_TOKEN\"'\n[gate]\nwarm = false\nauto_land = true";
-    let repo = world.repo("app").policy(&format!("land = 'pr'\n[pull_request]\n{keys}\n{checks}\n"));
+    let repo = repo.policy(&format!("land = 'pr'\n{settings}\n{checks}\n"));
     hub.publish(&repo);
     repo
 }

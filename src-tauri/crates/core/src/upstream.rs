@@ -4,8 +4,8 @@
 //! only until the pull request is closed.
 
 use reeve_contracts::{
-    ApiError, Chore, Consent, Decision, ErrorCode, Event, Oid, Operation, PullRequest, PullState, Reason, Status,
-    Upstream, UpstreamEvent, Verdict,
+    ApiError, Chore, Consent, Decision, ErrorCode, Event, Oid, Operation, OperationId, PullRequest, PullState, Reason,
+    Result, Status, Upstream, UpstreamEvent, Verdict,
 };
 
 pub fn event(change: UpstreamEvent) -> Event {
@@ -153,6 +153,17 @@ pub fn ended(run: &Operation, pull: &PullRequest) -> ApiError {
         .hint(format!("The work is kept. `reeve land {}` {again}.", run.id))
 }
 
+/// A push has the target in it, and was checked against that. It must not go into a pull request for another branch.
+pub fn require_base(run: &Operation) -> Result<()> {
+    let open = run.pull().filter(|pull| pull.state == PullState::Open && run.stack.is_none());
+    let Some(PullRequest { number, base, .. }) = open.filter(|pull| pull.base != run.target) else { return Ok(()) };
+    let message = format!("Pull request #{number} now goes into {base}, and this run is for {}", run.target);
+    Err(ApiError::new(ErrorCode::LandingBlocked, message).hint(format!(
+        "The work is kept. Point the pull request at {} again, or continue it as it is with `reeve run --pr {number}`.",
+        run.target
+    )))
+}
+
 /// What a stacked run has to stand on.
 #[derive(Clone, PartialEq)]
 pub enum Footing {
@@ -161,21 +172,26 @@ pub enum Footing {
     Target,
 }
 
-/// `None` while the change of `parent` is in the making, or was given up.
-pub fn footing(parent: &Operation) -> Option<Footing> {
+/// `None` while the change of `parent` is in the making, or was given up. `find` reads a run.
+pub fn footing(parent: &Operation, find: impl Fn(&OperationId) -> Result<Operation> + Copy) -> Result<Option<Footing>> {
     let pushed = parent.upstream.as_ref().filter(|it| it.made_from.is_some()).and_then(|it| it.head.as_ref());
-    match parent.status {
-        Status::Landed | Status::Completed => Some(Footing::Target),
-        Status::Review | Status::Proposed if parent.chore.is_none() => {
-            let saved = parent.change()?.checkpoints.last().map(|last| &last.commit);
+    Ok(match (parent.status, &parent.stack) {
+        // Its pull request was merged into that of the run below it, and gets to the target only with that.
+        (Status::Landed, Some(stack)) => footing(&find(&stack.on)?, find)?.filter(|below| *below == Footing::Target),
+        (Status::Landed | Status::Completed, _) => Some(Footing::Target),
+        (Status::Review | Status::Proposed, _) if parent.chore.is_none() => {
+            let saved = parent.change().and_then(|change| change.checkpoints.last()).map(|last| &last.commit);
             pushed.or(saved).cloned().map(Footing::Change)
         }
         _ => None,
-    }
+    })
 }
 
 /// Where a run has to move to, if the one that it is stacked on has changed.
-pub fn new_footing(run: &Operation, parent: &Operation) -> Option<Footing> {
-    let stack = run.stack.as_ref()?;
-    footing(parent).filter(|footing| *footing != Footing::Change(stack.commit.clone()))
+pub fn new_footing(
+    run: &Operation,
+    find: impl Fn(&OperationId) -> Result<Operation> + Copy,
+) -> Result<Option<Footing>> {
+    let Some(stack) = &run.stack else { return Ok(None) };
+    Ok(footing(&find(&stack.on)?, find)?.filter(|footing| *footing != Footing::Change(stack.commit.clone())))
 }

@@ -195,8 +195,11 @@ impl Supervisor {
         };
         let mut repo = self.repo(&self.store.read(|tx| tx.workspace(&operation.workspace))?, env);
         repo.needs_sandbox = !operation.unconfined;
-        Ok(match &root.as_ref().unwrap_or(operation).upstream {
+        let root = root.as_ref().unwrap_or(operation);
+        Ok(match &root.upstream {
             Some(upstream) => repo.linked_to(upstream.remote.clone()),
+            // Its agent reads what anybody may have written on GitHub.
+            None if root.issue.is_some() => repo.without_tokens(),
             None => repo,
         })
     }

@@ -25,7 +25,7 @@ pub enum PullCommand {
     Send {
         #[command(flatten)]
         run: Op,
-        /// Only these, by the ids that `pr show` prints [default: all that have not been sent]
+        /// Only these, by the ids that `pr show` prints [default: new failures, and members' new comments]
         #[arg(value_name = "ITEM")]
         items: Vec<String>,
         /// Your own words, to go with them

@@ -1,5 +1,6 @@
 //! Saving and measuring what is in an operation's worktree.
 
+use std::collections::HashMap;
 use std::convert::Infallible;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -15,6 +16,7 @@ use tokio::time::{sleep, timeout};
 use super::forecast;
 use crate::basics::now;
 use crate::git::capture::{Captured, Source};
+use crate::git::diff::RawChange;
 use crate::git::{Repo, diff};
 use crate::supervisor::Supervisor;
 
@@ -39,13 +41,25 @@ pub(crate) async fn snapshot(
 ) -> Result<Captured> {
     let known = change.checkpoints.last().map_or(&change.base, |last| &last.tree);
     let source = source(supervisor, repo, operation).await?;
-    let by_setup = repo.changes(&change.base, change.prepared.as_ref().unwrap_or(&change.base), false);
-    let (captured, by_setup) = tokio::try_join!(source.capture(known), by_setup)?;
+    let (captured, by_setup) =
+        tokio::try_join!(source.capture(known), Box::pin(only_by_setup(repo, operation, change)))?;
     let temp = supervisor.folders.temp();
     Ok(Captured {
         tree: repo.without_preparation(captured.tree, (&change.base, &by_setup), &change.copied, &temp).await?,
         ..captured
     })
+}
+
+/// What `setup` changed, except where somebody has since committed the very same, such as a lock file made anew.
+async fn only_by_setup(repo: &Repo, operation: &Operation, change: &Change) -> Result<Vec<RawChange>> {
+    let mut by_setup = repo.changes(&change.base, change.prepared.as_ref().unwrap_or(&change.base), false).await?;
+    if !by_setup.is_empty() {
+        let head = repo.worktree_head(Path::new(&operation.worktree)).await?;
+        let committed = repo.changes(&change.base, &head, false).await?;
+        let committed: HashMap<_, _> = committed.iter().map(|it| (&it.path, &it.new)).collect();
+        by_setup.retain(|it| committed.get(&it.path) != Some(&&it.new));
+    }
+    Ok(by_setup)
 }
 
 pub(crate) async fn fork_point(repo: &Repo, operation: &Operation, change: &Change, commit: &Oid) -> Result<Oid> {

@@ -46,7 +46,7 @@ impl Run<'_> {
         let work = async {
             // The files first: with HEAD ahead of them, the next checkpoint would undo what the others did.
             source.move_files(files, merged).await?;
-            self.repo.move_head(Path::new(&operation.worktree), theirs).await
+            self.repo.move_head(Path::new(&operation.worktree), theirs, merged, &self.supervisor.folders.temp()).await
         };
         self.supervisor.store.effect(self.id(), Effect::Merge, work, |()| done.clone()).await
     }

@@ -16,6 +16,7 @@ mod flow;
 mod forecast;
 mod land;
 mod launch;
+mod outlive;
 mod permit;
 mod prepare;
 pub mod prompt;

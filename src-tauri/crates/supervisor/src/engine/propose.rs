@@ -10,13 +10,14 @@ use reeve_core::report::markdown;
 use reeve_core::upstream::{branch, ended, event, merged, merged_notice, seen};
 
 use super::land::MAX_ATTEMPTS;
+use super::outlive::Rest;
 use super::sync::{Brought, stranded};
 use super::verify::Judged;
-use super::{Run, checkpoint, status};
+use super::{Run, status};
 use crate::attest::attested;
+use crate::gate;
 use crate::gate::site::Site;
-use crate::gate::{self, Case};
-use crate::upstream::{GitHub, look};
+use crate::upstream::{GitHub, feedback, look};
 
 impl Run<'_> {
     pub(super) async fn propose(&self) -> Result<()> {
@@ -69,7 +70,8 @@ impl Run<'_> {
             return Ok(false);
         }
         let Some(pull) = run.pull().filter(|pull| pull.state != PullState::Open) else { return Ok(true) };
-        if pull.state == PullState::Merged && self.is_in_target().await? {
+        let rest = if pull.state == PullState::Merged { Some(Box::pin(self.rest_after(pull)).await?) } else { None };
+        if matches!(rest, Some(Rest::Nothing)) {
             self.conclude(|latest| merged(latest, pull))?;
             supervisor.transcripts.notice(self.id(), Level::Info, merged_notice(pull));
             return Ok(false);
@@ -78,16 +80,10 @@ impl Run<'_> {
         if before.pull().is_none_or(|known| known.state == PullState::Open) {
             return Err(ended(&run, pull));
         }
-        if pull.state == PullState::Merged {
-            self.conclude(|_| vec![event(UpstreamEvent::Outlived)])?;
+        match rest {
+            Some(rest) => Box::pin(self.outlive(rest)).await,
+            None => Ok(true),
         }
-        Ok(true)
-    }
-
-    async fn is_in_target(&self) -> Result<bool> {
-        self.repo.fresh_tip(&self.operation.target).await?;
-        checkpoint::take(self.supervisor, &self.repo, self.id(), None).await?;
-        Case::gather(self.supervisor, &self.repo, &self.latest()?).await?.is_empty().await
     }
 
     /// The target, or the branch of the run that it is stacked on.
@@ -115,7 +111,7 @@ impl Run<'_> {
         }
         // GitHub does not reopen one whose branch has moved since.
         let known = match upstream.pull {
-            Some(closed) if closed.state == PullState::Closed => self.reopen(github, closed).await?,
+            Some(closed) if closed.state == PullState::Closed => self.reopen(github, closed, base).await?,
             open => open,
         };
 
@@ -135,7 +131,8 @@ impl Run<'_> {
         let text = match known {
             None => {
                 let title = judged.message.lines().next().unwrap_or_default();
-                let pull = self.with_pull(github.open((branch, base), title, &report, upstream.draft)).await?;
+                let closes = run.issue.as_ref().map(|issue| issue.number);
+                let pull = self.with_pull(github.open((branch, base), title, closes, &report, upstream.draft)).await?;
                 format!("Pushed {} to {branch}, and opened {}", commit.short(), pull.url)
             }
             Some(pull) if is_new => {
@@ -160,12 +157,12 @@ impl Run<'_> {
     }
 
     /// `None` if GitHub will not, as when its branch has been deleted. A new one is then opened.
-    async fn reopen(&self, github: &GitHub<'_>, closed: PullRequest) -> Result<Option<PullRequest>> {
+    async fn reopen(&self, github: &GitHub<'_>, closed: PullRequest, base: &str) -> Result<Option<PullRequest>> {
         let reopened = async {
-            github
-                .edit(closed.number, "state", "open")
-                .await
-                .map(|open| PullRequest { state: open.state, ..closed.clone() })
+            let open = github.edit(closed.number, "state", "open").await?;
+            // The run that it was stacked on may have landed while it was closed.
+            let open = if open.base == base { open } else { github.edit(closed.number, "base", base).await? };
+            Ok(PullRequest { state: open.state, base: open.base, ..closed.clone() })
         };
         match self.with_pull(reopened).await {
             Err(error) if error.code == ErrorCode::UpstreamFailed => {
@@ -185,10 +182,11 @@ impl Run<'_> {
     }
 
     fn report(&self) -> Result<String> {
-        let (run, mut attested) = (self.latest()?, attested(self.supervisor, self.id())?);
-        let Some(issue) = run.issue else { return Ok(markdown(&attested)) };
-        // Its objective quotes the issue, which is a click away.
-        attested.objective = run.title;
-        Ok(format!("Closes #{}\n\n{}", issue.number, markdown(&attested)))
+        let mut attested = attested(self.supervisor, self.id())?;
+        // The issue or the pull request that its objective quotes is a click away.
+        if feedback::quotes_others(&attested.objective) {
+            attested.objective = self.latest()?.title;
+        }
+        Ok(markdown(&attested))
     }
 }

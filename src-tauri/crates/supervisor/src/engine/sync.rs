@@ -9,7 +9,7 @@ use reeve_contracts::{
 };
 use reeve_core::flow;
 use reeve_core::gate::some_of;
-use reeve_core::upstream::{Footing, branch, event, footing, new_footing};
+use reeve_core::upstream::{Footing, branch, event, footing, new_footing, require_base};
 
 use super::{Run, checkpoint, has_given_up, prompt, status};
 use crate::upstream::{GitHub, look};
@@ -23,14 +23,14 @@ pub(super) enum Brought {
 }
 
 /// Work to bring in.
-struct Theirs<'a> {
-    name: String,
-    commit: &'a Oid,
+pub(super) struct Theirs<'a> {
+    pub name: String,
+    pub commit: &'a Oid,
     /// What the worktree has of it, if history does not say.
-    had: Option<&'a Oid>,
+    pub had: Option<&'a Oid>,
     /// As [`crate::git::Repo::merge`] takes it, where history does.
-    since: &'a Oid,
-    done: Option<UpstreamEvent>,
+    pub since: &'a Oid,
+    pub done: Option<UpstreamEvent>,
 }
 
 impl Run<'_> {
@@ -64,6 +64,7 @@ impl Run<'_> {
 
     /// All that a landing cannot do without. Also gives the target's tip, which the gate merges by itself.
     pub(super) async fn bring_in(&self) -> Result<(Oid, Brought)> {
+        require_base(&self.latest()?)?;
         self.supervisor.activities.set(self.id(), "Fetching", &self.operation.target);
         let tip = self.repo.fresh_tip(&self.operation.target).await?;
         let pushed = self.bring_pushes().await?;
@@ -94,7 +95,7 @@ impl Run<'_> {
     async fn restack(&self) -> Result<Brought> {
         let run = self.latest()?;
         let Some(stack) = &run.stack else { return Ok(Brought::Nothing) };
-        let (name, onto, stacked) = match new_footing(&run, &self.supervisor.store.operation(&stack.on)?) {
+        let (name, onto, stacked) = match new_footing(&run, |id| self.supervisor.store.operation(id))? {
             None => return Ok(Brought::Nothing),
             Some(Footing::Change(commit)) => (format!("The change of run {}", stack.on), commit, true),
             // Only now is it certain that the target has that run.
@@ -109,7 +110,7 @@ impl Run<'_> {
         self.absorb(Theirs { name, commit: &onto, had: Some(&stack.commit), since: &onto, done }).await
     }
 
-    async fn absorb(&self, Theirs { name, commit, had, since, done }: Theirs<'_>) -> Result<Brought> {
+    pub(super) async fn absorb(&self, Theirs { name, commit, had, since, done }: Theirs<'_>) -> Result<Brought> {
         let (Self { supervisor, repo, .. }, done) = (self, Vec::from_iter(done.map(event)));
         let head = repo.worktree_head(Path::new(&self.operation.worktree)).await?;
         // A person has merged it by hand, or a crash came just after the merge. A branch that was rewound is no such case.
@@ -169,7 +170,7 @@ impl Run<'_> {
 
     /// Moves a stacked run that has not begun to where it is to begin, once there is such a place.
     pub(super) async fn take_footing(&self, run: &Operation, parent: Operation) -> Result<Option<Wait>> {
-        let (onto, stacked) = match footing(&parent) {
+        let (onto, stacked) = match footing(&parent, |id| self.supervisor.store.operation(id))? {
             Some(Footing::Change(commit)) => (commit, true),
             Some(Footing::Target) => (self.repo.fresh_tip(&run.target).await?, false),
             None if has_given_up(&parent) => return Err(stranded(run, &parent)),
@@ -207,7 +208,7 @@ impl Run<'_> {
             return Ok(());
         }
         let parent = self.supervisor.store.operation(&stack.on)?;
-        if footing(&parent) != Some(Footing::Target) {
+        if footing(&parent, |id| self.supervisor.store.operation(id))? != Some(Footing::Target) {
             return Err(stranded(&self.operation, &parent));
         }
         self.restack().await.map(drop)
@@ -230,6 +231,11 @@ impl Run<'_> {
 
 /// Why a run cannot go ahead of the one that it is stacked on.
 pub(super) fn stranded(run: &Operation, parent: &Operation) -> ApiError {
+    if let Some(below) = parent.stack.as_ref().filter(|_| parent.status == Status::Landed) {
+        let message = format!("Run {}, which this one is stacked on, was merged into run {}", parent.id, below.on);
+        return ApiError::new(ErrorCode::LandingBlocked, message)
+            .hint("This one follows by itself once that has landed.");
+    }
     let lacks = match run.upstream {
         _ if has_given_up(parent) => "has ended without landing",
         Some(_) => "is not in an open pull request as it is now",

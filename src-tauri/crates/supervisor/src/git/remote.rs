@@ -52,11 +52,13 @@ fn failure(action: &str, remote: &str, output: &Output) -> ApiError {
     let said = tail(&output.stderr, 1500);
     let says = |signs: &[&str]| signs.iter().any(|sign| said.contains(sign));
     let denied = ["Permission", "Authentication failed", "could not read Username", "error: 403", "Host key"];
+    let lost =
+        ["Could not resolve", "unable to access", "Could not read from remote", "hung up", "timed out", "early EOF"];
     let (code, hint) = if says(&denied) {
         (ErrorCode::NotLoggedIn, "Let git sign in without a prompt, with `gh auth setup-git` or an ssh agent.")
     } else if says(&["not found", "does not appear"]) {
         (ErrorCode::NotFound, "Check its address, and that your account can see it.")
-    } else if says(&["Could not resolve", "unable to access", "Could not read from remote", "hung up", "timed out"]) {
+    } else if says(&lost) {
         (ErrorCode::Unreachable, "Check the network.")
     } else {
         (ErrorCode::GitFailed, "Mend what git names.")
@@ -65,10 +67,24 @@ fn failure(action: &str, remote: &str, output: &Output) -> ApiError {
         .hint(format!("No work was lost. {hint} Then try again."))
 }
 
+/// A network that swallows packets ends a command only by its time limit.
+fn stalled(error: ApiError) -> ApiError {
+    match error.code {
+        ErrorCode::LimitReached => ApiError::new(ErrorCode::Unreachable, format!("The remote did not answer: {error}"))
+            .hint("No work was lost. Check the network, then try again."),
+        _ => error,
+    }
+}
+
 impl Repo {
-    /// Its targets become the remote's branches. `gh`'s tokens leave `env`, which agents, set-up and checks get.
+    /// Its targets become the remote's branches, and only the link keeps `gh`'s tokens.
     pub fn linked_to(self, remote: Remote) -> Self {
-        Self { env: self.env.clone().without(&TOKENS), link: Some(Link { remote, env: self.env.clone() }), ..self }
+        Self { link: Some(Link { remote, env: self.env.clone() }), ..self.without_tokens() }
+    }
+
+    /// Takes `gh`'s tokens out of `env`, which agents, set-up and checks get.
+    pub fn without_tokens(self) -> Self {
+        Self { env: self.env.clone().without(&TOKENS), ..self }
     }
 
     pub fn link(&self) -> Result<&Link> {
@@ -129,7 +145,7 @@ impl Repo {
         let quietly =
             ["fetch", "--quiet", "--no-tags", "--no-prune", "--no-write-fetch-head", "--no-recurse-submodules"];
         let fetch = self.signed_in(&quietly)?.args(["--", remote, &format!("+{source}:{tracking}")]);
-        match (Git { timeout: FETCH_TIMEOUT, ..fetch }).output().await? {
+        match (Git { timeout: FETCH_TIMEOUT, ..fetch }).output().await.map_err(stalled)? {
             output if output.code == 0 => self.tip(branch).await,
             output if line(&output.stderr).contains("couldn't find remote ref") => Ok(None),
             output => Err(failure("fetch from", remote, &output)),
@@ -165,7 +181,8 @@ impl Repo {
         }
         let push =
             self.signed_in(&["push", "--porcelain", "--no-verify", "--no-follow-tags", "--recurse-submodules=no"])?;
-        let output = push.args(["--", remote, &format!("{commit}:refs/heads/{branch}")]).output().await?;
+        let output =
+            push.args(["--", remote, &format!("{commit}:refs/heads/{branch}")]).output().await.map_err(stalled)?;
         let report = line(&output.stdout);
         match report.lines().find(|it| it.starts_with('!')).and_then(|it| it.rsplit('\t').next()) {
             _ if output.code == 0 => Ok(()),

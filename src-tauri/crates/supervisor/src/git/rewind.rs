@@ -12,10 +12,13 @@ use super::capture::Source;
 use super::os_path;
 use crate::folders::TempFolder;
 
-/// Safe to repeat. The worktree's own index stays as it is.
+/// Safe to repeat. The worktree's own index stays as it is. A new submodule gets an empty folder, without which it
+/// would count as removed.
 const MOVE: &str = r#"changed() { git diff-tree -r -z --no-renames --ignore-submodules=all --name-only --diff-filter="$1" "$KNOWN" "$TO"; }
 changed D | xargs -0 sh -c 'for file; do rm -f -- "$file" || exit 255; rmdir -p -- "./${file%/*}" 2>/dev/null; done; true' sh &&
-git read-tree "$TO" && changed d | git checkout-index --force -z --stdin"#;
+git read-tree "$TO" && changed d | git checkout-index --force -z --stdin &&
+git diff-tree -r -z --no-renames --ignore-submodules=none --name-only --diff-filter=A "$KNOWN" "$TO" |
+    xargs -0 sh -c 'for file; do [ -e "$file" ] || [ -L "$file" ] || mkdir -p -- "$file"; done' sh"#;
 
 impl Source<'_> {
     /// `from` is what the folder holds now.

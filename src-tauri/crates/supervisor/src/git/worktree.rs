@@ -1,5 +1,6 @@
 //! An operation's worktree: making it, and bringing the user's untracked files into it.
 
+use std::collections::HashMap;
 use std::fs::File;
 use std::io;
 use std::path::{Path, PathBuf};
@@ -92,12 +93,16 @@ impl Repo {
         self.git_at(&self.admin_dir(worktree)?, &self.path, &["rev-parse", "--verify", "HEAD"]).text().await.map(Oid)
     }
 
-    /// Makes `onto` an ancestor of the worktree's HEAD, and its index that of `onto`. It reads none of its files.
-    pub async fn move_head(&self, worktree: &Path, onto: &Oid) -> Result<()> {
+    /// Makes `onto` an ancestor of the worktree's HEAD, whose files have become `merged`, and resets its index. It reads
+    /// none of those files.
+    pub async fn move_head(&self, worktree: &Path, onto: &Oid, merged: &Oid, temp: &Path) -> Result<()> {
         let (admin, head) = (self.admin_dir(worktree)?, self.worktree_head(worktree).await?);
         let next = match self.contains(onto, &head).await? {
             true => onto.clone(),
-            false => self.private_commit(&self.tree_of(onto).await?, &[&head, onto], "Merge the target").await?,
+            false => {
+                let tree = self.committed_in_both(&head, onto, merged, temp).await?;
+                self.private_commit(&tree, &[&head, onto], "Merge the target").await?
+            }
         };
         let _turn = self.write_turn().await;
         self.git_at(&admin, &self.path, &["update-ref", "HEAD", &next.0, &head.0]).run().await?;
@@ -106,6 +111,17 @@ impl Repo {
         let written = index.metadata()?.modified()?;
         self.git_at(&admin, &self.path, &["read-tree", "--reset", "-i", &next.0]).run().await?;
         Ok(File::open(index)?.set_modified(written)?)
+    }
+
+    /// `onto`, with what `head` has committed and the merge has kept. A file that stopped being tracked would leave the
+    /// change if it is ignored or large, and a teammate may have pushed it.
+    async fn committed_in_both(&self, head: &Oid, onto: &Oid, merged: &Oid, temp: &Path) -> Result<Oid> {
+        let (committed, kept) = tokio::try_join!(self.changes(onto, head, false), self.changes(onto, merged, false))?;
+        let kept: HashMap<_, _> = kept.iter().map(|change| (&change.path, &change.new)).collect();
+        let entries =
+            committed.iter().filter(|it| kept.get(&it.path).is_some_and(|new| it.old.is_none() || **new == it.new));
+        let entries = entries.map(|change| (change.path.clone(), change.new.clone())).collect();
+        self.with_entries(&self.tree_of(onto).await?, entries, temp).await
     }
 
     /// Copies the untracked files of the user's checkout that `patterns` name, and returns their paths.

@@ -58,8 +58,7 @@ pub(super) async fn keep_following(supervisor: Arc<Supervisor>) {
 
 /// Once for each change of the run below. If that fails, the run says why, and `reeve sync` tries again.
 fn restack(supervisor: &Arc<Supervisor>, run: &Operation, tried: &mut HashMap<OperationId, Footing>) -> Result<()> {
-    let Some(stack) = &run.stack else { return Ok(()) };
-    let footing = new_footing(run, &supervisor.store.operation(&stack.on)?);
+    let footing = new_footing(run, |id| supervisor.store.operation(id))?;
     let Some(footing) = footing.filter(|footing| tried.get(&run.id) != Some(footing)) else { return Ok(()) };
     supervisor.store.update(&run.id, |latest| {
         let sync = (rests(latest) && latest.stack == run.stack).then_some(Event::ChoreWanted { chore: Chore::Sync });

@@ -63,8 +63,9 @@ fn pull(json: &Value) -> Result<PullRequest> {
 }
 
 fn check_run(json: &Value) -> CiCheck {
-    let status = match json["conclusion"].as_str() {
-        None => CiStatus::Pending,
+    let conclusion = json["conclusion"].as_str();
+    let status = match conclusion {
+        None | Some("action_required") => CiStatus::Pending,
         Some("success") => CiStatus::Passed,
         Some("failure" | "timed_out" | "startup_failure") => CiStatus::Failed,
         Some(_) => CiStatus::Skipped,
@@ -74,7 +75,11 @@ fn check_run(json: &Value) -> CiCheck {
         id: format!("run-{}", json["id"]),
         name: name(&json["name"]),
         status,
-        summary: if status == CiStatus::Failed { cut(said.trim(), MAX_NAME_BYTES) } else { String::new() },
+        summary: match conclusion {
+            _ if status == CiStatus::Failed => cut(said.trim(), MAX_NAME_BYTES),
+            Some(word @ ("action_required" | "cancelled" | "stale")) => word.replace('_', " "),
+            _ => String::new(),
+        },
         url: address(&json["html_url"]),
         job: json["id"].as_u64().filter(|_| json["app"]["slug"] == "github-actions"),
         sent: false,
@@ -96,6 +101,25 @@ fn commit_status(json: &Value) -> CiCheck {
         job: None,
         sent: false,
     }
+}
+
+/// Stands for the checks that the user's token may not read. A fine-grained one cannot read a private repository's
+/// check runs, and that must keep neither a push from going out nor a merge from being seen.
+fn unread(list: &str, error: &ApiError) -> CiCheck {
+    CiCheck {
+        id: format!("unread-{list}"),
+        name: format!("{} that gh may not read", list.replace('_', " ")),
+        status: CiStatus::Pending,
+        summary: cut(&error.message, MAX_NAME_BYTES),
+        url: None,
+        job: None,
+        sent: false,
+    }
+}
+
+/// Whether a pull request is from a branch of the repository itself.
+fn is_own(json: &Value) -> bool {
+    json["head"]["repo"]["full_name"] == json["base"]["repo"]["full_name"]
 }
 
 /// `None` for a review that is unfinished or dismissed, or only holds comments on lines.
@@ -168,9 +192,8 @@ impl GitHub<'_> {
 
     pub async fn pull(&self, number: u64) -> Result<Found> {
         let (json, etag) = self.get(&format!("pulls/{number}"), None).await?;
-        let is_own = json["head"]["repo"]["full_name"] == json["base"]["repo"]["full_name"];
         let (branch, description) = (name(&json["head"]["ref"]), text(&json["body"], MAX_DESCRIPTION_BYTES));
-        Ok(Found { pull: pull(&json)?, branch: is_own.then_some(branch), description, etag })
+        Ok(Found { pull: pull(&json)?, branch: is_own(&json).then_some(branch), description, etag })
     }
 
     /// The open pull request from this branch, or else the latest.
@@ -179,7 +202,7 @@ impl GitHub<'_> {
         let head: String = url::form_urlencoded::byte_serialize(format!("{owner}:{branch}").as_bytes()).collect();
         let (listed, _) = self.get(&format!("pulls?head={head}&state=all"), None).await?;
         // GitHub ignores a filter that it cannot make sense of.
-        let from_it = listed.as_array().into_iter().flatten().filter(|it| it["head"]["ref"] == branch);
+        let from_it = listed.as_array().into_iter().flatten().filter(|it| it["head"]["ref"] == branch && is_own(it));
         from_it.max_by_key(|it| (it["state"] == "open", it["number"].as_u64())).map(pull).transpose()
     }
 
@@ -187,9 +210,8 @@ impl GitHub<'_> {
     /// not asked for.
     pub async fn in_full(&self, Found { pull, etag, .. }: Found) -> Result<PullRequest> {
         let PullRequest { number, head, .. } = &pull;
-        let runs = self.list(&format!("commits/{head}/check-runs"), Some("check_runs"), None).await?;
-        let statuses = self.list(&format!("commits/{head}/status"), Some("statuses"), None).await?;
-        let mut checks: Vec<_> = runs.iter().map(check_run).chain(statuses.iter().map(commit_status)).collect();
+        let mut checks = self.checks(&format!("commits/{head}/check-runs"), "check_runs", check_run).await?;
+        checks.extend(self.checks(&format!("commits/{head}/status"), "statuses", commit_status).await?);
         checks.sort_by_key(|check| (check.status != CiStatus::Failed, check.status, check.name.clone()));
         checks.truncate(MAX_ITEMS);
         let lists = [
@@ -198,6 +220,13 @@ impl GitHub<'_> {
             ("comment", format!("issues/{number}/comments")),
         ];
         Ok(PullRequest { checks, comments: self.remarks(&lists, Some(&etag)).await?, ..pull })
+    }
+
+    async fn checks(&self, path: &str, list: &str, read: fn(&Value) -> CiCheck) -> Result<Vec<CiCheck>> {
+        match self.list(path, Some(list), None).await {
+            Err(error) if error.code == ErrorCode::UpstreamFailed => Ok(vec![unread(list, &error)]),
+            listed => Ok(listed?.iter().map(read).collect()),
+        }
     }
 
     async fn remarks(&self, lists: &[(&str, String)], version: Option<&str>) -> Result<Vec<Remark>> {
@@ -216,11 +245,14 @@ impl GitHub<'_> {
         &self,
         (head, base): (&str, &str),
         title: &str,
+        closes: Option<u64>,
         report: &str,
         draft: bool,
     ) -> Result<PullRequest> {
         let title: String = title.chars().take(256).collect();
-        let new = json!({ "title": title, "head": head, "base": base, "body": framed(report), "draft": draft });
+        // Outside the report, which a run that continues the pull request replaces with its own.
+        let body = closes.map(|issue| format!("Closes #{issue}\n\n")).unwrap_or_default() + &framed(report);
+        let new = json!({ "title": title, "head": head, "base": base, "body": body, "draft": draft });
         pull(&self.send("POST", "pulls", new).await?)
     }
 

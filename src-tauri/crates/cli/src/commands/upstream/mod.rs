@@ -1,10 +1,10 @@
 //! Pull requests, issues, and syncing a run.
 
 use reeve_client::Home;
-use reeve_contracts::Result;
 use reeve_contracts::commands::upstream::{
     DismissFeedback, ListIssues, ListPulls, RefreshPull, SendFeedback, SyncOperation,
 };
+use reeve_contracts::{OperationId, PullRequest, Result};
 
 use super::wait;
 use crate::args::{PullCommand, UpstreamCommands};
@@ -13,6 +13,12 @@ use crate::progress::Transcript;
 use crate::session::Session;
 use crate::view::operation::brief;
 use crate::view::pull;
+
+/// The repair is pushed without another click, so an outsider's words go only when a person names them.
+fn sendable(pull: &PullRequest) -> Vec<String> {
+    let comments = pull.new_comments().filter(|remark| remark.member).map(|remark| remark.id.clone());
+    pull.new_failures().map(|check| check.id.clone()).chain(comments).collect()
+}
 
 pub async fn dispatch(home: Home, json: bool, command: UpstreamCommands) -> Result<Exit> {
     let session = &Session::start(home, json).await?;
@@ -30,7 +36,11 @@ pub async fn dispatch(home: Home, json: bool, command: UpstreamCommands) -> Resu
             session.print(&client.call(RefreshPull { operation: run.id.into() }).await?, pull::full)
         }
         UpstreamCommands::Pr(PullCommand::Send { run, items, note, detach }) => {
-            let (operation, items) = (run.id.into(), Some(items).filter(|items| !items.is_empty()));
+            let operation: OperationId = run.id.into();
+            let items = match items.is_empty() {
+                true => client.call(RefreshPull { operation: operation.clone() }).await?.pull().map(sendable),
+                false => Some(items),
+            };
             let from = Transcript::end(session, &operation).await?;
             let operation = client.call(SendFeedback { operation, items, note }).await?;
             if detach { session.print(&operation, brief) } else { wait::finish(session, operation, from).await }

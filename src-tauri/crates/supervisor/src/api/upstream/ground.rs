@@ -124,7 +124,7 @@ impl Ground {
         let plain = |name: String| name.strip_prefix(&prefix).map_or(name.clone(), String::from);
         let named = run.base.clone().or(repo.current_branch().await?).unwrap_or("HEAD".into());
         let (base, target) = (plain(named.clone()), run.target.clone().map(plain));
-        let is_branch = repo.branch_tip(&base).await?.is_some();
+        let local = repo.branch_tip(&base).await?;
         let fetched = match repo.fetch(&base).await {
             // Work can begin without the network, which landing will need.
             Err(error) if error.code == ErrorCode::Unreachable && target.as_ref().is_none_or(|it| *it == base) => {
@@ -137,17 +137,26 @@ impl Ground {
         let target = match (target, &fetched) {
             (Some(target), _) => target,
             // A branch that was never pushed is an error, below, unless its checkout is what the run is to take in.
-            (None, None) if !is_branch || run.include_dirty == Some(true) => repo.default_branch().await?,
+            (None, None) if local.is_none() || run.include_dirty == Some(true) => repo.default_branch().await?,
             (None, _) => base.clone(),
         };
         if target != base || fetched.is_none() {
             repo.fresh_tip(&target).await?;
         }
+        let mut warnings = Vec::new();
+        if let Some((local, tip)) =
+            local.zip(fetched.as_ref()).filter(|_| named == base && run.include_dirty != Some(true))
+            && !repo.contains(tip, &local).await?
+        {
+            warnings.push(format!(
+                "It starts from {prefix}{base}, without your commits on {base} that are not pushed. `--include-dirty` takes them in."
+            ));
+        }
         let commit = match fetched {
             Some(tip) => tip,
             None => choose_base(repo, Some(named), Some(target.clone())).await?.1,
         };
-        Ok(Self::at(repo, target, commit))
+        Ok(Self { warnings, ..Self::at(repo, target, commit) })
     }
 
     async fn on_pull(supervisor: &Supervisor, repo: &Repo, given: &str) -> Result<Self> {
