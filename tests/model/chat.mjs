@@ -36,7 +36,7 @@ function counts(vendor, { input, cached, output }) {
   };
 }
 
-export function openaiChat({ vendor, text, thinking, calls, usage }) {
+export function openaiChat({ vendor, text, thinking, calls, usage, exhausted }) {
   const signature = { reasoning_details: [{ type: "reasoning.text", index: 0, signature: "scripted" }] };
   const deltas = [
     { role: "assistant", content: null },
@@ -45,7 +45,8 @@ export function openaiChat({ vendor, text, thinking, calls, usage }) {
     ...(text ? pieces(text).map((content) => ({ content })) : []),
     ...calls.flatMap((call, index) => callDeltas(vendor, call, index)).map((piece) => ({ tool_calls: [piece] })),
   ];
-  const closing = { index: 0, delta: {}, finish_reason: calls.length > 0 ? "tool_calls" : "stop" };
+  const usual = calls.length > 0 ? "tool_calls" : "stop";
+  const closing = { index: 0, delta: {}, finish_reason: exhausted ? "length" : usual };
   const told = counts(vendor, usage);
   return [
     ...deltas.map((delta) => ({ choices: [{ index: 0, delta, finish_reason: null }], usage: null })),

@@ -16,6 +16,7 @@
 //   delay            seconds to wait before answering
 //   hang             true to go silent after the stream's first event
 //   cut              true to close the connection halfway through the stream
+//   exhausted        true to end the reply at the limit of output, in the chat format
 //   fails            an error to send halfway through the stream
 //   first            what to merge into the step, one each, the first times that a model is asked for it
 //   headers          further HTTP headers of the answer, such as a quota's

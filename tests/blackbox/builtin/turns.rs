@@ -175,3 +175,19 @@ fn calls_and_sub_agents_of_one_reply_run_at_the_same_time() {
     assert_eq!(reply["result"]["usage"]["outputTokens"], 6 * 20);
     assert!(!column(&requests("delegated")[0]["tools"], "name").contains(&"agent"));
 }
+
+#[test]
+fn a_reply_that_runs_out_of_tokens_goes_on_twice_and_old_output_makes_room() {
+    let world = World::new();
+    let repo = world.repo("app");
+    let mut editor = Editor::open(&repo, &settings("compatible", "exhausted", "auto"));
+    let old = world.data.join(format!("agent/sessions/{}/outputs/old.txt", text(&editor.session)));
+    std::fs::File::create(&old).unwrap().set_len(300 << 20).unwrap();
+
+    editor.play(json!([{"shell": "true"}, {"text": "Half", "first": [{"exhausted": true}]}]));
+    assert_eq!((editor.said("agent_message_chunk").as_str(), old.exists()), ("HalfHalf", false));
+    assert_contains(&requests("exhausted")[2].to_string(), "Go on from where it stopped");
+
+    let endless = editor.prompt(&script(json!([{"text": "More", "exhausted": true}])));
+    assert_eq!((text(&endless["result"]["stopReason"]), requests("exhausted").len()), ("max_tokens", 6));
+}

@@ -210,10 +210,16 @@ impl Item {
         match self {
             Self::Said(content) => content.tokens(),
             Self::Replied(reply) => {
-                let calls = reply.calls.iter().map(|it| it.arguments.len() / BYTES_PER_TOKEN + it.result().tokens());
-                (reply.text.len() + reply.thinking.len()) / BYTES_PER_TOKEN + calls.sum::<usize>()
+                reply.bytes() / BYTES_PER_TOKEN + reply.calls.iter().map(|it| it.result().tokens()).sum::<usize>()
             }
         }
+    }
+}
+
+impl Reply {
+    /// Of all that the model wrote.
+    pub fn bytes(&self) -> usize {
+        self.text.len() + self.thinking.len() + self.calls.iter().map(|it| it.arguments.len()).sum::<usize>()
     }
 }
 

@@ -16,11 +16,13 @@ use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::hash::{BuildHasher, Hash};
 use std::rc::Rc;
+use std::time::Duration;
 
 pub use chain::{Models, retrying};
 pub use draft::{Draft, Stop, Usage};
 use futures_util::StreamExt;
 use serde_json::Value;
+use tokio::time::{Instant, timeout_at};
 pub use tool::ToolSpec;
 
 use self::endpoint::Provider;
@@ -30,6 +32,8 @@ use crate::error::{Error, Kind, Result};
 use crate::http;
 
 const MAX_STREAM: usize = 64 << 20;
+/// How long a reply may fail to grow. Keep-alives are no silence, so they could go on for ever.
+const STANDSTILL: Duration = Duration::from_secs(20 * 60);
 
 pub struct Request<'a> {
     pub system: &'a str,
@@ -81,8 +85,10 @@ impl Model {
         });
         let mut events = std::pin::pin!(sse_stream::SseStream::from_bytes_stream(bytes));
         let cut = |why: &str| self.provider.error(Kind::Network, &format!("broke off its answer: {why}"));
+        let (mut size, mut grown) = (0, Instant::now());
         while !draft.is_over
-            && let Some(event) = events.next().await
+            && let Some(event) =
+                timeout_at(grown + STANDSTILL, events.next()).await.map_err(|_| cut("it stood still"))?
         {
             let data = event.map_err(|error| cut(&http::cause(&error)))?.data.unwrap_or_default();
             match data.trim() {
@@ -95,6 +101,9 @@ impl Model {
                     let event = serde_json::from_str(data).map_err(|_| cut("an event is not JSON"))?;
                     read(&event, draft).map_err(|error| failure::of_body(&self.provider, None, &error))?;
                     show(&draft.reply);
+                    if draft.reply.bytes() != size {
+                        (size, grown) = (draft.reply.bytes(), Instant::now());
+                    }
                 }
             }
         }

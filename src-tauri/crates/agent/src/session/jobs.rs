@@ -136,6 +136,10 @@ impl Jobs {
         job.ok_or_else(|| format!("There is no job {number}. Jobs end when the agent does, so start it again."))
     }
 
+    pub fn is_writing_to(&self, file: &Path) -> bool {
+        self.0.borrow().values().any(|job| job.output == file && job.end.borrow().is_none())
+    }
+
     pub fn stop_all(&self) {
         self.0.borrow().values().for_each(|job| job.stop.cancel());
     }

@@ -1,5 +1,6 @@
 //! Output that is too long to show: the model gets its two ends, and a file with all of it.
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io;
 use std::os::unix::fs::FileExt;
@@ -11,10 +12,23 @@ use crate::text::{abridge, decode};
 
 /// What a tool may add to output that it has cut itself.
 const NOTES: usize = 1000;
+/// Of all such files of a conversation.
+const MAX_KEPT: u64 = 256 << 20;
 
 impl Use<'_> {
+    /// The path for a new one, for which the oldest make room.
     pub(super) fn output_file(&self) -> PathBuf {
-        self.session.worktree.outputs.join(format!("{}.txt", crate::new_id()))
+        let (folder, mut kept) = (&self.session.worktree.outputs, 0);
+        let entries = fs::read_dir(folder).into_iter().flatten().flatten();
+        let mut files: Vec<_> = entries.filter_map(|entry| Some((entry.metadata().ok()?, entry.path()))).collect();
+        files.sort_by_key(|(about, _)| Reverse(about.modified().ok()));
+        for (about, file) in files {
+            kept += about.len();
+            if kept > MAX_KEPT && !self.session.jobs.is_writing_to(&file) {
+                let _ = fs::remove_file(file);
+            }
+        }
+        folder.join(format!("{}.txt", crate::new_id()))
     }
 
     pub(super) fn fit(&self, text: String) -> String {

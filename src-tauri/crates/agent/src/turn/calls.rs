@@ -48,10 +48,15 @@ impl Worker<'_> {
         let conversation = RefCell::new(Conversation::default());
         conversation.borrow_mut().unheard.push(task.into());
         let reason = Worker::new(self.session, self.servers, &conversation, false).work().await;
-        let report = match conversation.borrow().items.last() {
-            Some(Item::Replied(reply)) => reply.text.clone(),
-            _ => String::new(),
-        };
+        // It comes in several replies if one was cut.
+        let mut report = String::new();
+        for item in &conversation.borrow().items {
+            match item {
+                Item::Replied(reply) if reply.calls.is_empty() => report.push_str(&reply.text),
+                Item::Replied(_) => report.clear(),
+                Item::Said(_) => {}
+            }
+        }
         match reason.map_err(|error| error.message)? {
             "end_turn" => Ok(report.into()),
             reason => Err(format!("The sub-agent stopped early ({reason}). {report}")),

@@ -18,6 +18,9 @@ const MAX_STEPS: (usize, usize) = (1000, 200);
 /// In a smaller window the prompt is shorter, and there are fewer tools.
 const ROOMY: usize = 16_000;
 const MAX_TOOLS: usize = 128;
+/// How many replies in a row are asked to go on, having reached the model's limit of output.
+const MAX_CUTS: usize = 2;
+const GO_ON: &str = "[Your reply was cut at the limit of output. Go on from where it stopped, in smaller pieces.]";
 const LOOPING: &str = "max_turn_requests";
 
 /// Gives ACP's stop reason.
@@ -59,7 +62,7 @@ impl<'a> Worker<'a> {
     async fn work(&self) -> Result<&'static str> {
         let (session, models) = (self.session, &self.session.agent.models);
         let is_steered = || !self.conversation.borrow().unheard.is_empty();
-        let mut repetition = Repetition::default();
+        let (mut repetition, mut cuts) = (Repetition::default(), 0);
         let steps = if self.is_main { MAX_STEPS.0 } else { MAX_STEPS.1 };
         for _ in 0..steps {
             if is_steered() {
@@ -76,9 +79,14 @@ impl<'a> Worker<'a> {
             if !reply.text.trim().is_empty() || !calls.is_empty() {
                 save(self.conversation, Record::Replied(reply))?;
             }
+            cuts = if stop == Stop::Length && calls.is_empty() { cuts + 1 } else { 0 };
             match stop {
                 _ if calls.is_empty() && is_steered() => continue,
                 Stop::Refusal => return Ok("refusal"),
+                Stop::Length if (1..=MAX_CUTS).contains(&cuts) => {
+                    save(self.conversation, Record::Said(GO_ON.to_owned().into()))?;
+                    continue;
+                }
                 Stop::Length if calls.is_empty() => return Ok("max_tokens"),
                 _ if calls.is_empty() => return Ok("end_turn"),
                 _ => Box::pin(self.run_calls(&mut calls, window)).await?,
