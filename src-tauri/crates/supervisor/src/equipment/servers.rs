@@ -10,11 +10,12 @@ use serde_json::{Map, Value, json};
 use super::{decode, invalid, is_plain_name, taken, too_many};
 use crate::folders::{Folders, write_atomically};
 use crate::process::Env;
-use crate::secrets::{check_name, is_secret_name};
+use crate::secrets::{check_name, is_secret_name, mask};
 use crate::{config, handoff};
 
 const MAX_SERVERS: usize = 64;
 const SHAPE: &str = r#"Write it as {"mcpServers": {"NAME": {"command": "...", "args": []}}}, or with "url"."#;
+const BY_NAME: &str = "Save it with `reeve secret set NAME`, or set it as a variable, and write ${NAME} in its place.";
 
 type Entries = Map<String, Value>;
 
@@ -75,7 +76,9 @@ fn understand(name: &str, entry: &Value) -> Result<McpServer> {
             "Give its streamable HTTP address, which often ends in /mcp.",
         ));
     }
-    let plain = |text: &str| text.replace("${env:", "${");
+    // As editors write them. A server starts in the worktree.
+    let plain =
+        |text: &str| text.replace("${env:", "${").replace("${workspaceFolder}", ".").replace("${userHome}", "${HOME}");
     let texts = |map: BTreeMap<String, Value>| {
         let text = |value: Value| value.as_str().map_or_else(|| value.to_string(), plain);
         map.into_iter().map(|(key, value)| (key, text(value))).collect()
@@ -95,15 +98,18 @@ fn understand(name: &str, entry: &Value) -> Result<McpServer> {
     if texts_of(&server).chain(server.env.keys()).any(|text| text.contains('\0')) {
         return Err(flaw("has a null character in it", "Take it out."));
     }
-    let is_key = |field: &str| field.eq_ignore_ascii_case("authorization") || is_secret_name(&field.replace('-', "_"));
+    if texts_of(&server).any(|text| text.contains("${input:")) {
+        return Err(flaw("has an ${input:...}, which only an editor asks for", BY_NAME));
+    }
     let mut fields = server.env.iter().chain(&server.headers);
     match fields.find(|(field, value)| is_key(field) && !value.is_empty() && !value.contains("${")) {
         None => Ok(server),
-        Some((field, _)) => Err(flaw(
-            &format!("has a key written out, in {field}"),
-            "Save it with `reeve secret set NAME`, or set it as a variable, and write ${NAME} in its place.",
-        )),
+        Some((field, _)) => Err(flaw(&format!("has a key written out, in {field}"), BY_NAME)),
     }
+}
+
+fn is_key(field: &str) -> bool {
+    field.eq_ignore_ascii_case("authorization") || is_secret_name(&field.replace('-', "_"))
 }
 
 pub fn list(folders: &Folders) -> Result<Vec<McpServer>> {
@@ -169,6 +175,11 @@ pub fn variables(server: &McpServer) -> impl Iterator<Item = String> {
 
 /// The same, with the values in place of their names.
 pub fn resolve(server: &McpServer, env: &Env) -> Result<McpServer> {
+    // A variable that fills a key's place is a secret, whatever it is called.
+    let keys = server.env.iter().chain(&server.headers).filter(|(field, text)| is_key(field) && text.ends_with('}'));
+    for (_, name, _) in keys.filter_map(|(_, text)| references(text).last()) {
+        mask::learn(name, env.get(name).filter(|value| !value.starts_with('/')).unwrap_or_default());
+    }
     let fill = |text: &String| {
         let (mut filled, mut rest) = (String::new(), text.as_str());
         for (inner, name, default) in references(text) {
