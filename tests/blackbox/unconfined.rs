@@ -36,7 +36,11 @@ fn doctor_says_why_the_sandbox_is_unusable_and_runs_then_ask_and_carry_a_warning
     let run = repo.reeve(&["list"]).json(0)[0].take();
     assert_eq!((text(&run["permissions"]), &run["unconfined"]), ("ask", &json!(true)));
     assert_contains(&run["warnings"].to_string(), "sandbox");
-    assert_eq!(repo.run("true", &["--permissions", "auto"]).json(0)["permissions"], "auto");
+    let unasked = repo.run("true", &["--permissions", "auto"]).json(0);
+    assert_eq!(unasked["permissions"], "auto");
+    repo.reeve(&["profile", "create", "planner", "--command", "true", "--permissions", "plan"]).json(0);
+    repo.reeve(&["run", "Go", "--agent", "planner"]).refused("sandbox_unavailable");
+    repo.reeve(&["hand", id(&unasked), "planner"]).refused("sandbox_unavailable");
 }
 
 #[test]

@@ -88,3 +88,21 @@ fn in_a_factory_the_first_step_that_edits_has_its_plan_approved_and_a_bare_refus
     assert_eq!((text(&done["permissions"]), text(&done["verdict"]["decision"])), ("auto", "commit"));
     assert_eq!(repo.reeve(&["reject", id(&start())]).json(0)["status"], "cancelled");
 }
+
+#[test]
+fn a_best_of_n_run_goes_on_in_the_mode_of_its_winner_whose_approval_keeps_its_profiles() {
+    let world = World::new();
+    let repo = world.repo("app").check("true");
+    let command = "echo turn >> b.py || echo 'Add b.py'";
+    repo.reeve(&["profile", "create", "bold", "--command", command]).json(0);
+    repo.reeve(&["profile", "create", "careful", "--command", command, "--permissions", "ask"]).json(0);
+    let options = ["--agent", "bold", "--agent", "careful", "--permissions", "plan", "--detach"];
+    let run = repo.reeve(&[&["run", "Go"], &options[..]].concat()).json(0);
+    let careful = items(&run["entrants"]).iter().find(|it| it["profile"] == "careful").unwrap();
+    let careful = json!({"id": careful["operation"]});
+    world.reaches(&careful, "blocked");
+    assert_eq!(repo.reeve(&["approve", id(&careful)]).json(0)["permissions"], "ask");
+    world.reaches(&careful, "review");
+    repo.reeve(&["choose", id(&run), id(&careful)]).json(0);
+    assert_eq!(world.reaches(&run, "review")["permissions"], "ask");
+}

@@ -91,7 +91,7 @@ fn the_built_in_agent_works_offline_on_a_saved_key_that_no_process_can_find_and_
     assert_eq!(run["warnings"], json!([]), "the alias has a price");
     assert_eq!(run["approvals"][0]["sensitive"], true, "even in auto mode");
     assert_eq!(world.worktree(&run).read("found.txt"), "0\n");
-    reeve(&["reject", id(&run)]).json(0);
+    assert_eq!(reeve(&["approve", id(&run), "--for-run"]).json(0)["grants"], json!([]), "it is never remembered");
     assert_eq!(world.wait(&run, 3)["approvals"][0]["subject"]["questions"][0]["text"], "Which bird?");
     reeve(&["answer", id(&run), "The bittern"]).json(0);
     eventually("the command", || world.processes().contains(&"sleep 9872".into()).then_some(()));
@@ -125,6 +125,30 @@ fn the_built_in_agent_is_stopped_within_its_turn_by_a_budget_and_says_why_a_prov
     assert_eq!(entries(&world, &planned, "tool").last().unwrap()["status"], "done");
     repo.reeve(&["approve", id(&planned)]).json(0);
     assert_eq!(world.wait(&planned, 0)["status"], "landed");
+}
+
+#[test]
+fn a_rate_limit_holds_back_only_the_runs_on_its_provider_and_a_hand_over_drops_the_model() {
+    let world = World::new();
+    let repo = world.repo("app");
+    for name in ["one", "two"] {
+        let url = model_server();
+        repo.reeve(&["provider", "add", name, "--kind", "anthropic", "--url", &url, "--key", "ANTHROPIC_API_KEY"])
+            .json(0);
+    }
+    let parked = |model: &str, seconds: &str| {
+        let objective = scripted("Go", json!([{"status": 429, "headers": {"retry-after": seconds}}]));
+        let run = repo.reeve(&["run", &objective, "--agent", "builtin", "--model", model, "--detach"]).json(0);
+        world.until(&run, "it to be parked", |it| {
+            it["waiting"]["kind"] == "account" && it["instances"][0]["parked"] == true
+        })
+    };
+    let run = parked("one", "7200");
+    parked("two", "59");
+    repo.reeve(&["run", "Go", "--agent", "builtin", "--model", "anthropic"]).json(0);
+
+    repo.reeve(&["profile", "create", "plain", "--command", "true"]).json(0);
+    assert_eq!(repo.reeve(&["hand", id(&run), "plain"]).json(0)["model"], Value::Null);
 }
 
 #[test]

@@ -55,16 +55,18 @@ pub fn grant(subject: &Subject) -> Option<String> {
 /// What allowing this request for the run remembers.
 pub fn grants_of(approval: &Approval) -> Vec<String> {
     if approval.patterns.is_empty() {
-        grant(&approval.subject).into_iter().collect()
+        grant(&approval.subject).into_iter().filter(|_| !approval.sensitive).collect()
     } else {
         approval.patterns.clone()
     }
 }
 
-/// Whether these grants allow a request with these patterns: each of them, or else the request as a whole.
+/// Whether these grants allow a request with these patterns: each of them, or, if it has none, the request as a whole.
 pub fn is_granted(grants: &[String], subject: &Subject, patterns: &[String]) -> bool {
-    grant(subject).is_some_and(|whole| grants.contains(&whole))
-        || (!patterns.is_empty() && patterns.iter().all(|pattern| grants.contains(pattern)))
+    match patterns {
+        [] => grant(subject).is_some_and(|whole| grants.contains(&whole)),
+        _ => patterns.iter().all(|pattern| grants.contains(pattern)),
+    }
 }
 
 /// Whether its agent must have a plan approved before it goes on. A step that cannot edit needs none.
@@ -160,7 +162,8 @@ pub fn apply(operation: &mut Operation, event: &Event, at: Millis) -> Result<()>
             operation.handoffs.drain(..operation.handoffs.len().saturating_sub(kept));
         }
         Event::HandedOver { profile, permissions } => {
-            (operation.profile, operation.permissions) = (profile.clone(), *permissions);
+            // The model was chosen for another agent.
+            (operation.profile, operation.permissions, operation.model) = (profile.clone(), *permissions, None);
             operation.command.take_if(|_| operation.flow.is_none());
         }
         Event::ChildChanged { child } => match operation.children.iter_mut().find(|it| it.operation == child.operation)

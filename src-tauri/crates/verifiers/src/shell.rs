@@ -11,15 +11,15 @@ const MAX_BYTES: usize = 16 << 10;
 const MAX_PARTS: usize = 32;
 
 /// Any arguments may follow these.
-const PROGRAMS: &str = "basename cat cd cmp cp cut date diff dirname du echo eslint false file grep head jest jq ls \
-    mkdir mv mypy nl prettier pwd pytest realpath rg ruff seq sleep stat tail tee touch tr tree true tsc uniq vitest wc \
+const PROGRAMS: &str = "basename cat cmp cp cut date diff dirname du echo eslint false file grep head jest jq ls \
+    mkdir mv mypy nl prettier pwd pytest realpath rg ruff seq sleep stat tail tee touch tr tree true tsc vitest wc \
     which";
 
 /// Any arguments may follow a program with one of its subcommands.
 const SUBCOMMANDS: &[(&str, &str)] = &[
     ("cargo", "bench build check clippy doc fmt metadata nextest test tree"),
     ("dotnet", "build test"),
-    ("git", "blame branch diff grep log ls-files rev-parse show status"),
+    ("git", "blame diff grep log ls-files rev-parse show status"),
     ("go", "build fmt list test vet"),
     ("node", "--check --test"),
     ("npm", "ls test"),
@@ -32,12 +32,13 @@ const RUNNERS: &[(&str, &str)] =
     &[("npm", "run"), ("pnpm", "run"), ("yarn", "run"), ("python", "-m"), ("python3", "-m")];
 const MODULES: &str = "mypy pytest ruff unittest";
 
-/// How options begin that make one of the above run another program.
-const RUNNING_OPTIONS: &str = "--co --ex --ho --import --lo --node-o --op --pre --req --script-s --test-r --test-g \
+/// How options begin that make one of the above run another program, or write where it is told.
+const RUNNING_OPTIONS: &str = "--co --ex --ho --import --lo --node-o --op --output --pre --req --script-s --test-r --test-g \
     --toolexec --vettool -C -O -Z -exec -ldflags -toolexec -vettool";
 
 /// One for each command of the line, and for each file that it redirects to. `None` if it has anything else:
-/// a substitution, a variable, an assignment, a here-document, control flow, or text that does not parse.
+/// a substitution, a variable, an assignment, a here-document, control flow, or text that does not parse. Also
+/// if a part that is remembered word for word could mean something else in another line.
 pub fn command_patterns(line: &str) -> Option<Vec<String>> {
     // The shell joins lines and words at these, where the parser may not.
     if line.len() > MAX_BYTES || line.contains(|letter: char| letter == '\\' || letter.is_control() && letter != '\n') {
@@ -46,15 +47,27 @@ pub fn command_patterns(line: &str) -> Option<Vec<String>> {
     let mut parser = Parser::new();
     parser.set_language(&tree_sitter_bash::LANGUAGE.into()).ok()?;
     let tree = parser.parse(line, None).filter(|tree| !tree.root_node().has_error())?;
-    let (mut pending, mut patterns) = (vec![tree.root_node()], Vec::new());
+    let (mut pending, mut patterns, mut has_moved) = (vec![tree.root_node()], Vec::new(), false);
     while let Some(node) = pending.pop() {
         let children: Vec<_> = node.named_children(&mut node.walk()).collect();
-        match node.kind() {
-            "program" | "list" | "pipeline" | "redirected_statement" => pending.extend(children.into_iter().rev()),
-            "command" => patterns.push(command(node, &children, line)?),
-            "file_redirect" => patterns.extend(redirection(node, &children, line)?),
+        let pattern = match node.kind() {
+            "program" | "list" | "pipeline" | "redirected_statement" => {
+                pending.extend(children.into_iter().rev());
+                None
+            }
+            "command" => Some(command(node, &children, line)?),
+            "file_redirect" => redirection(node, &children, line)?,
             _ => return None,
+        };
+        let Some(pattern) = pattern else { continue };
+        // What `| sh` does depends on what it is fed, and what `rm -rf *` does on where it is.
+        let before = line.get(..node.start_byte())?.trim_end();
+        let is_fed = before.ends_with("|&") || (before.ends_with('|') && !before.ends_with("||"));
+        if !pattern.starts_with("shell:") && (is_fed || has_moved) {
+            return None;
         }
+        has_moved |= matches!(pattern.split([':', ' ']).nth(1), Some("cd" | "pushd"));
+        patterns.push(pattern);
     }
     (1..=MAX_PARTS).contains(&patterns.len()).then_some(patterns)
 }
@@ -87,7 +100,7 @@ fn command(node: Node, children: &[Node], line: &str) -> Option<String> {
     let words: Vec<_> = words.iter().map(String::as_str).collect();
     let follows = |table: &[(&str, &str)], program, word| table.iter().any(|it| it.0 == program && among(word, it.1));
     let fixed = match words[..] {
-        ["cd"] | ["cd", "-"] => 0,
+        ["cd", folder] if !folder.starts_with('-') => 1,
         [program, ..] if among(program, PROGRAMS) => 1,
         [program, first, ..] if follows(SUBCOMMANDS, program, first) => 2,
         [program, first, name, ..] if follows(RUNNERS, program, first) => {

@@ -128,7 +128,7 @@ pub struct Approve {
     /// In smart mode, do not remember its patterns
     #[arg(long, conflicts_with_all = ["override_reason", "land", "for_run"])]
     pub once: bool,
-    /// For a plan: the mode to go on in [default: auto]
+    /// For a plan: the mode to go on in [default: the profile's, or auto]
     #[arg(long, value_name = "ask|smart|auto", value_parser = word::<Permissions>, conflicts_with_all = ["override_reason", "land", "for_run", "once"])]
     pub then: Option<Permissions>,
     /// Land the change too

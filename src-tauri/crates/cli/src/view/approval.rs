@@ -100,6 +100,9 @@ pub fn steps(approval: &Approval) -> Vec<(String, &'static str)> {
             (format!("approve {id}"), "carry it out; with --then ask or --then smart it asks as it goes"),
             (format!("reject {id} --reason TEXT"), "have it revise the plan"),
         ],
+        _ if approval.sensitive => {
+            vec![(format!("approve {id}"), "allow it once"), (format!("reject {id} --reason TEXT"), "deny it")]
+        }
         _ if !approval.patterns.is_empty() => vec![
             (format!("approve {id}"), "allow it and remember that; --once remembers nothing"),
             (format!("reject {id} --reason TEXT"), "deny it"),

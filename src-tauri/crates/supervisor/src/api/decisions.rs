@@ -186,7 +186,7 @@ pub fn answer(caller: &Caller, mutation: &Mutation, params: AnswerApproval) -> R
                 [vec![closed(caller, approval, answer.clone())], send_back(operation, reason)?].concat()
             }
             (Subject::Plan { .. }, Answer::Allow) => {
-                let permissions = if operation.unconfined { Permissions::Ask } else { Permissions::Auto };
+                let permissions = mode_after_plan(tx, operation)?;
                 [vec![closed(caller, approval, Answer::Allow)], carry_out(operation, permissions)?].concat()
             }
             (Subject::Plan { .. }, Answer::Proceed { permissions }) if *permissions != Permissions::Plan => {
@@ -230,6 +230,15 @@ fn send_back(operation: &Operation, reason: &Option<String>) -> Result<Vec<Event
         Some(reason) => tell(operation, message(reason, None, false)?),
         None => Ok(vec![status(Status::Cancelled)]),
     }
+}
+
+/// The one that the run would have had with no plan: approving a plan lets no profile that asks work unasked.
+fn mode_after_plan(tx: &Tx, operation: &Operation) -> Result<Permissions> {
+    let cast = || operation.flow.iter().flat_map(|flow| &flow.cast).map(|member| &member.profile);
+    let plays = |name: &String| *name == operation.profile || cast().any(|member| member == name);
+    let modes = tx.profiles()?.into_iter().filter(|it| plays(&it.name)).map(|it| it.spec.permissions);
+    let modes = modes.filter(|mode| *mode != Permissions::Plan).chain(operation.unconfined.then_some(Permissions::Ask));
+    Ok(modes.min().unwrap_or_default())
 }
 
 fn carry_out(operation: &Operation, permissions: Permissions) -> Result<Vec<Event>> {

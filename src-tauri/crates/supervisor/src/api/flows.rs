@@ -74,6 +74,7 @@ pub(crate) async fn hand_over(caller: &Caller, mutation: &Mutation, params: Hand
             ));
         }
         let permissions = operation.permissions.min(profile.spec.permissions);
+        agent.require_fit(operation, permissions)?;
         events.push(Event::HandedOver { profile: profile.name.clone(), permissions });
         events.push(Event::HandoffResolved { handoff: parting(operation, &before, &profile.name) });
         events.extend(tell(operation, message)?);

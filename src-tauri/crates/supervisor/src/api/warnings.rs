@@ -1,6 +1,6 @@
 //! What a person should know before a run starts.
 
-use reeve_contracts::{ApiError, ErrorCode, Operation, Permissions, Policy, Result, RuntimeInfo};
+use reeve_contracts::{Operation, Permissions, Policy, Result, RuntimeInfo};
 
 use crate::budget;
 use crate::engine::Agent;
@@ -23,12 +23,6 @@ pub(crate) async fn warnings(
     let (can, label, own) = (found.capabilities, &found.label, operation.budget);
     let cannot_ask = agent.runtime.cli().is_some() && !can.permissions && !can.terminal;
     let unasked = match operation.permissions {
-        Permissions::Plan if operation.unconfined && !can.permissions => {
-            let message = format!("{label} cannot ask before it acts, and there is no sandbox to keep it to reading");
-            return Err(
-                ApiError::new(ErrorCode::SandboxUnavailable, message).hint("Use another mode, or see `reeve doctor`.")
-            );
-        }
         Permissions::Plan if can.needs_command => {
             Some("Until you approve its plan, the program's worktree is read-only. What it prints is the plan.".into())
         }
@@ -44,10 +38,10 @@ pub(crate) async fn warnings(
         format!("This agent ({label}) cannot be given MCP servers, so it works without those of its profile.")
     });
     let (mut profile, mut priced) = (agent.profile.clone(), found.clone());
-    if let Some((model, is_free)) =
+    if let Some((model, reports_cost)) =
         profile.spec.model.as_ref().and_then(|it| agent.runtime.resolve_model(&agent.env, it))
     {
-        (profile.spec.model, priced.capabilities.reports_cost) = (Some(model), is_free);
+        (profile.spec.model, priced.capabilities.reports_cost) = (Some(model), reports_cost);
     }
     let is_limited = [own, agent.profile.spec.budget].iter().any(|it| it.usd.is_some() || it.tokens.is_some());
     let late = (is_limited && agent.runtime.counts_late() && (can.reports_cost || can.reports_tokens)).then(|| {

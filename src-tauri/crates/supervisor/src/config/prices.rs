@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use reeve_contracts::Price;
 
-use crate::equipment::providers::{LOCAL, provider_in};
-
 /// US dollars for a million input, cached input and output tokens.
 const SHIPPED: &[(&[&str], [f64; 3])] = &[
     (&["claude-haiku-4-5"], [1.0, 0.1, 5.0]),
@@ -37,9 +35,6 @@ pub fn shipped() -> BTreeMap<String, Price> {
 pub fn of(prices: &BTreeMap<String, Price>, model: &str) -> Option<Price> {
     let listed =
         |model: &str| prices.iter().find(|(name, _)| name.eq_ignore_ascii_case(model)).map(|(_, price)| *price);
-    match provider_in(model) {
-        LOCAL => Some(Price { input: 0.0, cached: 0.0, output: 0.0 }),
-        // A model may come with its provider's name.
-        _ => listed(model).or_else(|| listed(model.rsplit('/').next()?)),
-    }
+    // A model may come with its provider's name.
+    listed(model).or_else(|| listed(model.rsplit('/').next()?))
 }

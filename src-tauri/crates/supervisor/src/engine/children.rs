@@ -82,7 +82,7 @@ impl Run<'_> {
             ..Change::default()
         };
         let Operation { workspace, objective, target, profile, command, permissions, extra_checks, .. } = parent;
-        let Operation { scope, unconfined, priority, team, .. } = parent;
+        let Operation { scope, unconfined, priority, team, model, .. } = parent;
         Ok(Operation {
             id,
             title: naming::title(title),
@@ -102,6 +102,7 @@ impl Run<'_> {
             unconfined,
             priority,
             team,
+            model,
             ..Operation::default()
         })
     }

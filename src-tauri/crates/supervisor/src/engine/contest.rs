@@ -81,7 +81,11 @@ impl Run<'_> {
                 _ => Event::StatusChanged { status: Status::Failed, failure: won.failure.clone() },
             };
 
-            tx.apply(latest, vec![taken, Event::SlotChanged { slot: won.slot }, next])?;
+            // Its plan may have been approved, and its profile may be stricter than the first entrant's.
+            let mode = (won.permissions != latest.permissions)
+                .then_some(Event::PermissionsChanged { permissions: won.permissions });
+            let events = [taken, Event::SlotChanged { slot: won.slot }].into_iter().chain(mode).chain([next]);
+            tx.apply(latest, events.collect())?;
             tx.apply(won, vec![Event::CompetitionEnded { won: true }, Event::SlotChanged { slot: None }])?;
             for loser in &losers {
                 let put_away = [Event::CompetitionEnded { won: false }, Event::ChoreWanted { chore: Chore::Archive }];

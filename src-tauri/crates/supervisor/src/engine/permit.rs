@@ -54,8 +54,10 @@ pub fn rule(operation: &Operation, subject: &Subject) -> Ruling {
 /// Empty for a tool whose arguments mean nothing to Reeve.
 fn patterns(subject: &Subject) -> Vec<String> {
     match subject {
-        Subject::Command { command, cwd } if cwd.as_deref().is_none_or(is_ordinary_path) => {
-            command_patterns(command).unwrap_or_else(|| grant(subject).into_iter().collect())
+        Subject::Command { command, cwd } => {
+            let moving = cwd.as_ref().map(|cwd| format!("cd {} && ", shell_words::quote(cwd)));
+            let line = moving.unwrap_or_default() + command;
+            command_patterns(&line).unwrap_or_else(|| vec![format!("command:{line}")])
         }
         Subject::Edit { files } => files.iter().map(edit_pattern).collect(),
         Subject::Tool { name, input } => fetch_pattern(name, input).into_iter().collect(),

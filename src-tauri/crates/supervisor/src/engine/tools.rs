@@ -10,8 +10,8 @@ use std::time::Duration;
 use futures_util::StreamExt;
 use futures_util::stream::FuturesUnordered;
 use reeve_contracts::{
-    Answer, ApiError, Approval, ErrorCode, Event, Halt, InstanceId, MemoryMode, Purpose, Question, Result, Subject,
-    Tool,
+    Answer, ApiError, Approval, ErrorCode, Event, Halt, InstanceId, MemoryMode, Permissions, Purpose, Question, Result,
+    Subject, Tool,
 };
 use reeve_core::handoff::{self, MAX_BYTES};
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
@@ -61,7 +61,8 @@ impl<'a> Tools<'a> {
         let delegates =
             agent.profile.spec.subtasks && !lacks(Tool::Subtask) && run.operation.purpose != Some(Purpose::Subtask);
         let mut withheld = Vec::from_iter(lacks(Tool::Ask).then_some(ASK));
-        withheld.extend((!delegates).then_some(SUBTASK));
+        // A sub-task's change would be merged into a worktree that must not change yet.
+        withheld.extend((!delegates || run.operation.permissions == Permissions::Plan).then_some(SUBTASK));
         // A role that may not ask reaches nothing outside its run.
         let memory = if lacks(Tool::Ask) { MemoryMode::Off } else { run.memory_mode(agent)? };
         withheld.extend(EXPLORING.into_iter().filter(|_| memory == MemoryMode::Off));

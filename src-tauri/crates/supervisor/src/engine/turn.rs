@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use reeve_contracts::{
-    ApiError, Effect, ErrorCode, Event, Gauge, Halt, Instance, InstanceStatus, Level, Millis, Operation, Policy,
-    Profile, ProfileSpec, Result, Scope, Status, Subject, Verify,
+    ApiError, Effect, ErrorCode, Event, Gauge, Halt, Instance, InstanceStatus, Level, Millis, Operation, Permissions,
+    Policy, Profile, ProfileSpec, Result, Scope, Status, Subject, Verify,
 };
 use reeve_core::budget::{describe, is_reached};
 use reeve_core::operation::is_planning;
@@ -52,7 +52,8 @@ impl Agent {
             }
         };
         profile.spec.model = operation.model.clone().or(profile.spec.model);
-        Self::playing(supervisor, profile, env).await
+        let agent = Self::playing(supervisor, profile, env).await?;
+        agent.require_fit(operation, operation.permissions).map(|()| agent)
     }
 
     pub async fn playing(supervisor: &Supervisor, profile: Profile, env: &Env) -> Result<Self> {
@@ -63,8 +64,18 @@ impl Agent {
         access.secrets.extend(runtime.named_keys().into_iter().chain(kit.servers.iter().flat_map(servers::variables)));
         let env = secrets::environment(supervisor, env, Holder::Agent(runtime.credentials()), &access).await?;
         kit.servers.iter().try_for_each(|server| servers::resolve(server, &env).map(drop))?;
-        let account = runtime.cli().map(|cli| cli.account_id(&env)).unwrap_or_default();
+        let account = runtime.account(&env, &profile.spec);
         Ok(Self { profile, runtime, env, account, kit })
+    }
+
+    /// With no sandbox, only an agent that asks can be kept to reading.
+    pub fn require_fit(&self, operation: &Operation, mode: Permissions) -> Result<()> {
+        if mode != Permissions::Plan || !operation.unconfined || self.runtime.capabilities().permissions {
+            return Ok(());
+        }
+        let name = &self.profile.name;
+        let message = format!("Agent {name} cannot ask before it acts, and there is no sandbox to keep it to reading");
+        Err(ApiError::new(ErrorCode::SandboxUnavailable, message).hint("Use another mode, or see `reeve doctor`."))
     }
 
     pub fn standing(&self, supervisor: &Supervisor, policy: &Policy) -> Result<Standing> {

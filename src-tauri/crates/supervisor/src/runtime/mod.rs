@@ -88,7 +88,12 @@ pub trait Runtime: Sync {
         Vec::new()
     }
 
-    /// The model that a name such as an alias stands for, and whether it costs nothing, if that can be told ahead.
+    /// What its runs share a provider's limits by. Empty unless it runs a vendor's program.
+    fn account(&self, env: &Env, _: &ProfileSpec) -> String {
+        self.cli().map(|cli| cli.account_id(env)).unwrap_or_default()
+    }
+
+    /// The model that a name such as an alias stands for, and whether its cost is exact, if that can be told ahead.
     fn resolve_model(&self, _: &Env, _name: &str) -> Option<(String, bool)> {
         None
     }

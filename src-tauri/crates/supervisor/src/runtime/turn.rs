@@ -17,7 +17,7 @@ const MAX_SUMMARY: usize = 8 << 10;
 /// A CLI answers a refusal by refreshing its token, which deserves a try; left alone, it tries for minutes.
 const MAX_REFUSALS: u32 = 3;
 /// A longer wait for a rate limit is the scheduler's, which holds the account's other runs back too.
-const SHORT_WAIT: Millis = 10_000;
+pub const SHORT_WAIT: Millis = 10_000;
 
 /// The string at a place in a message, or an empty one.
 pub fn text(value: &Value) -> &str {

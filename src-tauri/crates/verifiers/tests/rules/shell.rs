@@ -44,6 +44,9 @@ fn what_could_run_or_reach_something_else_is_remembered_only_word_for_word() {
         "cat ~/key",
         "grep --file=/etc/passwd a",
         "cd",
+        "cd --",
+        "git branch -D main",
+        "git diff --output=src/a.rs",
     ] {
         assert_eq!(patterns(line), format!("command:{line}"));
     }
@@ -69,6 +72,10 @@ fn a_line_that_is_more_than_plain_words_has_no_pattern() {
         "echo > $(rm a)",
         "ls \\\n; rm a",
         "echo 'open",
+        "echo ls | sh",
+        "ls 2>&1 |\n xargs rm",
+        "cd build && rm -rf *",
+        "cd build; echo > a",
     ] {
         assert_eq!(patterns(line), "none", "{line}");
     }

@@ -377,7 +377,12 @@ impl Protocol for Client<'_> {
                     self.updated(update, turn);
                 }
             }
-            (Some("_reeve/notice" | "_reeve/retry"), true) => turn.warn(text(&message["params"]["message"])),
+            (Some("_reeve/notice"), true) => turn.warn(text(&message["params"]["message"])),
+            (Some("_reeve/retry"), true) => {
+                if let Some(own) = &self.terms.own {
+                    own.retrying(self.terms.cli, &message["params"], turn);
+                }
+            }
             (Some(_), false) => self.requested(message, turn),
             (None, false) => self.replied(message, turn),
             (_, true) => {}

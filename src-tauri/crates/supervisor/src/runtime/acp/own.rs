@@ -6,11 +6,12 @@ use reeve_contracts::{ApiError, Price, ProviderKind, Question, Usage};
 use reeve_core::budget::with_estimate;
 use serde_json::Value;
 
+use crate::basics::now;
 use crate::config::prices;
 use crate::equipment::presets::is_free;
 use crate::runtime::cli::{Cli, Failure};
 use crate::runtime::tokens::{sum, token_count};
-use crate::runtime::turn::{items, text};
+use crate::runtime::turn::{SHORT_WAIT, Turn, items, text};
 
 /// What Anthropic charges for a token written to its cache, beyond the price of input.
 const CACHE_WRITE_SURCHARGE: f64 = 0.25;
@@ -20,6 +21,8 @@ pub struct Own {
     pub told: Value,
     pub prices: BTreeMap<String, Price>,
     pub kinds: BTreeMap<String, ProviderKind>,
+    /// It has other models to turn to.
+    pub falls_back: bool,
 }
 
 impl Own {
@@ -30,8 +33,12 @@ impl Own {
         let [input_tokens, cached_tokens, written, output_tokens] =
             names.map(|name| token_count(&report["call"][name]));
         let call = Usage { input_tokens, cached_tokens, output_tokens, ..Usage::default() };
-        let cost =
-            self.kinds.get(text(&report["provider"])).is_some_and(|kind| is_free(*kind)).then_some(0.0).or(billed);
+        let cost = match self.kinds.get(text(&report["provider"])) {
+            Some(kind) if is_free(*kind) => Some(0.0),
+            Some(ProviderKind::Openrouter) => billed,
+            // The total stands still, too, for a provider that gives no figure.
+            _ => billed.filter(|usd| *usd > 0.0),
+        };
         let estimate = prices::of(&self.prices, text(&report["model"])).map(|price| {
             let surcharge = written as f64 * price.input * CACHE_WRITE_SURCHARGE / 1e6;
             with_estimate(call, Some(price)).estimated_usd.unwrap_or(0.0) + surcharge
@@ -41,6 +48,17 @@ impl Own {
         let cost_usd = add(before.cost_usd, cost);
         let estimated_usd = add(before.cost_usd.or(before.estimated_usd), cost.or(estimate));
         Usage { cost_usd, estimated_usd: estimated_usd.filter(|_| cost_usd.is_none()), ..sum(before, call) }
+    }
+
+    /// A long wait for a rate limit is the scheduler's. Short ones are not counted here: the agent limits its own
+    /// tries, and those of parallel sub-agents are no series.
+    pub fn retrying(&self, cli: &Cli, params: &Value, turn: &mut Turn) {
+        let (message, wait) = (text(&params["message"]), params["waitMs"].as_u64().unwrap_or(0));
+        if self.falls_back || failure(&params["kind"]) != Failure::Limit || wait <= SHORT_WAIT {
+            return turn.warn(message);
+        }
+        turn.reset = Some(now().saturating_add(wait));
+        turn.fail(cli, Failure::Limit, message);
     }
 }
 

@@ -42,7 +42,7 @@ impl<'a> Meter<'a> {
     pub fn read_call(&mut self, own: &Own, update: &UsageUpdate) {
         let Some(report) = update.meta.as_ref().and_then(|meta| meta.get("reeve")) else { return };
         let (usage, billed) = self.calls.get_or_insert_default();
-        let total = update.cost.as_ref().map(|cost| cost.amount.min(1e9)).filter(|total| total > billed);
+        let total = update.cost.as_ref().map(|cost| cost.amount.min(1e9)).filter(|total| *total >= *billed);
         *usage = own.count(*usage, report, total.map(|total| total - std::mem::replace(billed, total)));
     }
 

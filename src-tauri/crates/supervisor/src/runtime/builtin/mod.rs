@@ -9,7 +9,7 @@ use std::sync::{Arc, LazyLock, OnceLock, Weak};
 use std::time::Duration;
 
 use async_trait::async_trait;
-use reeve_contracts::{ApiError, Capabilities, ErrorCode, Readiness, Result, RuntimeInfo};
+use reeve_contracts::{ApiError, Capabilities, ErrorCode, ProfileSpec, Readiness, Result, RuntimeInfo};
 use serde_json::{Value, json};
 use tokio::time::timeout;
 
@@ -20,6 +20,7 @@ use super::converse::converse;
 use super::manifest::Quirks;
 use super::pipes::{read_messages, write_messages};
 use super::{Controls, Launch, Payer, Reports, Runtime, acp};
+use crate::basics::digest;
 use crate::equipment::providers::{File, LOCAL};
 use crate::equipment::{presets, servers};
 use crate::process::{self, Env, Pipes, Spec};
@@ -84,9 +85,16 @@ impl Runtime for Builtin {
         saved().keys()
     }
 
+    /// One for each provider, so that a limit of one holds back no run on another.
+    fn account(&self, env: &Env, spec: &ProfileSpec) -> String {
+        let settings = supervisor().and_then(|supervisor| Settings::load(&supervisor, env));
+        let choice = settings.and_then(|settings| settings.choose(spec.model.as_deref(), Some(&spec.role)));
+        digest(format!("{} {}", CLI.account_id(env), choice.map(|it| it.provider).unwrap_or_default()))[..12].into()
+    }
+
     fn resolve_model(&self, env: &Env, name: &str) -> Option<(String, bool)> {
         let choice = Settings::load(&*supervisor().ok()?, env).ok()?.choose(Some(name), None).ok()?;
-        Some((choice.model.unwrap_or(choice.provider), choice.is_free))
+        Some((choice.model.unwrap_or(choice.provider), choice.reports_cost))
     }
 
     fn loads_skills(&self) -> bool {
@@ -98,7 +106,7 @@ impl Runtime for Builtin {
         let settings = supervisor().and_then(|supervisor| Settings::load(&supervisor, env));
         let (readiness, fix) = match settings.and_then(|settings| settings.any()) {
             Ok(choice) => {
-                let capabilities = Capabilities { reports_cost: choice.is_free, ..info.capabilities };
+                let capabilities = Capabilities { reports_cost: choice.reports_cost, ..info.capabilities };
                 return RuntimeInfo { account: Some(choice.account), model: choice.model, capabilities, ..info };
             }
             Err(error) if error.code == ErrorCode::NotLoggedIn => (Readiness::NotLoggedIn, error),
@@ -110,8 +118,8 @@ impl Runtime for Builtin {
     async fn run(&self, mut launch: Launch, controls: Controls, reports: Reports) -> Result<()> {
         let supervisor = supervisor()?;
         let settings = Settings::load(&supervisor, &launch.env)?;
-        let role = launch.env.get(handoff::ROLE).map(String::from);
-        let choice = settings.choose(launch.spec.model.as_deref(), role.as_deref())?;
+        let role = launch.env.get(handoff::ROLE).unwrap_or(&launch.spec.role).to_owned();
+        let choice = settings.choose(launch.spec.model.as_deref(), Some(&role))?;
         let (server, _bridge) = (launch.report_server()?, launch.reach_model(&CLI)?);
         let hold = match choice.provider == LOCAL {
             true => Some(supervisor.models.hold().await?),
@@ -146,7 +154,12 @@ impl Runtime for Builtin {
         let env = launch.env.clone().retain(|name, _| is_kept(&name.into()));
         let spec = Spec::confined(&server.0, &launch.sandbox, &env).args(["acp"]);
 
-        let own = acp::Own { told, prices: supervisor.limits.borrow().prices.clone(), kinds: settings.kinds() };
+        let own = acp::Own {
+            told,
+            prices: supervisor.limits.borrow().prices.clone(),
+            kinds: settings.kinds(),
+            falls_back: settings.falls_back(),
+        };
         let terms = acp::Terms {
             cli: &CLI,
             quirks: &QUIRKS,

@@ -32,7 +32,8 @@ pub struct Choice {
     /// Unless the provider is left to choose.
     pub model: Option<String>,
     pub account: String,
-    pub is_free: bool,
+    /// No price is needed to know what it costs.
+    pub reports_cost: bool,
 }
 
 /// The provider of the local models, if there is one to chat with.
@@ -95,13 +96,17 @@ impl Settings {
         }
     }
 
+    fn alias(&self, name: &str) -> Option<&str> {
+        self.file.aliases.iter().find(|(alias, _)| alias.eq_ignore_ascii_case(name)).map(|(_, model)| model.as_str())
+    }
+
     fn follow<'a>(&'a self, model: &'a str) -> &'a str {
-        (0..MAX_HOPS).fold(model, |model, _| self.file.aliases.get(model).map_or(model, String::as_str))
+        (0..MAX_HOPS).fold(model, |model, _| self.alias(model).unwrap_or(model))
     }
 
     /// As the agent will choose.
     pub fn choose(&self, model: Option<&str>, role: Option<&str>) -> Result<Choice> {
-        let alias = role.into_iter().chain(["default"]).find(|name| self.file.aliases.contains_key(*name));
+        let alias = role.into_iter().chain(["default"]).find(|name| self.alias(name).is_some());
         let wanted = model.or(alias).map(|model| self.follow(model));
         let is_provider = |name: &&str| *name == LOCAL || self.providers.iter().any(|spec| spec.name == *name);
         let named = wanted.map(provider_in).filter(is_provider);
@@ -123,7 +128,8 @@ impl Settings {
             None => format!("The server at {host}"),
         };
         let model = model.map(String::from).or_else(|| presets::model(spec));
-        Ok(Choice { provider: provider.into(), model, account, is_free: presets::is_free(spec.kind) })
+        let reports_cost = presets::is_free(spec.kind) || spec.kind == ProviderKind::Openrouter;
+        Ok(Choice { provider: provider.into(), model, account, reports_cost })
     }
 
     /// The default; or, if that lacks its key, one that a run could name instead.
@@ -134,6 +140,10 @@ impl Settings {
 
     fn is_local(&self, model: &str) -> bool {
         provider_in(self.follow(model)) == LOCAL
+    }
+
+    pub fn falls_back(&self) -> bool {
+        !self.file.fallback.is_empty()
     }
 
     pub fn routes_to_local(&self) -> bool {
