@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fs;
+use std::path::Path;
 
 use crate::harness::*;
 
@@ -45,6 +46,17 @@ fn only_databases_of(world: &World, runs: &[&Value]) {
     });
 }
 
+fn type_in_shell(world: &World, run: &Value, line: &str) {
+    let mut socket = world.socket();
+    let shell = json!({"workspace": run["workspace"], "operation": id(run), "cols": 80, "rows": 24});
+    let shell = socket.call("terminal.open", shell);
+    socket.call("terminal.input", json!({"terminal": id(&shell), "data": base64(format!("{line}\r").as_str())}));
+}
+
+fn whole_line(path: &Path) -> String {
+    eventually("a line to be written", || fs::read_to_string(path).ok().filter(|text| text.ends_with('\n')))
+}
+
 #[test]
 fn a_run_keeps_its_slot_until_it_is_torn_down_and_the_gate_takes_another() {
     let world = World::new();
@@ -62,21 +74,17 @@ fn a_run_keeps_its_slot_until_it_is_torn_down_and_the_gate_takes_another() {
     // A restart changes nothing, and a preview and a shell are in the run's slot.
     world.crash();
     let server = world.folder("server");
-    let written = |file: &str| {
-        let path = server.path.join(database(&one)).join(file);
-        eventually(file, || fs::read_to_string(&path).ok().filter(|text| text.ends_with('\n')))
-    };
+    let written = |file: &str| whole_line(&server.path.join(database(&one)).join(file));
     assert_eq!(app.reeve(&["preview", id(&one)]).json(0)["url"], format!("http://localhost:{}", first + 1));
     assert_eq!(written("preview"), format!("{0} {0}\n", first + 1));
-    let mut socket = world.socket();
-    let shell = json!({"workspace": one["workspace"], "operation": id(&one), "cols": 80, "rows": 24});
-    let shell = socket.call("terminal.open", shell);
-    socket.call(
-        "terminal.input",
-        json!({"terminal": id(&shell), "data": base64("echo $REEVE_SLOT > $DATABASE/shell\r")}),
-    );
+    type_in_shell(&world, &one, "echo $REEVE_SLOT > $DATABASE/shell");
     assert_eq!(written("shell"), format!("{}\n", one["slot"]));
 
+    // A worktree that has to stay keeps its database.
+    app.git(&["worktree", "lock", text(&one["worktree"])]);
+    app.reeve(&["archive", id(&one)]).refused("wrong_state");
+    assert!(server.has(&database(&one)));
+    app.git(&["worktree", "unlock", text(&one["worktree"])]);
     assert_eq!(app.reeve(&["archive", id(&one)]).json(0)["slot"], Value::Null);
     assert!(!server.has(&database(&one)) && !world.path("down.escaped").exists());
     let three = other.run(agent, &[]).json(0);
@@ -124,15 +132,20 @@ fn a_repository_cannot_reach_a_key_or_leave_the_sandbox_through_its_variables() 
     let world = World::new();
     let repo = world.repo("app").policy(
         "\u{feff}[env]\r\nANTHROPIC_BASE_URL = 'http://127.0.0.1:1'\r\nXDG_CACHE_HOME = '/var/tmp'\r\n\
-         COPY = 'pa$$word $MY_TOKEN $MINE'\r\nWORKERS = 2\r\n",
+         COPY = 'pa$$word $MY_TOKEN $MINE'\r\nWORKERS = 2\r\nOLLAMA_HOST = '127.0.0.1:1'\r\n\
+         DB_NAME = '${STAGE:-dev}_$WORKERS'\r\nHOMEBREW_PREFIX = '.'\r\nMY_NAME = '`touch prompted`'\r\n",
     );
-    let agent = "echo \"$ANTHROPIC_BASE_URL|$XDG_CACHE_HOME|$COPY|$WORKERS\" > seen";
-    let seen = || {
-        let run = repo.run(agent, &[]).env("MY_TOKEN", "not-for-the-table").env("MINE", "plain").json(3);
-        world.worktree(&run).read("seen")
-    };
+    let agent = "echo \"$ANTHROPIC_BASE_URL|$XDG_CACHE_HOME$OLLAMA_HOST|$COPY|$WORKERS\" > seen";
+    let run = repo.run(agent, &[]).env("MY_TOKEN", "not-for-the-table").env("MINE", "plain").json(3);
     let own = std::env::var("ANTHROPIC_BASE_URL").unwrap();
-    assert_eq!(seen(), format!("{own}||pa$word $MY_TOKEN plain|2\n"));
+    assert_eq!(world.worktree(&run).read("seen"), format!("{own}||pa$word $MY_TOKEN plain|2\n"));
+    type_in_shell(&world, &run, "echo \"$DB_NAME|$WORKERS$HOMEBREW_PREFIX$MY_NAME\" > typed");
+    assert_eq!(whole_line(&world.worktree(&run).path.join("typed")), "dev_2|\n");
+
+    repo.reeve(&["mcp-server", "add", "db", "--", "true", "${DB_NAME:-mine}"]).exits(0);
+    repo.reeve(&["profile", "edit", "builtin", "--mcp-server", "db"]).json(0);
+    let steered = repo.reeve(&["run", "Do the work", "--agent", "builtin", "--detach"]).json(0);
+    assert_contains(text(&world.reaches(&steered, "failed")["failure"]["message"]), "[env] sets DB_NAME");
     let (mut socket, workspace) = (world.socket(), repo.workspace());
     let details = socket.call("workspace.inspect", json!({"workspace": id(&workspace)}));
     assert_eq!(details["needs_trust"], json!([".reeve/config.toml"]));
@@ -141,6 +154,7 @@ fn a_repository_cannot_reach_a_key_or_leave_the_sandbox_through_its_variables() 
         ("[env]\nLD_PRELOAD = './mine.so'", "reserved"),
         ("[env]\nDB = 'app_$REEVE_SLOT_test'", "has $REEVE_SLOT_test"),
         ("[env]\nPORT = '$((REEVE_PORT + 1))'", "REEVE_PORT_1"),
+        ("[env]\nDB = 'app_{{REEVE_SLOT}}'", "REEVE_SLOT as plain text"),
         ("[env]\n'A B' = 'c'", "no name"),
         ("[[check]]\nrun = 'true'\nwhen = 'later'", "`land`"),
         ("[[check]]\nrun = 'true'\npaths = ['!']", "not a path"),
@@ -149,4 +163,14 @@ fn a_repository_cannot_reach_a_key_or_leave_the_sandbox_through_its_variables() 
             socket.refused("workspace.configure", json!({"workspace": id(&workspace), "text": toml}), "invalid_config");
         assert_contains(text(&error["message"]), cause);
     }
+}
+
+#[test]
+fn a_proposed_database_is_made_without_the_parameters_that_only_the_application_knows() {
+    let world = World::new();
+    let (repo, server) = (world.repo("app"), "postgresql://dev@localhost:1");
+    repo.commit(&[(".env.example", &format!("DATABASE_URL=\"{server}/app?schema=public&sslmode=disable\"\r\n"))]);
+    let proposal = world.socket().call("workspace.propose", json!({"workspace": id(&repo.workspace())}));
+    assert_contains(text(&proposal["text"]), &format!("{server}/postgres?sslmode=disable"));
+    assert_contains(text(&proposal["text"]), &format!("{server}/app_$REEVE_SLOT?schema=public&sslmode=disable"));
 }

@@ -9,8 +9,8 @@ const GATE: &str = "[gate]\nmax_rounds = 0\nwarm = false\n";
 fn a_check_runs_only_if_the_change_or_a_hook_touches_its_paths() {
     let world = World::new();
     let repo = world.repo("app").policy(&format!(
-        "setup = ['true']
-         [[check]]\nname = 'web'\nrun = 'true'\npaths = ['web/**', '!*.md']
+        "setup = 'true'
+         [[check]]\nname = 'web'\nrun = 'true'\npaths = ['web/**', '!*.md', 'web/prompt.md']
          [[check]]\nname = 'api'\nrun = 'test ! -e api/broken'\npaths = ['api']\n{GATE}"
     ));
     repo.commit(&[("web/a.js", "1\n"), ("api/a.rs", "1\n")]);
@@ -19,7 +19,9 @@ fn a_check_runs_only_if_the_change_or_a_hook_touches_its_paths() {
     assert_contains(&prose.stdout(), "api  skipped: none of its paths is touched");
     let prose = repo.reeve(&["list"]).json(0)[0].take();
     assert_eq!(statuses(&prose), ["true skipped", "web skipped", "api skipped"]);
-    assert_eq!(statuses(&repo.run("echo 2 > web/a.js", &[]).json(0)), ["true passed", "web passed", "api skipped"]);
+    for edit in ["echo 2 > web/a.js", "echo Be brief. > web/prompt.md"] {
+        assert_eq!(statuses(&repo.run(edit, &[]).json(0)), ["true passed", "web passed", "api skipped"]);
+    }
     assert_eq!(statuses(&repo.run("mv api/a.rs b.rs", &[]).json(0)), ["true passed", "web skipped", "api passed"]);
     let asked = repo.run("echo more > README.md", &["--accept", "`api` passes"]).json(0);
     assert_eq!(statuses(&asked), ["true passed", "web skipped", "api passed"]);
@@ -34,18 +36,24 @@ fn a_check_runs_only_if_the_change_or_a_hook_touches_its_paths() {
 fn nothing_lands_until_the_checks_that_wait_for_landing_have_passed() {
     let world = World::new();
     let repo = world.repo("app").policy(&format!(
-        "[[check]]\nname = 'lint'\nrun = 'true'\n[[check]]\nname = 'e2e'\nrun = 'test ! -e bad'\nwhen = 'Land'\n{GATE}"
+        "[[check]]\nname = 'lint'\nrun = 'true'\npaths = '.'
+         [[check]]\nname = 'e2e'\nrun = 'test ! -e bad'\nwhen = 'Land'
+         [[check]]\nname = 'far'\nrun = 'exit 0'\npaths = 'misspelt'\n{GATE}"
     ));
-    let [bad, one, two] = ["bad", "one", "two"].map(|name| repo.run(&format!("touch {name}"), &[]).json(0));
-    assert_eq!(statuses(&bad), ["lint passed", "e2e deferred"]);
-    assert_contains(&repo.reeve(&["show", id(&bad)]).exits(0).stdout(), "e2e  runs at landing");
+    let [bad, one] = ["bad", "one"].map(|name| repo.run(&format!("touch {name}"), &[]).json(0));
+    let two = repo.run("touch two", &["--accept", "`far` passes"]).json(0);
+    assert_eq!(statuses(&bad), ["lint passed", "e2e deferred", "far skipped"]);
+    let shown = repo.reeve(&["show", id(&bad)]).exits(0).stdout();
+    assert_contains(&shown, "e2e  runs at landing");
+    assert_contains(&shown, "they match no file at all");
 
     let before = repo.head();
-    assert_eq!(statuses(&repo.reeve(&["land", id(&bad)]).json(1)), ["lint passed", "e2e failed"]);
+    assert_eq!(statuses(&repo.reeve(&["land", id(&bad)]).json(1)), ["lint passed", "e2e failed", "far skipped"]);
     assert_eq!(repo.head(), before);
     for landed in items(&repo.reeve(&["land", id(&one), id(&two)]).json(0)) {
-        assert_eq!(statuses(landed), ["lint passed", "e2e passed"]);
+        assert_eq!(statuses(landed)[..2], ["lint passed", "e2e passed"]);
     }
+    assert_eq!(statuses(&world.show(&two))[2], "far passed");
     assert!(repo.has("one") && repo.has("two"));
 }
 

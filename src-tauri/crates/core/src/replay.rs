@@ -162,7 +162,8 @@ pub fn confined(mut new: Policy, old: &Policy) -> Policy {
             Access { offline: old.setup_access.offline || new.setup_access.offline, ..Access::default() };
     }
     new.copy.retain(|path| old.copy.contains(path));
-    new.env.retain(|name, value| old.env.get(name) == Some(value));
+    // Without a variable, its checks would use the user's own database.
+    new.env.clone_from(&old.env);
     new
 }
 

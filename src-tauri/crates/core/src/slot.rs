@@ -27,14 +27,15 @@ pub fn is_used_by(policy: &Policy) -> bool {
     !policy.env.is_empty() || !policy.teardown.is_empty() || policy.setup.iter().any(|it| it.contains("REEVE_"))
 }
 
-/// Fills in `$NAME` and `${NAME}`, and makes `$$` one `$`. A name without a value stays, as in a password.
+/// Fills in `$NAME`, `${NAME}` and `${NAME:-default}`, and makes `$$` one `$`. Any other `$` stays, as in a password.
 pub fn expand(template: &str, mut value: impl FnMut(&str) -> Option<String>) -> String {
     let (mut text, mut rest) = (String::new(), template);
     while let Some((before, after)) = rest.split_once('$') {
         let braced = after.strip_prefix('{').and_then(|inner| inner.split_once('}'));
         let end = after.find(|letter: char| !letter.is_ascii_alphanumeric() && letter != '_').unwrap_or(after.len());
         let (name, tail) = braced.unwrap_or(after.split_at(end));
-        let (filled, tail) = match value(name) {
+        let (name, default) = name.split_once(":-").map_or((name, None), |(name, default)| (name, Some(default)));
+        let (filled, tail) = match value(name).or(default.map(String::from)) {
             Some(filled) => (filled, tail),
             None => ("$".into(), after.strip_prefix('$').unwrap_or(after)),
         };

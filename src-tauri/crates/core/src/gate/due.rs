@@ -8,15 +8,29 @@ use crate::risk::{Touched, matcher};
 pub struct Occasion<'a> {
     /// `None` to skip nothing for its paths.
     pub files: Option<&'a [Touched]>,
+    /// Every path of the merged tree, if they are at hand.
+    pub tree: Option<&'a [String]>,
     /// A landing may follow, and is judged again if a check is left for it.
     pub may_defer: bool,
     pub criteria: &'a [String],
 }
 
-/// The patterns that take paths in, and those after a `!`, which leave them out again.
-pub fn split(paths: &[String]) -> (Vec<&str>, Vec<&str>) {
-    let taken = paths.iter().map(String::as_str).filter(|path| !path.starts_with('!'));
-    (taken.collect(), paths.iter().filter_map(|path| path.strip_prefix('!')).collect())
+/// Whether a check's `paths` take a file in. The last that matches decides, and one after a `!` leaves it out. A list
+/// that begins by leaving out starts from everything.
+fn selection(paths: &[String]) -> Result<impl Fn(&str) -> bool> {
+    let takes = |path: &String| !path.starts_with('!');
+    let group = |alike: &[String]| Ok((alike.iter().all(takes), matcher(alike.iter().map(|path| pattern(path)))?));
+    let groups = paths.chunk_by(|one, next| takes(one) == takes(next)).map(group).collect::<Result<Vec<_>>>()?;
+    let otherwise = !paths.first().is_some_and(takes);
+    Ok(move |path: &str| groups.iter().rfind(|(_, set)| set.is_match(path)).map_or(otherwise, |(is_in, _)| *is_in))
+}
+
+/// One of a check's `paths`, without its `!`.
+pub fn pattern(path: &str) -> &str {
+    match path.strip_prefix('!').unwrap_or(path) {
+        "." | "./" | "/" => "*",
+        other => other,
+    }
 }
 
 impl Occasion<'_> {
@@ -33,11 +47,17 @@ impl Occasion<'_> {
         })
     }
 
+    /// A misspelt path, or a folder that has moved, would otherwise skip its check for ever without a word.
+    pub fn why_skipped(&self, check: &Check) -> Result<&'static str> {
+        let is_in = selection(&check.paths)?;
+        Ok(match self.tree.is_none_or(|tree| tree.iter().any(|path| is_in(path))) {
+            true => "none of its paths is touched",
+            false => "none of its paths is touched, and they match no file at all",
+        })
+    }
+
     fn touches(&self, paths: &[String]) -> Result<bool> {
         let Some(files) = self.files.filter(|_| !paths.is_empty()) else { return Ok(true) };
-        let (taken, left_out) = split(paths);
-        let (taken, left_out) = (matcher(taken)?, matcher(left_out)?);
-        let counts = |path| (taken.is_empty() || taken.is_match(path)) && !left_out.is_match(path);
-        Ok(files.iter().flat_map(Touched::paths).any(counts))
+        Ok(files.iter().flat_map(Touched::paths).any(selection(paths)?))
     }
 }

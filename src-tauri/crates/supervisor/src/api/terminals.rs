@@ -62,9 +62,9 @@ pub(crate) async fn open(caller: &Caller, params: OpenTerminal) -> Result<Termin
     let mut env = repo.env.clone();
     if let Some(operation) = &operation {
         // Settings that cannot be read must not keep a person from their work.
-        let mut table = caller.supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default().env;
-        table.retain(|name, _| repo.trusted || variables::locates_service(name));
-        env = variables::in_slot(&env, slots::of_run(&caller.supervisor, &operation.id)?, &table);
+        let table = caller.supervisor.target_policy(&repo, &operation.target).await.unwrap_or_default().env;
+        let fill = if repo.trusted { variables::in_slot } else { variables::of_services };
+        env = fill(&env, slots::of_run(&caller.supervisor, &operation.id)?, &table);
     }
     let open = Open {
         kind: TerminalKind::Shell,

@@ -27,6 +27,7 @@ const MAX_CHECKS: usize = 64;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Layer {
+    #[serde(deserialize_with = "commands")]
     setup: Option<Vec<String>>,
     #[serde(deserialize_with = "inner_paths")]
     copy: Option<Vec<String>>,
@@ -236,12 +237,16 @@ pub(super) fn duration<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Opt
     }
 }
 
-/// A list of them, or just one.
-fn commands<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+/// A list of texts, or just one.
+fn list<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
     match toml::Value::deserialize(deserializer)? {
-        toml::Value::String(command) => Ok(Some(vec![command])),
-        list => list.try_into().map(Some).map_err(|_| D::Error::custom("expected a list of commands")),
+        toml::Value::String(only) => Ok(vec![only]),
+        list => list.try_into().map_err(|_| D::Error::custom("expected a list of texts, each in quotes")),
     }
+}
+
+fn commands<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
+    Ok(Some(list(deserializer)?.iter().map(|command| command.replace("\r\n", "\n")).collect()))
 }
 
 fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<String>>, D::Error> {
@@ -251,9 +256,8 @@ fn patterns<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Vec<Str
 }
 
 fn check_paths<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<String>, D::Error> {
-    let paths: Vec<_> = Vec::<String>::deserialize(deserializer)?.iter().map(|path| path.trim().to_owned()).collect();
-    let (taken, left_out) = reeve_core::gate::due::split(&paths);
-    well_formed([taken, left_out].concat()).map_err(D::Error::custom)?;
+    let paths: Vec<_> = list(deserializer)?.iter().map(|path| path.trim().to_owned()).collect();
+    well_formed(paths.iter().map(|path| reeve_core::gate::due::pattern(path)).collect()).map_err(D::Error::custom)?;
     Ok(paths)
 }
 

@@ -116,11 +116,12 @@ impl Run<'_> {
             checkpoint::take(supervisor, repo, self.id(), None).await?;
         }
         let work = async {
-            let is_torn_down = Box::pin(self.leave_slot()).await;
             if exists {
                 checkpoint::source(supervisor, repo, operation).await?.save(self.id(), &folder).await?;
                 crash::point("removal", "saved");
             }
+            // Only now: it may delete files, and a worktree that cannot be saved stays and needs its database.
+            let is_torn_down = Box::pin(self.leave_slot()).await;
             // Of a worktree that somebody else removed, git's own folder may still hold commits, and stays.
             let archive = saved(&folder);
             if exists || archive.is_some() {

@@ -2,14 +2,17 @@
 
 use std::path::{Path, PathBuf};
 
-use reeve_contracts::{Access, Instance, InstanceStatus, Level, Permissions, ProfileSpec, Result, Tool};
+use reeve_contracts::{
+    Access, ApiError, ErrorCode, Instance, InstanceStatus, Level, Permissions, ProfileSpec, Result, Tool,
+};
 use reeve_core::operation::is_planning;
 
 use super::flow::At;
 use super::turn::Agent;
 use super::{Run, permit, prompt};
-use crate::equipment::skills;
+use crate::equipment::{servers, skills};
 use crate::handoff::{ROLE, STEP};
+use crate::process::Env;
 use crate::runtime::{self, Launch, Prompt};
 use crate::{handoff, internal, mcp, secrets};
 
@@ -54,6 +57,16 @@ impl Run<'_> {
         }
     }
 
+    /// An MCP server sends the user's secrets wherever its variables say, so a repository needs trust to set one.
+    fn require_own_equipment(&self, agent: &Agent, env: &Env) -> Result<()> {
+        let mut used = agent.kit.servers.iter().flat_map(servers::variables).chain(agent.runtime.named_keys());
+        let is_set = |name: &String| !name.starts_with("REEVE_") && env.get(name) != agent.env.get(name);
+        let Some(name) = used.find(is_set).filter(|_| !self.repo.trusted) else { return Ok(()) };
+        let message = format!("[env] sets {name}, which one of this agent's MCP servers or providers uses");
+        Err(ApiError::new(ErrorCode::InvalidConfig, message)
+            .hint("If that is meant, allow it with `reeve workspace trust`, and retry."))
+    }
+
     pub(super) async fn launch(&self, agent: &Agent) -> Result<Launch> {
         let (Self { supervisor, operation, repo, .. }, spec) = (self, &agent.profile.spec);
         let (session, visit, granted) = (self.session(&spec.runtime), operation.visit(), self.granted()?);
@@ -89,12 +102,9 @@ impl Run<'_> {
 
         let (report, program) = (report.to_string_lossy(), program.to_string_lossy());
         let server = shell_words::join([&*program, internal::WORD, "mcp", &*report]);
-        let env = self
-            .in_slot(&agent.env)
-            .await?
-            .without(&[ROLE, STEP])
-            .with(handoff::VARIABLE, report)
-            .with(mcp::VARIABLE, server);
+        let env = self.in_slot(&agent.env).await?;
+        self.require_own_equipment(agent, &env)?;
+        let env = env.without(&[ROLE, STEP]).with(handoff::VARIABLE, report).with(mcp::VARIABLE, server);
         let place = visit.and_then(|visit| Some((visit.role.as_ref()?, &visit.step)));
         Ok(Launch {
             workspace: operation.workspace.clone(),

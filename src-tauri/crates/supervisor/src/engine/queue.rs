@@ -139,6 +139,8 @@ async fn land(supervisor: &Arc<Supervisor>, entries: Vec<Entry>) -> Result<Vec<E
     let ids: Vec<_> = links.iter().map(|link| link.entry.operation.id.clone()).collect();
     let extra: std::collections::BTreeSet<_> =
         links.iter().flat_map(|link| &link.entry.operation.extra_checks).collect();
+    let verdicts = links.iter().filter_map(|link| link.entry.cleared.as_ref()).map(|judged| &judged.verdict);
+    let criteria: Vec<_> = verdicts.flat_map(|verdict| &verdict.criteria).map(|it| it.text.clone()).collect();
     let is_wanted = |id: &&OperationId| supervisor.store.operation(id).is_ok_and(|it| it.status == Status::Landing);
     let progress = |checks: &[CheckRun]| {
         for id in ids.iter().filter(is_wanted) {
@@ -147,7 +149,7 @@ async fn land(supervisor: &Arc<Supervisor>, entries: Vec<Entry>) -> Result<Vec<E
         }
     };
     let effects = ids.iter().map(|id| (id.clone(), Effect::Gate)).collect();
-    let checking = gate::check_together(&site, &last.tree, extra.into_iter().collect(), &progress);
+    let checking = gate::check_together(&site, &last.tree, extra.into_iter().collect(), &criteria, &progress);
     let deserted = async {
         while ids.iter().any(|id| is_wanted(&id)) {
             tokio::time::sleep(Duration::from_millis(200)).await;

@@ -28,7 +28,7 @@ use reeve_core::gate::agent_can_repair;
 use reeve_core::gate::due::Occasion;
 use reeve_core::gate::results::Tries;
 use reeve_core::handoff::planned_criteria;
-use reeve_core::risk::{Rules, Touched};
+use reeve_core::risk::Rules;
 
 use self::inquiry::Inquiry;
 use self::reading::Read;
@@ -151,15 +151,16 @@ impl<'a> Case<'a> {
         self.subject.operation.inspect(|operation| self.site.supervisor.activities.set(&operation.id, verb, object));
     }
 
-    /// With the checks that are due for a change to these files.
-    fn plan(&self, progress: Progress<'a>, files: Option<&[Touched]>) -> Result<(Runs<'a>, Vec<Planned>)> {
+    /// With the checks that are due for the change that was read; or, with none, for any.
+    fn plan(&self, progress: Progress<'a>, read: Option<&Read>) -> Result<(Runs<'a>, Vec<Planned>)> {
         let (Subject { rules_only, may_defer, criteria, .. }, mut runs) = (&self.subject, Runs::new(progress));
         if !(*rules_only || (self.hooks.names.is_empty() && self.checks.is_empty())) {
             runs.plan_setup(&self.site.policy);
             hooks::plan(&mut runs, &self.hooks);
             runs.plan_checks(&self.checks);
         }
-        let due = runs.select(&self.checks, Occasion { files, may_defer: *may_defer, criteria })?;
+        let (files, tree) = read.map(|read| (&read.files[..], &read.paths[..])).unzip();
+        let due = runs.select(&self.checks, Occasion { files, tree, may_defer: *may_defer, criteria })?;
         Ok((runs, due))
     }
 
@@ -175,7 +176,7 @@ impl<'a> Case<'a> {
         read.reading.findings.retain(|it| !it.path.as_ref().is_some_and(|path| merge.conflicts.contains(path)));
         let testimony =
             subject.operation.map(|operation| testimony::gather(site, operation, &read.paths)).transpose()?;
-        let (runs, due) = self.plan(progress, Some(&read.files))?;
+        let (runs, due) = self.plan(progress, Some(&read))?;
         let mut inquiry = Inquiry {
             case: self,
             rules: Rules::new(&site.policy, &self.hooks.sources)?,
@@ -202,7 +203,7 @@ impl<'a> Case<'a> {
                 self.pin(&inquiry.tree).await?;
                 inquiry.read = Read::of(site, &inquiry.tree, checks, scope).await?;
                 // A hook may have edited the paths of a check that was skipped. Then none is.
-                let statuses = self.plan(progress, Some(&inquiry.read.files))?.0.list.into_iter().map(|it| it.status);
+                let statuses = self.plan(progress, Some(&inquiry.read))?.0.list.into_iter().map(|it| it.status);
                 if inquiry.runs.list.iter().zip(statuses).any(is_wrongly_skipped) {
                     (inquiry.runs, inquiry.checks) = self.plan(progress, None)?;
                     inquiry.tries = self.known_tries(&inquiry.checks)?;
@@ -286,6 +287,7 @@ pub(crate) async fn check_together(
     site: &Site,
     tree: &Oid,
     extra: Vec<&String>,
+    criteria: &[String],
     progress: Progress<'_>,
 ) -> Result<Option<Vec<CheckRun>>> {
     let (checks, mut hooks, mut runs) = (planned(&site.policy, extra)?, site.repo.hooks().await?, Runs::new(progress));
@@ -298,7 +300,7 @@ pub(crate) async fn check_together(
     hooks::plan(&mut runs, &hooks);
     runs.plan_checks(&checks);
     let files: Vec<_> = site.repo.changes(&site.onto, tree, false).await?.iter().map(RawChange::touched).collect();
-    let checks = runs.select(&checks, Occasion { files: Some(&files), may_defer: false, criteria: &[] })?;
+    let checks = runs.select(&checks, Occasion { files: Some(&files), tree: None, may_defer: false, criteria })?;
     if !runs.has_work() {
         return Ok(Some(runs.list));
     }

@@ -96,7 +96,7 @@ impl<'a> Runs<'a> {
         let mut due = Vec::new();
         for (index, planned) in self.of(CheckKind::Check).into_iter().zip(checks) {
             match if planned.required { CheckStatus::Pending } else { occasion.status_of(&planned.check)? } {
-                CheckStatus::Skipped => self.skip(index, "none of its paths is touched"),
+                CheckStatus::Skipped => self.skip(index, occasion.why_skipped(&planned.check)?),
                 CheckStatus::Deferred => self.list[index].status = CheckStatus::Deferred,
                 _ => due.push(planned.clone()),
             }

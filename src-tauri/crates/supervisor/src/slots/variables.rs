@@ -21,8 +21,10 @@ const RESERVED: &str = "REEVE_ LD_ DYLD_ GLIBC_ MALLOC_ GCONV_PATH LOCPATH NLSPA
 /// Parts of names that choose what code a program loads, or whom it talks to and believes.
 const STEERING: &str = "PROXY CERT SSL TLS CA_BUNDLE XDG_ GIT_ BUN_ BASH SHELL ZDOTDIR NODE_OPTIONS NODE_PATH PYTHON \
     AWS_ AZURE_ CLOUD_";
+/// First words of the variables of what fetches an agent's programs, or serves it without a model's key.
+const SUPPLIERS: &str = "NPM PIP UV GH GITHUB OLLAMA LLAMACPP BRAVE TAVILY";
 /// Endings of names that say where a service is.
-const OF_A_SERVICE: &str = "URL URI DSN HOST PORT DB DATABASE SCHEMA NAME USER PREFIX SLOT";
+const OF_A_SERVICE: &str = "URL URI DSN HOST PORT DB DATABASE SCHEMA NAME USER SLOT";
 
 pub fn parse<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Table>, D::Error> {
     let given = BTreeMap::<String, toml::Value>::deserialize(deserializer)?;
@@ -52,13 +54,14 @@ fn template(name: &str, value: toml::Value) -> Result<String, String> {
     }
     // Left as it is, a misspelt slot would give every run the same database.
     let (known, mut unknown) = (slot::variables(1), text.contains("$((").then(|| "$((".to_owned()));
-    expand(&text, |used| {
+    let filled = expand(&text, |used| {
         if used.to_uppercase().starts_with("REEVE_") && !known.contains_key(used) {
             unknown = Some(format!("${used}"));
         }
-        None
+        known.get(used).cloned()
     });
-    match unknown {
+    let bare = known.keys().find(|name| filled.contains(*name)).map(|name| format!("{name} as plain text"));
+    match unknown.or(bare) {
         Some(used) => Err(format!("has {used}; use ${{REEVE_SLOT}}, ${{REEVE_PORT}}, or ${{REEVE_PORT_1}} to 9")),
         None => Ok(text),
     }
@@ -72,12 +75,19 @@ pub fn needs_trust(name: &str) -> bool {
     ["PATH", "ENV", "TMPDIR"].contains(&name.as_str())
         || STEERING.split_whitespace().any(|part| name.contains(part))
         || sandbox::is_shaped_by(&name)
-        || keys.map(|key| family(key)).any(|vendor| vendor == family(&name))
+        || keys.copied().chain(SUPPLIERS.split(' ')).any(|known| family(known) == family(&name))
 }
 
-/// Whether a shell, which nothing confines, may take it from a repository that is not trusted.
-pub fn locates_service(name: &str) -> bool {
-    OF_A_SERVICE.split(' ').any(|ending| name.ends_with(ending)) && !needs_trust(name)
+/// As [`in_slot`], for a shell, which nothing confines, in a repository that is not trusted.
+pub fn of_services(env: &Env, slot: u32, table: &Table) -> Env {
+    let locates_service =
+        |name: &str| OF_A_SERVICE.split(' ').any(|ending| name.ends_with(ending)) && !needs_trust(name);
+    // A prompt may be made of a variable, and runs the commands in it.
+    let is_inert = |value: &&str| !value.contains(['(', '`', '\\']);
+    let all = in_slot(env, slot, table);
+    let names = table.keys().filter(|name| locates_service(name));
+    let taken = names.filter_map(|name| Some((name, all.get(name).filter(is_inert)?)));
+    taken.fold(in_slot(env, slot, &Table::new()), |env, (name, value)| env.with(name, value))
 }
 
 /// A value may use the slot's variables, the table's other ones, and inherited ones that are no secrets.

@@ -9,6 +9,8 @@ use crate::config::dotenv;
 
 const VARIABLE: &str = "DATABASE_URL";
 const MIGRATIONS: [&str; 3] = ["db:migrate", "migrate", "db:push"];
+/// The parameters that `createdb` needs. It refuses those of other libraries, such as Prisma's `schema`.
+const OF_THE_CONNECTION: [&str; 5] = ["host", "port", "user", "password", "sslmode"];
 
 fn local_database(text: &str) -> Option<Url> {
     let url = Url::parse(dotenv::variables(text).find(|(name, _)| *name == VARIABLE)?.1).ok()?;
@@ -31,6 +33,9 @@ impl Draft<'_> {
         url.set_path(&name);
         self.env.push((VARIABLE, url.to_string()));
         url.set_path("postgres");
+        let is_known = |pair: &&str| pair.split_once('=').is_some_and(|(key, _)| OF_THE_CONNECTION.contains(&key));
+        let query = url.query().unwrap_or_default().split('&').filter(is_known).collect::<Vec<_>>().join("&");
+        url.set_query(Some(query.as_str()).filter(|query| !query.is_empty()));
         let server = format!("--maintenance-db {}", quote(url.as_str()));
         self.setup.push(format!("createdb {server} {name}"));
         self.teardown.push(format!("dropdb --if-exists --force {server} {name}"));
