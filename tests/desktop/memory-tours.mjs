@@ -96,8 +96,8 @@ async function memory(world, visit) {
   assert.deepEqual((await page("minimum-fare")).tags, ["fares"]);
   await app.click(button(/^Remove$/));
   await app.click(button("Remove page"));
-  await app.see("Pricing", named("Pages"));
-  await app.gone("Minimum fare", named("Pages"));
+  await app.find(field("Search memory"));
+  assert.ok((await ask("pages")).every(({ name }) => name !== "minimum-fare"));
 
   const next = await world.start(workspace, "Explain how refunds are rounded", { permissions: "auto" });
   await open("History");
