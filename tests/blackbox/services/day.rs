@@ -13,7 +13,7 @@ const sql = "INSERT INTO orders VALUES ('test'); SELECT count(*) FROM orders";
 require("node:assert").equal(execFileSync("psql", ["-XAtqc", sql, process.env.DATABASE_URL]), "1\n");
 "#;
 const LEDGER: &str = "pub const CENTS: u32 = 100;\n\n#[test]\nfn has_cents() {\n    assert!(CENTS > 0);\n}\n";
-const CI: &str = "! grep -rn TODO packages/shop";
+const CI: &str = "! grep -rn UNFINISHED packages/shop";
 
 fn monorepo(world: &World) -> Repo<'_> {
     let tools = Path::new(env!("CARGO_MANIFEST_DIR")).join("monorepo/node_modules");
@@ -87,8 +87,7 @@ fn five_runs_at_once_go_from_their_issues_to_merged_pull_requests() {
     };
     let price = start("Add prices", "echo 'exports.price = 5;  ' > packages/shop/src/price.js", &[]);
     // It mends what it is shown in the log of the CI.
-    let tax =
-        "if grep -q 'tax.js:1:// TODO'; then echo 'exports.tax = 2;'; else echo // TODO; fi > packages/shop/src/tax.js";
+    let tax = "if grep -q 'tax.js:1:// UNFINISHED'; then echo 'exports.tax = 2;'; else echo // UNFINISHED; fi > packages/shop/src/tax.js";
     let tax = start("feat: add tax", tax, &[]);
     let cents = start("fix: count in mills", "sed -i s/100/1000/ crates/ledger/src/lib.rs", &[]);
     let prose = start("docs: explain the shop", "echo It sells. >> README.md", &[]);
