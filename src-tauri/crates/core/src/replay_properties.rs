@@ -89,7 +89,16 @@ proptest! {
 
 #[test]
 fn a_policy_is_replayed_with_no_more_access_than_the_one_in_force() {
-    let check = |access| Check { name: "test".into(), run: "true".into(), timeout_ms: 1, junit: None, access };
+    let check = |access| Check {
+        name: "test".into(),
+        run: "true".into(),
+        timeout_ms: 1,
+        junit: None,
+        access,
+        lock: None,
+        paths: Vec::new(),
+        when: Default::default(),
+    };
     let (offline, wide) =
         (Access { offline: true, ..Access::default() }, Access { secrets: vec!["KEY".into()], ..Access::default() });
     let old = Policy { checks: vec![check(offline.clone())], ..Policy::default() };

@@ -65,7 +65,8 @@ fn pull(json: &Value) -> Result<PullRequest> {
 fn check_run(json: &Value) -> CiCheck {
     let conclusion = json["conclusion"].as_str();
     let status = match conclusion {
-        None | Some("action_required") => CiStatus::Pending,
+        // These have no result, which is not a pass.
+        None | Some("action_required" | "cancelled" | "stale") => CiStatus::Pending,
         Some("success") => CiStatus::Passed,
         Some("failure" | "timed_out" | "startup_failure") => CiStatus::Failed,
         Some(_) => CiStatus::Skipped,
