@@ -61,8 +61,7 @@ impl Run<'_> {
         // Agents can write in that folder, so no link there is followed.
         write_atomically(&file, text.as_bytes())?;
         launch.env = launch.env.clone().with(VARIABLE, file.to_string_lossy());
-        // A command line gets its objective byte for byte.
-        if !agent.runtime.capabilities().needs_command {
+        if !agent.runtime.is_any_program() {
             launch.prompt.text += &format!("\n\n{text}");
         }
         self.supervisor.transcripts.notice(self.id(), Level::Info, notice);

@@ -78,6 +78,11 @@ pub trait Runtime: Sync {
         false
     }
 
+    /// Whether its program may be no model at all, and so gets its objective byte for byte.
+    fn is_any_program(&self) -> bool {
+        self.capabilities().needs_command
+    }
+
     /// The variables that hold its key.
     fn credentials(&self) -> &'static [&'static str] {
         self.cli().map_or(&[], |cli| cli.credentials)

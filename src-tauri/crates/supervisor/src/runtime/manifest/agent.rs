@@ -119,6 +119,10 @@ impl Runtime for Agent {
         Some(&self.cli)
     }
 
+    fn is_any_program(&self) -> bool {
+        matches!(self.manifest.driver, Driver::Command | Driver::Terminal)
+    }
+
     fn counts_late(&self) -> bool {
         let Quirks { cost_at_end, context_is_call, .. } = *self.quirks;
         self.manifest.driver == Driver::Acp
