@@ -37,7 +37,7 @@ words! {
         NotApproved,
         /// The target or the user's checkout is in the way.
         LandingBlocked,
-        /// A remote or GitHub does not answer.
+        /// A remote, GitHub, an update feed or another machine does not answer.
         Unreachable,
         /// The remote, or the repository's `pre-push` hook, turned a push down.
         PushRejected,
@@ -46,6 +46,8 @@ words! {
         /// GitHub refused a request.
         UpstreamFailed,
         CorruptArtifact,
+        /// A release is not signed by the configured key, differs from its manifest, or is older than it may be.
+        UpdateRefused,
         /// The system's keyring is missing, locked or refused.
         KeyringUnavailable,
         MigrationFailed,

@@ -53,6 +53,7 @@ wire! {
         /// `digest` is of its new text.
         ImprovementChanged { improvement: crate::ImprovementId, status: crate::ImprovementStatus, digest: String },
         Equipment { change: crate::EquipmentEvent },
+        Installation { change: crate::InstallationEvent },
         Memory { change: crate::MemoryEvent },
         Models { change: crate::ModelsEvent },
         Upstream { change: crate::UpstreamEvent },

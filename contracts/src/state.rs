@@ -62,6 +62,7 @@ wire! {
         Improvement(Box<crate::Improvement>),
         /// These say what to read again.
         Equipment(crate::EquipmentEvent),
+        Installation(crate::InstallationEvent),
         Memory(crate::MemoryEvent),
         Models(crate::ModelsEvent),
     }

@@ -80,6 +80,7 @@ macro_rules! commands {
 }
 
 pub mod equipment;
+pub mod installation;
 pub mod memory;
 pub mod models;
 pub mod upstream;
@@ -150,6 +151,7 @@ wire! {
 
 commands! {
     [Equipment in equipment]
+    [Installation in installation]
     [Memory in memory]
     [Models in models]
     [Upstream in upstream]
@@ -352,8 +354,8 @@ commands! {
         pub limit: Option<u32>,
         /// Only those that are archived, or only those that are not.
         pub archived: Option<bool>,
-/// The entrants of best-of-N runs too, and branches and sub-tasks.
-pub entrants: Option<bool>,
+        /// The entrants of best-of-N runs too, and branches and sub-tasks.
+        pub entrants: Option<bool>,
     } -> Vec<Operation>;
     /// Steers a working agent, or puts it back to work.
     "operation.say", Control Mutation, Say {

@@ -10,7 +10,7 @@ use serde_json::Value;
 use tokio::sync::mpsc;
 
 use crate::Home;
-use crate::connection::{Connection, lost};
+use crate::connection::Connection;
 
 /// How long a supervisor may take to start and answer.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
@@ -27,9 +27,15 @@ pub struct Client {
 impl Client {
     /// Fails with `unavailable` if no supervisor runs.
     pub async fn connect(home: &Home, hello: Hello) -> Result<Self> {
-        let opening = async { Connection::open(home.dial().await?, &hello).await };
-        let connection = tokio::time::timeout(PATIENCE, opening).await.map_err(|_| silent(home))??;
-        Ok(Self { connection: Arc::new(connection), next_id: Arc::new(AtomicU64::new(1)) })
+        let opening = async {
+            let (reader, writer) = home.dial().await?.into_split();
+            Connection::open(reader, writer, &hello, None).await
+        };
+        tokio::time::timeout(PATIENCE, opening).await.map_err(|_| silent(home))?.map(Self::over)
+    }
+
+    pub(crate) fn over(connection: Connection) -> Self {
+        Self { connection: Arc::new(connection), next_id: Arc::new(AtomicU64::new(1)) }
     }
 
     pub fn welcome(&self) -> &Welcome {
@@ -47,23 +53,23 @@ impl Client {
             "This is Reeve {ours} (protocol {PROTOCOL}), but the running supervisor is Reeve {version} (protocol {protocol})."
         );
         Err(ApiError::new(ErrorCode::UnsupportedVersion, message).hint(if *protocol < PROTOCOL {
-            "Quit the app, run `reeve stop` and try again. Runs that it interrupts can be resumed."
+            "`reeve restart` replaces it once it is idle; `reeve stop` ends it now, and its runs can be resumed."
         } else {
             "Use the newer Reeve: restart the app, or update the `reeve` on your PATH."
         }))
     }
 
     pub fn call<C: Command>(&self, command: C) -> impl Future<Output = Result<C::Reply>> + use<C> {
-        self.send(C::NAME, serde_json::to_value(command), None).reply()
+        self.send(C::NAME, serde_json::to_value(command), None, None).reply()
     }
 
     /// A mutation that is refused unless its record still has this revision.
     pub fn call_at<C: Command>(&self, command: C, revision: u64) -> impl Future<Output = Result<C::Reply>> + use<C> {
-        self.send(C::NAME, serde_json::to_value(command), Some(revision)).reply()
+        self.send(C::NAME, serde_json::to_value(command), Some(revision), None).reply()
     }
 
     pub fn stream<C: Command>(&self, command: C) -> Stream<C::Reply> {
-        self.send(C::NAME, serde_json::to_value(command), None)
+        self.send(C::NAME, serde_json::to_value(command), None, None)
     }
 
     pub fn call_raw(
@@ -72,11 +78,22 @@ impl Client {
         params: Value,
         revision: Option<u64>,
     ) -> impl Future<Output = Result<Value>> + use<> {
-        self.send(command, Ok(params), revision).reply()
+        self.call_keyed(command, params, revision, None)
+    }
+
+    /// A mutation under the caller's own idempotency key, which makes it safe to send again.
+    pub fn call_keyed(
+        &self,
+        command: &str,
+        params: Value,
+        revision: Option<u64>,
+        key: Option<String>,
+    ) -> impl Future<Output = Result<Value>> + use<> {
+        self.send(command, Ok(params), revision, key).reply()
     }
 
     pub fn stream_raw(&self, command: &str, params: Value) -> Stream<Value> {
-        self.send(command, Ok(params), None)
+        self.send(command, Ok(params), None, None)
     }
 
     /// Returns when the connection has ended.
@@ -84,7 +101,7 @@ impl Client {
         self.connection.closed().await;
     }
 
-    fn send<T>(&self, command: &str, params: serde_json::Result<Value>, revision: Option<u64>) -> Stream<T> {
+    fn send<T>(&self, command: &str, params: serde_json::Result<Value>, revision: Option<u64>, key: Option<String>) -> Stream<T> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let kind = commands::describe(command).map(|(_, kind)| kind);
         let queue = || {
@@ -94,7 +111,7 @@ impl Client {
             let Value::Object(params) = params? else {
                 return Err(ApiError::new(ErrorCode::InvalidRequest, "A command's parameters must be an object."));
             };
-            let key = (kind == Some(Kind::Mutation)).then(|| uuid::Uuid::new_v4().to_string());
+            let key = (kind == Some(Kind::Mutation)).then(|| key.unwrap_or_else(|| uuid::Uuid::new_v4().to_string()));
             self.connection.send(id, &Request { v: PROTOCOL, id, command: command.into(), params, key, revision })
         };
         let responses = queue();
@@ -139,9 +156,19 @@ impl<T: DeserializeOwned> Stream<T> {
     }
 
     async fn receive(&mut self) -> Result<Body> {
-        let body = self.responses.as_mut().map_err(|error| error.clone())?.recv().await.ok_or_else(lost)?;
+        let body = self.responses.as_mut().map_err(|error| error.clone())?.recv().await;
+        let body = body.ok_or_else(|| self.client.connection.lost.clone())?;
         self.ended = !matches!(body, Body::Item(_));
-        Ok(body)
+        Ok(match body {
+            Body::Error(error)
+                if [ErrorCode::UnknownCommand, ErrorCode::InvalidRequest].contains(&error.code)
+                    && self.client.is_outdated() =>
+            {
+                let version = &self.client.welcome().version;
+                Body::Error(error.hint(format!("The supervisor is still Reeve {version}. `reeve restart` replaces it.")))
+            }
+            body => body,
+        })
     }
 }
 

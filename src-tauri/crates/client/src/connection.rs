@@ -6,17 +6,17 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use futures_util::StreamExt;
 use reeve_contracts::{ApiError, Body, ErrorCode, Greeting, Hello, MAX_REQUEST_BYTES, Response, Result, Welcome};
 use serde::Serialize;
-use tokio::io::AsyncWriteExt;
-use tokio::net::UnixStream;
-use tokio::net::unix::{OwnedReadHalf, OwnedWriteHalf};
+use tokio::io::{AsyncRead, AsyncWrite, AsyncWriteExt};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc};
 use tokio_util::codec::{FramedRead, LinesCodec};
+
+use crate::Host;
 
 const MAX_RESPONSE_BYTES: usize = 256 << 20;
 const MAX_UNSENT_BYTES: usize = 4 * MAX_REQUEST_BYTES;
 const MAX_UNREAD_ITEMS: usize = 64;
+const MAX_BANNER_LINES: usize = 1000;
 
-type Lines = FramedRead<OwnedReadHalf, LinesCodec>;
 type ByRequest = HashMap<u64, mpsc::Sender<Body>>;
 type Unsent = (Vec<u8>, OwnedSemaphorePermit);
 
@@ -33,6 +33,8 @@ impl Waiting {
 /// Dropping it closes the socket, once what was queued has been written.
 pub(crate) struct Connection {
     pub welcome: Welcome,
+    /// What callers are told once it has ended.
+    pub lost: ApiError,
     outbox: mpsc::UnboundedSender<Unsent>,
     /// Bounds the outbox, in bytes.
     room: Arc<Semaphore>,
@@ -40,15 +42,26 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
-    pub async fn open(socket: UnixStream, hello: &Hello) -> Result<Self> {
-        let (reader, mut writer) = socket.into_split();
+    pub async fn open(
+        reader: impl AsyncRead + Unpin + Send + 'static,
+        mut writer: impl AsyncWrite + Unpin + Send + 'static,
+        hello: &Hello,
+        host: Option<&Host>,
+    ) -> Result<Self> {
+        let lost = lost(host);
         let mut lines = FramedRead::new(reader, LinesCodec::new_with_max_length(MAX_RESPONSE_BYTES));
         // A supervisor that turns us away has hung up already, and its greeting says why.
         let _ = writer.write_all(&encode(hello)?).await;
-        let greeting = lines.next().await.and_then(Result::ok).ok_or_else(lost)?;
-        let welcome = match serde_json::from_str(&greeting)? {
-            Greeting::Welcome(welcome) => welcome,
-            Greeting::Error(error) => return Err(error),
+        // The start-up files of another machine's shell may print before the relay does.
+        let mut banner_lines = if host.is_some() { MAX_BANNER_LINES } else { 0 };
+        let welcome = loop {
+            let greeting = lines.next().await.and_then(Result::ok).ok_or_else(|| lost.clone())?;
+            match serde_json::from_str(&greeting) {
+                Ok(Greeting::Welcome(welcome)) => break welcome,
+                Ok(Greeting::Error(error)) => return Err(error),
+                Err(_) if banner_lines > 0 => banner_lines -= 1,
+                Err(error) => return Err(error.into()),
+            }
         };
         let (outbox, mut unsent) = mpsc::unbounded_channel();
         let waiting = Waiting(Arc::new(Mutex::new(Some(HashMap::new()))));
@@ -60,7 +73,7 @@ impl Connection {
             }
             receivers.lock().take();
         });
-        Ok(Self { welcome, outbox, room: Arc::new(Semaphore::new(MAX_UNSENT_BYTES)), waiting })
+        Ok(Self { welcome, lost, outbox, room: Arc::new(Semaphore::new(MAX_UNSENT_BYTES)), waiting })
     }
 
     /// Queues a request behind the earlier ones, and returns where its responses will arrive.
@@ -71,8 +84,8 @@ impl Connection {
                 .hint("Try again in a moment.")
         })?;
         let (sender, receiver) = mpsc::channel(MAX_UNREAD_ITEMS);
-        self.waiting.lock().as_mut().ok_or_else(lost)?.insert(id, sender);
-        self.outbox.send((line, room)).map_err(|_| lost())?;
+        self.waiting.lock().as_mut().ok_or_else(|| self.lost.clone())?.insert(id, sender);
+        self.outbox.send((line, room)).map_err(|_| self.lost.clone())?;
         Ok(receiver)
     }
 
@@ -91,7 +104,7 @@ fn encode(frame: &impl Serialize) -> Result<Vec<u8>> {
     Ok(line)
 }
 
-async fn read(mut lines: Lines, waiting: &Waiting) {
+async fn read(mut lines: FramedRead<impl AsyncRead + Unpin, LinesCodec>, waiting: &Waiting) {
     while let Some(Ok(line)) = lines.next().await {
         // After a response that belongs to nobody, some caller would wait for ever.
         let Ok(Response { id: Some(id), body }) = serde_json::from_str(&line) else { return };
@@ -106,14 +119,18 @@ async fn read(mut lines: Lines, waiting: &Waiting) {
     }
 }
 
-async fn write(mut writer: OwnedWriteHalf, unsent: &mut mpsc::UnboundedReceiver<Unsent>) {
+async fn write(mut writer: impl AsyncWrite + Unpin, unsent: &mut mpsc::UnboundedReceiver<Unsent>) {
     while let Some((line, _room)) = unsent.recv().await {
         // The reader finds the end too, after the responses that were already on their way.
         let _ = writer.write_all(&line).await;
     }
 }
 
-pub(crate) fn lost() -> ApiError {
-    ApiError::new(ErrorCode::Unavailable, "The connection to the supervisor was lost.")
-        .hint("Try again: it starts by itself, and runs that it interrupted can be resumed.")
+fn lost(host: Option<&Host>) -> ApiError {
+    match host {
+        Some(host) => ApiError::new(ErrorCode::Unreachable, format!("The link to {host} was lost."))
+            .hint("Its runs go on without you. Try again when the link is back."),
+        None => ApiError::new(ErrorCode::Unavailable, "The connection to the supervisor was lost.")
+            .hint("Try again: it starts by itself, and runs that it interrupted can be resumed."),
+    }
 }

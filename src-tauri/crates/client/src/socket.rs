@@ -46,7 +46,8 @@ impl Home {
         Ok(Some((Lock { _file: file }, socket.listen(1024)?)))
     }
 
-    pub(crate) async fn dial(&self) -> Result<UnixStream> {
+    /// The bare socket, for a relay. Fails with `unavailable` if no supervisor runs.
+    pub async fn dial(&self) -> Result<UnixStream> {
         let failed = |error: io::Error| match error.kind() {
             ErrorKind::NotFound | ErrorKind::ConnectionRefused | ErrorKind::ConnectionReset | ErrorKind::WouldBlock => {
                 ApiError::new(ErrorCode::Unavailable, format!("No supervisor is running in {}.", self.path().display()))
