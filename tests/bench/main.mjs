@@ -46,6 +46,7 @@ function report(what, value, unit, { under, atMost, atLeast } = {}) {
 console.log(`${cpus().length} × ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, load ${loadavg()[0]}`);
 for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS)) {
   console.log(`\n${name}`);
+  const began = Date.now();
   // With no decoration and a screen of the window's size, a place on the page is the same place on the screen.
   const bin = process.env.REEVE_TEST_BIN ?? "target/bench";
   const world = await World.create({ bin, headless: name in HEADLESS, screen: [1440, 900], decorated: false });
@@ -53,7 +54,12 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(BENCHMARKS
   if (!process.env.REEVE_TEST_UI) delete world.env.REEVE_UI_DIR;
   try {
     await BENCHMARKS[name](world, { report, ...values });
+  } catch (error) {
+    // The others take too long to lose.
+    console.error(error);
+    process.exitCode = 1;
   } finally {
     await world.end();
+    console.log(`  (${Math.round((Date.now() - began) / 1000)} s)`);
   }
 }
