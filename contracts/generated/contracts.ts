@@ -463,6 +463,11 @@ file: string, text?: string | null, model?: string | null, };
 
 export type CheckStatus = "pending" | "running" | "passed" | "failed" | "failing_on_target" | "timed_out" | "not_run" | "flaky" | "skipped" | "deferred";
 
+/**
+ * Refuses a manifest that the key did not sign, and one older than this Reeve or than one seen before.
+ */
+export type CheckUpdates = Record<symbol, never>;
+
 export type CheckWhen = "always" | "land";
 
 export type Checkpoint = { 
@@ -862,7 +867,25 @@ export type DoubtPart = { source: DoubtSource, weight: number, detail: string, }
 
 export type DoubtSource = "missing_result" | "unsupported_claim" | "contradiction" | "unmatched_policy" | "stale_source" | "flaky_tool";
 
+/**
+ * A release's file, which matches its manifest.
+ */
+export type Download = { version: string, path: string, 
+/**
+ * A command line for the person to run.
+ */
+install: string, };
+
 export type DownloadState = "downloading" | "verifying" | "done" | "cancelled" | "failed";
+
+/**
+ * Checks, and fetches the newer release's file for this machine. Installs nothing.
+ */
+export type DownloadUpdate = { 
+/**
+ * A `ReleaseFile`'s. The kind that this Reeve was installed from unless given.
+ */
+kind?: string | null, };
 
 export type DraftStatus = "writing" | "ready" | "invalid" | "failed";
 
@@ -912,7 +935,7 @@ payload: string, signatures: Array<Signature>, };
  */
 export type EquipmentEvent = { "kind": "providers_saved" } | { "kind": "mcp_server_saved", name: string, } | { "kind": "mcp_server_removed", name: string, } | { "kind": "skill_saved", name: string, } | { "kind": "skill_removed", name: string, };
 
-export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "unreachable" | "push_rejected" | "pull_closed" | "upstream_failed" | "corrupt_artifact" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
+export type ErrorCode = "invalid_request" | "unknown_command" | "unsupported_version" | "too_large" | "forbidden" | "not_found" | "ambiguous_id" | "already_exists" | "revision_conflict" | "key_reused" | "wrong_state" | "already_answered" | "change_differs" | "limit_reached" | "not_a_repository" | "no_commits" | "read_only_workspace" | "unknown_base" | "unknown_profile" | "invalid_config" | "runtime_not_installed" | "not_logged_in" | "rate_limited" | "agent_failed" | "setup_failed" | "sandbox_unavailable" | "worktree_missing" | "git_failed" | "not_approved" | "landing_blocked" | "unreachable" | "push_rejected" | "pull_closed" | "upstream_failed" | "corrupt_artifact" | "update_refused" | "keyring_unavailable" | "migration_failed" | "storage" | "unavailable" | "internal" | "unknown";
 
 /**
  * Going by what the recorded runs used.
@@ -934,7 +957,7 @@ unpriced: number, tokens: number, time_ms: number, };
 /**
  * A state change.
  */
-export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "equipment", change: EquipmentEvent, } | { "type": "memory", change: MemoryEvent, } | { "type": "models", change: ModelsEvent, } | { "type": "upstream", change: UpstreamEvent, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "slot_changed", slot: number | null, } | { "type": "permissions_changed", permissions: Permissions, } | { "type": "grants_revoked", grants: Array<string>, } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
+export type Event = { "type": "workspace_added", workspace: Workspace, } | { "type": "workspace_removed", workspace: WorkspaceId, } | { "type": "workspace_configured", workspace: WorkspaceId, digest: string, } | { "type": "profile_saved", profile: Profile, } | { "type": "profile_removed", name: string, } | { "type": "factory_saved", version: FactoryVersion, } | { "type": "factory_removed", name: string, } | { "type": "draft_changed", draft: OperationId, status: DraftStatus | null, } | { "type": "team_saved", team: Team, } | { "type": "team_removed", name: string, } | { "type": "schedule_saved", name: string, digest: string, } | { "type": "schedule_paused", name: string, paused: boolean, } | { "type": "schedule_fired", name: string, firing: Firing, } | { "type": "schedule_removed", name: string, } | { "type": "webhook_added", name: string, } | { "type": "webhook_removed", name: string, } | { "type": "webhook_called", name: string, delivery: Delivery, } | { "type": "case_labelled", case: CaseId, label: Label | null, } | { "type": "improvement_changed", improvement: ImprovementId, status: ImprovementStatus, digest: string, } | { "type": "equipment", change: EquipmentEvent, } | { "type": "installation", change: InstallationEvent, } | { "type": "memory", change: MemoryEvent, } | { "type": "models", change: ModelsEvent, } | { "type": "upstream", change: UpstreamEvent, } | { "type": "review_changed", revision: number, } | { "type": "workspace_trusted", workspace: WorkspaceId, trusted: boolean, } | { "type": "secret_saved", name: string, } | { "type": "secret_removed", name: string, } | { "type": "account_changed", account: Account, } | { "type": "tail_lost", seq: number, hash: string, } | { "type": "effect_intended", id: EffectId, effect: Effect, } | { "type": "effect_ended", id: EffectId, outcome: Outcome, } | { "type": "operation_started", record: Operation, } | { "type": "status_changed", status: Status, failure: ApiError | null, } | { "type": "worktree_prepared", tree: Oid, copied: Array<string>, } | { "type": "message_queued", message: Message, } | { "type": "message_delivered", message: MessageId, } | { "type": "halt_requested", halt: Halt, } | { "type": "instance_started", instance: Instance, } | { "type": "instance_ready", instance: InstanceId, version: string | null, account: string | null, model: string | null, subscription: boolean, } | { "type": "instance_progressed", instance: InstanceId, usage: Usage, session: string | null, } | { "type": "instance_ended", instance: InstanceId, status: InstanceStatus, } | { "type": "approval_opened", approval: Approval, } | { "type": "approval_closed", approval: ApprovalId, answer: Answer | null, by: string | null, } | { "type": "checkpoint_taken", checkpoint: Checkpoint, stat: DiffStat, } | { "type": "checks_progressed", checks: Array<CheckRun>, } | { "type": "verdict_reached", verdict: Verdict, } | { "type": "consent_given", consent: Consent, } | { "type": "commit_message_set", message: string, } | { "type": "landing_wanted", land: boolean, } | { "type": "landed", commit: Oid, } | { "type": "budget_neared", gauge: Gauge, } | { "type": "budget_raised", cap: Cap, } | { "type": "scheduled", priority: number, after: OperationId | null, } | { "type": "wait_changed", waiting: Wait | null, } | { "type": "base_moved", base: Oid, } | { "type": "instance_parked", instance: InstanceId, } | { "type": "silence_changed", since: number | null, } | { "type": "conversation_dropped" } | { "type": "checkpoints_expired", before: number, } | { "type": "chore_wanted", chore: Chore, } | { "type": "chore_ended", failure: ApiError | null, } | { "type": "archived", archive: Archive, } | { "type": "restored" } | { "type": "slot_changed", slot: number | null, } | { "type": "permissions_changed", permissions: Permissions, } | { "type": "grants_revoked", grants: Array<string>, } | { "type": "recovery_noted", recovered: Recovered, } | { "type": "handoff_resolved", handoff: Handoff, } | { "type": "clashes_forecast", clashes: Array<Clash>, } | { "type": "entrants_ranked", entrants: Array<Entrant>, } | { "type": "entrant_chosen", entrant: OperationId, } | { "type": "winner_chosen", winner: OperationId, profile: string, changes: Array<Change>, instances: Array<Instance>, handoffs: Array<Handoff>, } | { "type": "competition_ended", won: boolean, } | { "type": "visit_began", visit: Visit, } | { "type": "visit_ended", outcome: StepOutcome, detail: string, } | { "type": "handoff_submitted", handoff: Handoff, } | { "type": "step_returned", message: Message, invalid: boolean, } | { "type": "criteria_set", criteria: Array<string>, } | { "type": "child_changed", child: Child, } | { "type": "handed_over", profile: string, permissions: Permissions, };
 
 export type EvidencePolicy = { 
 /**
@@ -1232,6 +1255,28 @@ export type FollowTranscript = { operation: OperationId, from: number, };
 export type ForgetSources = { workspace?: WorkspaceId | null, path: string, };
 
 /**
+ * The HTTP gateway on loopback.
+ */
+export type Gateway = { enabled: boolean, port: number, 
+/**
+ * Such as `http://127.0.0.1:7338`. Null unless it listens.
+ */
+url: string | null, 
+/**
+ * Why it does not listen, though it is enabled.
+ */
+problem: ApiError | null, tokens: Array<GatewayToken>, };
+
+/**
+ * Only a digest of its secret is kept.
+ */
+export type GatewayToken = { name: string, authority: Array<Authority>, 
+/**
+ * Where its chat completions run, unless a request names another. It confines nothing.
+ */
+workspace: WorkspaceId | null, created_at: number, };
+
+/**
  * A limit, and how much of it is used.
  */
 export type Gauge = { used: number, scope: Scope, measure: Measure, limit: number, };
@@ -1250,6 +1295,11 @@ export type GetBudget = { operation: OperationId, };
 
 export type GetChangeset = { workspace?: WorkspaceId | null, changeset: string, };
 
+/**
+ * A JSON text for a bug report, with no secrets, prompts, paths or source.
+ */
+export type GetDiagnostics = Record<symbol, never>;
+
 export type GetDisk = Record<symbol, never>;
 
 /**
@@ -1261,6 +1311,8 @@ export type GetFactory = { name: string, workspace?: WorkspaceId | null, source?
  * Newest first; at most 1,000.
  */
 export type GetFactoryHistory = { name: string, };
+
+export type GetGateway = Record<symbol, never>;
 
 export type GetImprovement = { improvement: ImprovementId, };
 
@@ -1309,6 +1361,11 @@ export type GetSkill = { name: string, };
 export type GetSpend = { days?: number | null, };
 
 export type GetStatus = Record<symbol, never>;
+
+/**
+ * Asks nobody: it gives what the last check found.
+ */
+export type GetUpdates = Record<symbol, never>;
 
 /**
  * The `warnings` that such a run would start with. Starts nothing.
@@ -1396,6 +1453,11 @@ tasks: Array<string>, };
 export type HandoffStatus = "accepted" | "rejected" | "blocked";
 
 export type Hunk = { header: string, lines: Array<DiffLine>, };
+
+/**
+ * The token that has this secret, if any does.
+ */
+export type IdentifyToken = { secret: string, };
 
 /**
  * `digest` is that of the preview which the person confirmed.
@@ -1511,6 +1573,8 @@ export type InspectImport = { data: string, name?: string | null, };
 
 export type InspectWorkspace = { workspace: WorkspaceId, };
 
+export type InstallationEvent = { "what": "gateway_set", enabled: boolean, port: number, } | { "what": "token_issued", name: string, authority: Array<Authority>, } | { "what": "token_revoked", name: string, } | { "what": "updates_set", enabled: boolean, automatic: boolean, } | { "what": "updates_checked", available: string | null, };
+
 /**
  * One process of a profile.
  */
@@ -1552,6 +1616,17 @@ export type InstanceStatus = "starting" | "running" | "blocked" | "completed" | 
  * An issue, or a pull request in a list.
  */
 export type Issue = { number: number, title: string, url: string, };
+
+/**
+ * With no key, so that the reply is not stored. `read` is always among its classes.
+ */
+export type IssueToken = { name: string, authority: Array<Authority>, workspace?: WorkspaceId | null, };
+
+export type IssuedToken = { token: GatewayToken, 
+/**
+ * Given this once.
+ */
+secret: string, };
 
 /**
  * When a parallel step has succeeded.
@@ -2735,6 +2810,24 @@ export type RefreshPull = { operation: OperationId, };
 export type ReindexMemory = { workspace?: WorkspaceId | null, };
 
 /**
+ * The payload of a release manifest.
+ */
+export type Release = { version: string, files: Array<ReleaseFile>, };
+
+/**
+ * It lies beside the manifest.
+ */
+export type ReleaseFile = { name: string, 
+/**
+ * `deb`, `cli`, `appimage`, `dmg` or `sbom`.
+ */
+kind: string, 
+/**
+ * Such as `linux-x86_64`.
+ */
+platform: string | null, size: number, sha256: string, };
+
+/**
  * A review, or a comment on a pull request or on one of its lines.
  */
 export type Remark = { id: string, kind: RemarkKind, author: string, 
@@ -2940,6 +3033,8 @@ comments: Array<Comment>, };
  * Takes back these of a run's `grants`, so that its agent asks again.
  */
 export type RevokeGrants = { operation: OperationId, grants: Array<string>, };
+
+export type RevokeToken = { name: string, };
 
 /**
  * Stops its agent, takes a checkpoint, and makes the worktree that of an earlier one; 0 is the start.
@@ -3369,6 +3464,11 @@ export type Sender = "person" | "agent" | "reeve";
 
 export type SetCommitMessage = { operation: OperationId, message: string, };
 
+/**
+ * Replies once it listens or has stopped. Port 0 takes a free one, and keeps it.
+ */
+export type SetGateway = { enabled: boolean, port?: number | null, };
+
 export type SetLimits = { limits: Limits, };
 
 /**
@@ -3382,6 +3482,11 @@ export type SetRouting = { routing: Routing, };
 export type SetSecret = { name: string, value: string, };
 
 export type SetSettings = { settings: Settings, };
+
+/**
+ * With no feed, turns updates off. `key` is an Ed25519 public key as PEM, and stays as it is unless given.
+ */
+export type SetUpdates = { feed?: string | null, key?: string | null, automatic?: boolean | null, };
 
 /**
  * The top-level keys of `config.toml` in the data folder.
@@ -3686,6 +3791,32 @@ export type TrySettings = { workspace: WorkspaceId, text: string, };
  */
 export type Update = { "kind": "snapshot" } & Snapshot | { "kind": "changed", seq: number, records: Array<Written>, } | { "kind": "activity", activity: Array<Activity>, } | { "kind": "terminals", terminals: Array<Terminal>, } | { "kind": "settings", settings: Settings, };
 
+export type Updates = { 
+/**
+ * The supervisor's.
+ */
+version: string, 
+/**
+ * The address of a signed release manifest. Null while updates are off.
+ */
+feed: string | null, 
+/**
+ * The key that the manifest must be signed with, in hex.
+ */
+key_id: string | null, 
+/**
+ * Check once a day.
+ */
+automatic: boolean, checked_at: number | null, 
+/**
+ * A verified release that is newer than the supervisor.
+ */
+available: Release | null, 
+/**
+ * Why the last check failed.
+ */
+problem: ApiError | null, };
+
 /**
  * Of a run that lands by pull request. Its target is then the remote's branch of that name.
  */
@@ -3972,7 +4103,7 @@ export type WorkspaceId = string;
  */
 export type WriteTerminal = { terminal: TerminalId, data: string, };
 
-export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review } | { "kind": "team", "record": Team } | { "kind": "team_removed", "record": string } | { "kind": "schedule", "record": RunSchedule } | { "kind": "schedule_removed", "record": string } | { "kind": "webhook", "record": Webhook } | { "kind": "webhook_removed", "record": string } | { "kind": "improvement", "record": Improvement } | { "kind": "equipment", "record": EquipmentEvent } | { "kind": "memory", "record": MemoryEvent } | { "kind": "models", "record": ModelsEvent };
+export type Written = { "kind": "workspace", "record": Workspace } | { "kind": "workspace_removed", "record": WorkspaceId } | { "kind": "profile", "record": Profile } | { "kind": "profile_removed", "record": string } | { "kind": "operation", "record": Operation } | { "kind": "review", "record": Review } | { "kind": "team", "record": Team } | { "kind": "team_removed", "record": string } | { "kind": "schedule", "record": RunSchedule } | { "kind": "schedule_removed", "record": string } | { "kind": "webhook", "record": Webhook } | { "kind": "webhook_removed", "record": string } | { "kind": "improvement", "record": Improvement } | { "kind": "equipment", "record": EquipmentEvent } | { "kind": "installation", "record": InstallationEvent } | { "kind": "memory", "record": MemoryEvent } | { "kind": "models", "record": ModelsEvent };
 
 export interface Commands {
   "status": { params: GetStatus; reply: StatusReport };
@@ -4109,6 +4240,16 @@ export interface Commands {
   "skill.save": { params: SaveSkill; reply: SkillFile };
   "skill.remove": { params: RemoveSkill; reply: null };
   "operation.revoke": { params: RevokeGrants; reply: Operation };
+  "gateway.get": { params: GetGateway; reply: Gateway };
+  "gateway.set": { params: SetGateway; reply: Gateway };
+  "gateway.issue": { params: IssueToken; reply: IssuedToken };
+  "gateway.revoke": { params: RevokeToken; reply: Gateway };
+  "gateway.identify": { params: IdentifyToken; reply: GatewayToken | null };
+  "update.get": { params: GetUpdates; reply: Updates };
+  "update.set": { params: SetUpdates; reply: Updates };
+  "update.check": { params: CheckUpdates; reply: Updates };
+  "update.download": { params: DownloadUpdate; reply: Download };
+  "diagnostics.get": { params: GetDiagnostics; reply: string };
   "memory.status": { params: GetMemoryStatus; reply: MemoryStatus };
   "memory.search": { params: SearchMemory; reply: MemoryResults };
   "memory.pages": { params: ListPages; reply: Array<MemoryPage> };

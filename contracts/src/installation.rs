@@ -32,7 +32,7 @@ wire! {
         pub version: String,
         /// The address of a signed release manifest. Null while updates are off.
         pub feed: Option<String>,
-        /// The SHA-256 of the key that the manifest must be signed with.
+        /// The key that the manifest must be signed with, in hex.
         pub key_id: Option<String>,
         /// Check once a day.
         pub automatic: bool,

@@ -9,6 +9,8 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use reeve_contracts::{ApiError, ErrorCode, MAX_TEXT_BYTES, Result};
 
+use crate::elsewhere::Elsewhere;
+
 /// A file's text, byte for byte; stdin's for `-`.
 pub fn text(path: &Path) -> Result<String> {
     String::from_utf8(read(path, MAX_TEXT_BYTES)?).map_err(|error| {
@@ -35,9 +37,14 @@ pub fn read(path: &Path, limit: usize) -> Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// On the supervisor's machine.
 pub fn absolute(path: impl AsRef<Path>) -> Result<String> {
     let path = path.as_ref();
-    let absolute = std::path::absolute(path).map_err(|error| unreadable(path, &error))?;
+    let whole = match Elsewhere::get().filter(|_| path.is_relative()) {
+        Some(elsewhere) => Path::new(&elsewhere.folder()?).join(path),
+        None => path.into(),
+    };
+    let absolute = std::path::absolute(whole).map_err(|error| unreadable(path, &error))?;
     absolute.into_os_string().into_string().map_err(|path| {
         ApiError::new(ErrorCode::InvalidRequest, format!("The path {} is not UTF-8.", path.display()))
             .hint("Rename the folder.")
@@ -46,6 +53,9 @@ pub fn absolute(path: impl AsRef<Path>) -> Result<String> {
 
 /// What `git rev-parse` says in the current directory. Only the caller knows which worktree that is.
 pub fn rev_parse(arguments: &[&str]) -> Option<String> {
+    if Elsewhere::get().is_some() {
+        return None;
+    }
     let output = Command::new("git").arg("rev-parse").args(arguments).stderr(Stdio::null()).output().ok()?;
     let text = String::from_utf8(output.stdout).ok().filter(|_| output.status.success())?;
     Some(text.strip_suffix('\n')?.into())

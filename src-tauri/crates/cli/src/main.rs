@@ -2,6 +2,7 @@
 
 mod args;
 mod commands;
+mod elsewhere;
 mod exit;
 mod input;
 mod live;

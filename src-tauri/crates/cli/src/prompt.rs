@@ -23,8 +23,19 @@ pub struct Prompt {
 impl Prompt {
     /// False if nobody is there: under `--json`, in a pipe or in a background job.
     pub fn possible(session: &Session) -> bool {
-        let foreground = tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp());
-        !session.json && foreground && stderr().is_terminal()
+        !session.json && Self::is_attended()
+    }
+
+    pub fn is_attended() -> bool {
+        tcgetpgrp(stdin()).is_ok_and(|group| group == rustix::process::getpgrp()) && stderr().is_terminal()
+    }
+
+    /// Blocks, and leaves no reader behind to take what is typed for the command that follows.
+    pub fn confirm_once(question: &str, default: bool) -> bool {
+        let _ = tcflush(stdin(), QueueSelector::IFlush);
+        output::ask(&format!("{} {} ", bold(question), dim(if default { "[Y/n]" } else { "[y/N]" })));
+        let typed = stdin().lines().next().and_then(Result::ok).map(|text| text.trim().to_lowercase());
+        typed.is_some_and(|text| matches!(text.as_str(), "y" | "yes") || default && text.is_empty())
     }
 
     /// `None` at the end of the input.

@@ -1,37 +1,87 @@
-use reeve_client::{Client, Home, Stream};
+use std::time::{Duration, Instant};
+
+use reeve_client::{Client, Home, Machine, Stream};
 use reeve_contracts::commands::{AddWorkspace, Command, FindWorkspace, FollowState, GetOperation};
 use reeve_contracts::{
     ApiError, Authority, ErrorCode, Hello, Operation, PROTOCOL, Result, Snapshot, Update, Workspace,
 };
 use serde::Serialize;
 
+use crate::elsewhere::Elsewhere;
 use crate::exit::Exit;
-use crate::{input, output, view};
+use crate::{commands, input, output, view};
+
+/// How long a command that follows something waits for a dropped link to come back.
+const LINK_PATIENCE: Duration = Duration::from_secs(10 * 60);
 
 /// One invocation's connection to the supervisor, and its form of output.
 #[derive(Clone)]
 pub struct Session {
-    pub home: Home,
+    pub machine: Machine,
     pub client: Client,
     pub json: bool,
 }
 
 impl Session {
-    /// Starts the supervisor if none runs.
-    pub async fn start(home: Home, json: bool) -> Result<Self> {
-        let client = Client::connect_or_start(&home, std::env::current_exe()?, hello()).await?;
-        Ok(Self { home, client, json })
+    /// Starts the supervisor if none runs, and offers to replace one of an earlier release.
+    pub async fn start(machine: Machine, json: bool) -> Result<Self> {
+        let session = Self::reach(machine, json).await?;
+        if session.client.is_outdated() && !json {
+            Box::pin(commands::offer_restart(session)).await
+        } else {
+            Ok(session)
+        }
+    }
+
+    /// Starts the supervisor if none runs, and asks nothing.
+    pub async fn reach(machine: Machine, json: bool) -> Result<Self> {
+        let client = machine.connect_or_start(std::env::current_exe()?, hello()).await?;
+        if let Some(elsewhere) = Elsewhere::get() {
+            elsewhere.find_folder(&client).await;
+        }
+        Ok(Self { machine, client, json })
     }
 
     /// Fails with `unavailable` if no supervisor runs.
-    pub async fn join(home: Home, json: bool) -> Result<Self> {
-        let client = Client::connect(&home, hello()).await?;
-        Ok(Self { home, client, json })
+    pub async fn join(machine: Machine, json: bool) -> Result<Self> {
+        let client = machine.connect(hello()).await?;
+        Ok(Self { machine, client, json })
+    }
+
+    /// For connecting while the terminal shows something else.
+    pub fn unattended(&self) -> Machine {
+        Machine { may_ask: false, ..self.machine.clone() }
+    }
+
+    /// Does the work again, on a new connection, whenever the link to another machine has dropped under it.
+    pub async fn persist<T>(&self, mut work: impl AsyncFnMut(&Self) -> Result<T>) -> Result<T> {
+        let mut session = self.clone();
+        loop {
+            match work(&session).await {
+                Err(error) if error.code == ErrorCode::Unreachable && self.machine.host.is_some() => {
+                    self.note(&view::warning(&format!("{error} Reconnecting.")));
+                    session = self.rejoin().await?;
+                }
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn rejoin(&self) -> Result<Self> {
+        let (lost_at, mut pause) = (Instant::now(), Duration::from_millis(250));
+        loop {
+            tokio::time::sleep(pause).await;
+            match Self::join(self.machine.clone(), self.json).await {
+                Err(error) if error.code == ErrorCode::Unreachable && lost_at.elapsed() < LINK_PATIENCE => {}
+                outcome => return outcome,
+            }
+            pause = (pause * 2).min(Duration::from_secs(5));
+        }
     }
 
     /// On a connection of its own, so that leaving it unread holds up nothing else.
     pub async fn stream<C: Command>(&self, command: C) -> Result<Stream<C::Reply>> {
-        Ok(Client::connect(&self.home, hello()).await?.stream(command))
+        Ok(self.machine.connect(hello()).await?.stream(command))
     }
 
     pub async fn snapshot(&self) -> Result<Snapshot> {
@@ -99,6 +149,16 @@ impl Session {
             output::note(text);
         }
     }
+}
+
+/// The data folder, for a command that works on its files.
+pub fn only_here<'a>(machine: &'a Machine, command: &str) -> Result<&'a Home> {
+    if machine.host.is_none() { Ok(&machine.home) } else { Err(not_elsewhere(command)) }
+}
+
+pub fn not_elsewhere(command: &str) -> ApiError {
+    ApiError::new(ErrorCode::InvalidRequest, format!("`reeve {command}` works only on the machine that it runs on."))
+        .hint(format!("Use `ssh HOST reeve {command}`."))
 }
 
 pub fn ended_early() -> ApiError {

@@ -101,7 +101,13 @@ impl Client {
         self.connection.closed().await;
     }
 
-    fn send<T>(&self, command: &str, params: serde_json::Result<Value>, revision: Option<u64>, key: Option<String>) -> Stream<T> {
+    fn send<T>(
+        &self,
+        command: &str,
+        params: serde_json::Result<Value>,
+        revision: Option<u64>,
+        key: Option<String>,
+    ) -> Stream<T> {
         let id = self.next_id.fetch_add(1, Ordering::Relaxed);
         let kind = commands::describe(command).map(|(_, kind)| kind);
         let queue = || {
@@ -165,7 +171,9 @@ impl<T: DeserializeOwned> Stream<T> {
                     && self.client.is_outdated() =>
             {
                 let version = &self.client.welcome().version;
-                Body::Error(error.hint(format!("The supervisor is still Reeve {version}. `reeve restart` replaces it.")))
+                Body::Error(
+                    error.hint(format!("The supervisor is still Reeve {version}. `reeve restart` replaces it.")),
+                )
             }
             body => body,
         })

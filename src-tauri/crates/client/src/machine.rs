@@ -99,9 +99,9 @@ impl Machine {
         ssh.current_dir(Home::at(self.home.path().join("ssh"))?.path());
         ssh.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         let unreachable = |message: String| ApiError::new(ErrorCode::Unreachable, message);
-        let mut child = ssh.spawn().map_err(|error| {
-            unreachable(format!("Could not start ssh: {error}")).hint("Install OpenSSH's client.")
-        })?;
+        let mut child = ssh
+            .spawn()
+            .map_err(|error| unreachable(format!("Could not start ssh: {error}")).hint("Install OpenSSH's client."))?;
         let (Some(writer), Some(reader), Some(stderr)) = (child.stdin.take(), child.stdout.take(), child.stderr.take())
         else {
             return Err(unreachable("ssh has no pipes.".into()));
@@ -110,7 +110,8 @@ impl Machine {
         let hello = Hello { env: None, ..hello };
         let opening = Connection::open(reader, writer, &hello, Some(host));
         let opened = tokio::time::timeout(2 * PATIENCE, opening).await.map_err(|_| {
-            unreachable(format!("{host} did not answer within two minutes.")).hint(format!("Try `ssh {host} reeve status`."))
+            unreachable(format!("{host} did not answer within two minutes."))
+                .hint(format!("Try `ssh {host} reeve status`."))
         })?;
         match opened {
             Ok(connection) => {

@@ -75,7 +75,9 @@ impl Client {
     pub async fn stop(&self) -> Result<()> {
         let stopping = async {
             match self.call(Stop {}).await {
-                Err(error) if ![ErrorCode::Unavailable, ErrorCode::Unreachable].contains(&error.code) => return Err(error),
+                Err(error) if ![ErrorCode::Unavailable, ErrorCode::Unreachable].contains(&error.code) => {
+                    return Err(error);
+                }
                 _ => self.closed().await,
             }
             Ok(())

@@ -1,8 +1,10 @@
 //! Small jobs that need a process of their own. The supervisor starts its own binary for them, as
 //! `reeve internal JOB ...`, which is no part of the public interface.
+//! After an update, a supervisor that still runs starts the new binary for some: keep their arguments as they are.
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use crate::process::warden;
 use crate::sandbox::bridge;
@@ -15,8 +17,14 @@ pub const WORD: &str = "internal";
 pub fn program() -> PathBuf {
     match cfg!(target_os = "linux") {
         true => "/proc/self/exe".into(),
-        false => std::env::current_exe().unwrap_or_else(|_| "reeve".into()),
+        false => installed_at(),
     }
+}
+
+/// The binary's path as it was at the first call. Once an update has replaced the file, Linux adds " (deleted)".
+pub fn installed_at() -> PathBuf {
+    static PATH: OnceLock<PathBuf> = OnceLock::new();
+    PATH.get_or_init(|| std::env::current_exe().unwrap_or_else(|_| "reeve".into())).clone()
 }
 
 /// Does the job and gives its exit code, if this process was started for one.

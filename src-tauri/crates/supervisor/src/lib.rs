@@ -20,6 +20,7 @@ mod gate;
 mod git;
 mod handoff;
 mod improve;
+mod installation;
 mod internal;
 mod library;
 mod load;
@@ -52,6 +53,9 @@ use std::time::Duration;
 pub use cron::local_time;
 use futures_util::future::{LocalBoxFuture, join_all};
 pub use gate::judge_patch;
+pub use installation::diagnostics::without_supervisor as diagnose_without_supervisor;
+pub use installation::downgrade::Downgrade;
+pub use installation::gateway::Serve as ServeGateway;
 pub use internal::internal_job;
 pub use mcp::memory_tools;
 pub use models::installed_models;
@@ -76,11 +80,13 @@ const OPEN_FILES: u64 = 16_384;
 ///
 /// Boxed, because an `async fn` is compiled into the crate that awaits it, with a second copy of all that it awaits.
 #[inline(never)]
-pub fn serve(home: PathBuf, listener: UnixListener) -> LocalBoxFuture<'static, Result<()>> {
-    Box::pin(serve_until_stopped(home, listener))
+pub fn serve(home: PathBuf, listener: UnixListener, gateway: ServeGateway) -> LocalBoxFuture<'static, Result<()>> {
+    Box::pin(serve_until_stopped(home, listener, gateway))
 }
 
-async fn serve_until_stopped(home: PathBuf, listener: UnixListener) -> Result<()> {
+async fn serve_until_stopped(home: PathBuf, listener: UnixListener, gateway: ServeGateway) -> Result<()> {
+    // Before an update can replace the file.
+    internal::installed_at();
     let folders = Folders::create(&home)?;
     log::start(&folders)?;
     let Rlimit { current, maximum } = getrlimit(Resource::Nofile);
@@ -88,7 +94,7 @@ async fn serve_until_stopped(home: PathBuf, listener: UnixListener) -> Result<()
     let _ = setrlimit(Resource::Nofile, Rlimit { current, maximum });
     let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
 
-    let supervisor = open(folders).await.inspect_err(|error| tracing::error!("could not start: {error}"))?;
+    let supervisor = open(folders, gateway).await.inspect_err(|error| tracing::error!("could not start: {error}"))?;
     tracing::info!(pid = std::process::id(), "supervisor {VERSION} is serving");
     let mut accepting = std::pin::pin!(accept(&supervisor, &listener));
     tokio::select! {
@@ -105,8 +111,8 @@ async fn serve_until_stopped(home: PathBuf, listener: UnixListener) -> Result<()
     Ok(())
 }
 
-async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
-    let supervisor = Arc::new(Supervisor::open(folders)?);
+async fn open(folders: Folders, gateway: ServeGateway) -> Result<Arc<Supervisor>> {
+    let supervisor = Arc::new(Supervisor::open(folders, gateway)?);
     // A malformed file is for `doctor` to report.
     let _ = supervisor.reload_settings();
     supervisor.reload_runtimes()?;
@@ -118,6 +124,8 @@ async fn open(folders: Folders) -> Result<Arc<Supervisor>> {
     memory::start(&supervisor)?;
     models::start(&supervisor)?;
     upstream::start(&supervisor);
+    installation::gateway::start(&supervisor).await;
+    tokio::spawn(installation::updates::keep_checking(supervisor.clone()));
     tokio::spawn(webhooks::keep_sending(supervisor.clone()));
     tokio::spawn(api::keep_time(supervisor.clone()));
     tokio::spawn(upkeep::keep_sweeping(supervisor.clone()));

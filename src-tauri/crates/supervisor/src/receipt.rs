@@ -79,17 +79,17 @@ pub fn sign(data: &Path, attested: &Attested) -> Result<Receipt> {
     Ok(Receipt { envelope, markdown: reeve_core::report::markdown(attested), public_key })
 }
 
+pub fn public_key(pem: &str) -> Result<VerifyingKey> {
+    // A key that was pasted from a terminal or a CI setting has spaces around its lines.
+    let lines: Vec<_> = pem.trim_start_matches('\u{feff}').trim().lines().map(str::trim).collect();
+    VerifyingKey::from_public_key_pem(&lines.join("\n")).map_err(|error| {
+        ApiError::new(ErrorCode::InvalidRequest, format!("The key is no Ed25519 public key in PEM: {error}"))
+    })
+}
+
 /// Needs no supervisor and no network. `trusted` is a public key as PEM.
 pub fn verify_receipt(file: &[u8], trusted: Option<&str>) -> Result<ReceiptCheck> {
-    // A key that was pasted from a terminal or a CI setting has spaces around its lines.
-    let read_key = |pem: &str| {
-        let lines: Vec<_> = pem.trim_start_matches('\u{feff}').trim().lines().map(str::trim).collect();
-        VerifyingKey::from_public_key_pem(&lines.join("\n"))
-    };
-    let trusted = trusted.map(read_key).transpose().map_err(|error| {
-        ApiError::new(ErrorCode::InvalidRequest, format!("The key is no Ed25519 public key in PEM: {error}"))
-            .hint("`reeve receipt key` prints one.")
-    })?;
+    let trusted = trusted.map(public_key).transpose().map_err(|error| error.hint("`reeve receipt key` prints one."))?;
     let (status, message, keyid, attested) = match open(file, trusted) {
         Err(problem) => (ReceiptStatus::Invalid, problem, None, None),
         Ok((signer, attested)) if Some(signer) == trusted => (

@@ -20,6 +20,7 @@ use crate::folders::Folders;
 use crate::gate::site::Memory;
 
 use crate::git::{self, Repo};
+use crate::installation::gateway::{Door, Serve};
 use crate::load::Loads;
 use crate::process::Env;
 use crate::queues::Queues;
@@ -71,6 +72,9 @@ pub struct Supervisor {
     pub memory: crate::memory::Memory,
     pub models: crate::models::Models,
     pub upstream: crate::upstream::Upstream,
+    pub gateway: Door,
+    /// Held while the feed is asked, or its settings change.
+    pub updating: tokio::sync::Mutex<()>,
     /// One live worktree is measured at a time.
     pub measuring: Semaphore,
     git: Arc<git::Shared>,
@@ -81,7 +85,7 @@ pub struct Supervisor {
 }
 
 impl Supervisor {
-    pub fn open(folders: Folders) -> Result<Self> {
+    pub fn open(folders: Folders, gateway: Serve) -> Result<Self> {
         // The settings may name a runtime.
         runtime::manifest::registry::reload(&folders.runtimes());
         Ok(Self {
@@ -117,6 +121,8 @@ impl Supervisor {
             memory: Default::default(),
             models: crate::models::Models::open(&folders),
             upstream: Default::default(),
+            gateway: Door::new(gateway),
+            updating: Default::default(),
             measuring: Semaphore::new(1),
             git: Arc::default(),
             environments: Mutex::default(),

@@ -5,6 +5,7 @@ mod equipment;
 mod factory;
 mod gate;
 mod improve;
+mod installation;
 mod limits;
 mod memory;
 mod models;
@@ -23,6 +24,7 @@ pub use self::equipment::*;
 pub use self::factory::*;
 pub use self::gate::*;
 pub use self::improve::*;
+pub use self::installation::*;
 pub use self::limits::overlay;
 pub use self::memory::*;
 pub use self::models::*;
@@ -47,6 +49,12 @@ pub struct Cli {
     /// Print one JSON value (for streams, one a line), and errors as JSON on stderr
     #[arg(long, global = true, display_order = 100)]
     pub json: bool,
+    /// Use the supervisor of another machine, through `ssh HOST reeve relay`
+    #[arg(long, global = true, display_order = 101)]
+    pub host: Option<reeve_client::Host>,
+    /// Act as if started in this folder; with --host, a whole path there or a workspace's name
+    #[arg(short = 'C', id = "directory", value_name = "FOLDER", global = true, display_order = 102)]
+    pub directory: Option<String>,
     #[command(subcommand)]
     pub command: Command,
 }
@@ -313,13 +321,19 @@ pub enum Command {
     /// Watch scripted agents fix a sample repository; needs no account or network
     Demo,
     /// Check git, the sandbox, the keyring and each agent
-    Doctor,
+    Doctor {
+        /// Write diagnostics for a bug report instead, with no secrets, prompts or source; `-` prints them
+        #[arg(long, value_name = "FILE")]
+        bundle: Option<Option<PathBuf>>,
+    },
     /// Say whether the supervisor runs; never starts it
     Status,
     /// Run the supervisor in the foreground; other commands start it when they need it
     Serve,
     /// Stop the supervisor; runs that it interrupts can be resumed
     Stop,
+    #[command(flatten)]
+    Installation(InstallationCommands),
 }
 
 #[derive(Subcommand)]

@@ -42,7 +42,12 @@ pub async fn preview(session: &Session, id: &str, stop: bool) -> Result<Exit> {
     }
     session.print(&session.client.call(StartPreview { operation: operation.id }).await?, |terminal| {
         let steps = [(format!("attach {id} --preview"), "see its output"), (format!("preview {id} --stop"), "end it")];
-        view::sections([cyan(line(terminal.url.as_deref().unwrap_or_default())), view::next(&steps)])
+        let url = terminal.url.as_deref().unwrap_or_default();
+        let port = url.trim_end_matches('/').rsplit(':').next().map(line).unwrap_or_default();
+        let tunnel = session.machine.host.as_ref().map(|host| {
+            view::hint(&format!("That is on {host}. `ssh -N -L {port}:localhost:{port} {host}` brings it here."))
+        });
+        view::sections([cyan(line(url)), tunnel.unwrap_or_default(), view::next(&steps)])
     })
 }
 
@@ -54,17 +59,24 @@ pub async fn attach(session: &Session, id: &str, shell: bool, preview: bool) -> 
     }
     let terminal = choose(session, operation, shell, preview).await?;
     output::note("Attaching. Ctrl-] detaches.");
-    let ended = {
+    let (mut keys, mut latest) = (None, session.clone());
+    let attached = session.persist(async |session| {
         let _raw = RawMode::enter()?;
-        relay(session, &terminal.id).await?
-    };
+        let is_again = keys.is_some();
+        let keys = keys.get_or_insert_with(read_keys);
+        // What was typed while the link was down was typed blind.
+        while is_again && keys.try_recv().is_ok() {}
+        latest = session.clone();
+        relay(session, &terminal.id, keys).await
+    });
+    let ended = attached.await?;
     match ended {
         None => output::note("\nDetached. The terminal keeps running."),
         Some(code) => output::note(&format!("\nThe terminal's program exited with {code}.")),
     }
     if ended.is_some() && terminal.kind == TerminalKind::Shell {
         // A window may have closed it first.
-        let _ = session.client.call(CloseTerminal { terminal: terminal.id }).await;
+        let _ = latest.client.call(CloseTerminal { terminal: terminal.id }).await;
     }
     Ok(if ended.unwrap_or(0) == 0 { Exit::Done } else { Exit::Failed })
 }
@@ -108,7 +120,7 @@ fn size() -> (u16, u16) {
 }
 
 /// Returns the program's exit code, or `None` on detaching.
-async fn relay(session: &Session, terminal: &TerminalId) -> Result<Option<i32>> {
+async fn relay(session: &Session, terminal: &TerminalId, keys: &mut mpsc::Receiver<Vec<u8>>) -> Result<Option<i32>> {
     let client = &session.client;
     // Replies are not awaited: the requests are queued in order, and the stream tells when the terminal has gone.
     let resize = || {
@@ -117,7 +129,6 @@ async fn relay(session: &Session, terminal: &TerminalId) -> Result<Option<i32>> 
     };
     let mut resized = signal(SignalKind::window_change())?;
     let mut terminated = signal(SignalKind::terminate())?;
-    let mut keys = keys();
     resize();
     let mut screen = client.stream(AttachTerminal { terminal: terminal.clone() });
     let mut attachment = 0;
@@ -156,7 +167,7 @@ fn draw(bytes: &[u8]) -> std::io::Result<()> {
     stdout().write_all(bytes).and_then(|()| stdout().flush())
 }
 
-fn keys() -> mpsc::Receiver<Vec<u8>> {
+fn read_keys() -> mpsc::Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel(16);
     std::thread::spawn(move || {
         let mut buffer = [0; 8192];

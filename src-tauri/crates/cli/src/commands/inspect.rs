@@ -47,30 +47,35 @@ pub async fn stat(session: &Session, id: &str) -> Result<Exit> {
 
 pub async fn logs(session: &Session, id: &str, follow: bool) -> Result<Exit> {
     let operation = session.operation(id).await?;
-    let id = operation.id.clone();
-    let mut transcript = Transcript::follow(session, &id, 0).await?;
-    let show = |printer: &mut Printer, page: TranscriptPage| {
-        if session.json {
-            return page.entries.iter().try_for_each(output::json);
-        }
-        print_lines(&printer.push(page.entries));
-        Ok(())
-    };
-    if follow {
-        let mut live = Live::follow(session, vec![operation]);
-        while live.look(|state| state.operations.iter().any(|it| it.status.is_active())) {
-            tokio::select! {
-                changed = live.changed() => changed?,
-                page = transcript.next() => show(&mut transcript.printer, page?)?,
+    let (mut printer, mut shown) = (Printer::default(), 0);
+    let print_the_rest = async |session: &Session| {
+        let mut transcript = Transcript::follow(session, &operation.id, shown).await?;
+        let mut show = |page: TranscriptPage| {
+            shown = page.end;
+            if session.json {
+                return page.entries.iter().try_for_each(output::json);
+            }
+            print_lines(&printer.push(page.entries));
+            Ok(())
+        };
+        if follow {
+            let mut live = Live::follow(session, vec![operation.clone()]);
+            while live.look(|state| state.operations.iter().any(|it| it.status.is_active())) {
+                tokio::select! {
+                    changed = live.changed() => changed?,
+                    page = transcript.next() => show(page?)?,
+                }
             }
         }
-    }
-    let end = Transcript::end(session, &id).await?;
-    while let Some(page) = transcript.next_before(end).await? {
-        show(&mut transcript.printer, page)?;
-    }
-    print_lines(&transcript.printer.flush());
-    Ok(Exit::Done)
+        let end = Transcript::end(session, &operation.id).await?;
+        while let Some(page) = transcript.next_before(end).await? {
+            show(page)?;
+        }
+        Ok(Exit::Done)
+    };
+    let exit = session.persist(print_the_rest).await;
+    print_lines(&printer.flush());
+    exit
 }
 
 fn print_lines(lines: &[String]) {

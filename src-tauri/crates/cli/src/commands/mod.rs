@@ -10,6 +10,7 @@ mod gate;
 mod improve;
 mod init;
 mod inspect;
+mod installation;
 mod list;
 mod memory;
 mod models;
@@ -26,21 +27,35 @@ mod wait;
 mod workspace;
 mod worktree;
 
-use reeve_client::Home;
-use reeve_contracts::{Halt, Result};
+use reeve_client::{Home, Machine};
+use reeve_contracts::{ApiError, ErrorCode, Halt, Result};
 
+pub use self::installation::version::offer_restart;
 pub use self::run::current_branch;
-use crate::args::{Cli, Command, JournalCommand, ReceiptCommand};
+use crate::args::{Cli, Command, InstallationCommands, JournalCommand, ReceiptCommand};
+use crate::elsewhere::Elsewhere;
 use crate::exit::Exit;
-use crate::session::Session;
+use crate::session::{Session, only_here};
 
-pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
-    // In its sandbox the agent has no data folder.
-    if matches!(command, Command::Acp) {
-        return acp::serve().await;
+pub async fn dispatch(Cli { json, host, directory, command }: Cli) -> Result<Exit> {
+    match (&host, directory) {
+        (Some(host), directory) => Elsewhere::enter(host.clone(), directory),
+        (None, Some(folder)) => std::env::set_current_dir(&folder).map_err(|error| {
+            ApiError::new(ErrorCode::NotFound, format!("Cannot enter {folder}: {error}")).hint("Check the path.")
+        })?,
+        (None, None) => {}
     }
-    let home = Home::locate()?;
-    let session = async || Session::start(home.clone(), json).await;
+    // These need no data folder, and neither an agent's sandbox nor a package's build has one.
+    let command = match command {
+        Command::Acp if host.is_none() => return acp::serve().await,
+        Command::Installation(InstallationCommands::Completions { shell }) => {
+            return installation::manual::completions(shell);
+        }
+        Command::Installation(InstallationCommands::Manual(command)) => return installation::manual::write(command),
+        command => command,
+    };
+    let machine = Machine { host, may_ask: true, ..Machine::local(Home::locate()?) };
+    let session = async || Session::start(machine.clone(), json).await;
     match command {
         Command::Run(arguments) => run::run(session, *arguments).await,
         Command::List(arguments) => list::list(&session().await?, arguments).await,
@@ -83,8 +98,10 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Choose { run, entrant } => decide::choose(&session().await?, &run.id, &entrant).await,
         Command::Gate(arguments) => gate::gate(session, arguments, json).await,
         Command::Receipt(ReceiptCommand::Show(run)) => receipt::show(&session().await?, &run.id).await,
-        Command::Receipt(ReceiptCommand::Verify { file, key }) => receipt::verify(&home, &file, key.as_deref(), json),
-        Command::Receipt(ReceiptCommand::Key) => receipt::key(&home, json),
+        Command::Receipt(ReceiptCommand::Verify { file, key }) => {
+            receipt::verify(&machine.home, &file, key.as_deref(), json)
+        }
+        Command::Receipt(ReceiptCommand::Key) => receipt::key(only_here(&machine, "receipt key")?, json),
         Command::Land { ids, message, draft } => {
             decide::land(&session().await?, &ids, message, draft.then_some(true)).await
         }
@@ -102,16 +119,18 @@ pub async fn dispatch(Cli { json, command }: Cli) -> Result<Exit> {
         Command::Disk => upkeep::disk(&session().await?).await,
         Command::Clean => upkeep::clean(&session().await?).await,
         Command::Journal(JournalCommand::Verify) => upkeep::verify_journal(&session().await?).await,
-        Command::Equipment(command) => equipment::dispatch(home, json, command).await,
-        Command::Memory(command) => memory::dispatch(home, json, command).await,
-        Command::Models(command) => models::dispatch(home, json, command).await,
-        Command::Upstream(command) => upstream::dispatch(home, json, command).await,
+        Command::Equipment(command) => equipment::dispatch(machine, json, command).await,
+        Command::Memory(command) => memory::dispatch(machine, json, command).await,
+        Command::Models(command) => models::dispatch(machine, json, command).await,
+        Command::Upstream(command) => upstream::dispatch(machine, json, command).await,
         Command::Tui => crate::tui::show(session().await?).await,
-        Command::Acp => acp::serve().await,
+        Command::Acp => Err(crate::session::not_elsewhere("acp")),
         Command::Demo => demo::demo(&session().await?).await,
-        Command::Doctor => supervisor::doctor(&session().await?).await,
-        Command::Status => supervisor::status(&Session::join(home, json).await?).await,
-        Command::Serve => supervisor::serve(home, json).await,
-        Command::Stop => supervisor::stop(home, json).await,
+        Command::Doctor { bundle: None } => supervisor::doctor(&session().await?).await,
+        Command::Doctor { bundle: Some(file) } => installation::diagnostics::bundle(machine, json, file).await,
+        Command::Installation(command) => installation::dispatch(machine, json, command).await,
+        Command::Status => supervisor::status(&Session::join(machine, json).await?).await,
+        Command::Serve => supervisor::serve(only_here(&machine, "serve")?.clone(), json).await,
+        Command::Stop => supervisor::stop(machine, json).await,
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use reeve_client::Home;
-use reeve_contracts::commands::{Doctor, GetStatus, Stop};
+use reeve_client::{Home, Machine};
+use reeve_contracts::commands::{Doctor, GetStatus};
 use reeve_contracts::{ApiError, Diagnosis, ErrorCode, Readiness, Result};
 use rustix::process::Pid;
 
@@ -13,7 +13,8 @@ use crate::session::Session;
 use crate::view::text::{block, count, cyan, dim, fields, green, indent, line, red, yellow};
 use crate::view::{self, age};
 
-const STOP_LIMIT: Duration = Duration::from_secs(60);
+/// From the closing of its socket.
+const EXIT_LIMIT: Duration = Duration::from_secs(60);
 
 pub async fn serve(home: Home, json: bool) -> Result<Exit> {
     let Some((lock, listener)) = home.listen()? else {
@@ -26,7 +27,9 @@ pub async fn serve(home: Home, json: bool) -> Result<Exit> {
     if !json {
         output::note(&format!("Serving {}. Ctrl-C stops it.", line(&home.path().to_string_lossy())));
     }
-    reeve_supervisor::serve(home.path().into(), listener).await?;
+    let folder = home.path().into();
+    reeve_supervisor::serve(folder, listener, Box::new(move |port| Box::pin(reeve_gateway::serve(home.clone(), port))))
+        .await?;
     Ok(Exit::Done)
 }
 
@@ -43,12 +46,8 @@ pub async fn status(session: &Session) -> Result<Exit> {
     })
 }
 
-pub async fn stop(home: Home, json: bool) -> Result<Exit> {
-    let pid = match Session::join(home, json).await {
-        Ok(session) => Some(end(&session).await?),
-        Err(error) if error.code == ErrorCode::Unavailable => None,
-        Err(error) => return Err(error),
-    };
+pub async fn stop(machine: Machine, json: bool) -> Result<Exit> {
+    let pid = end_if_running(machine).await?;
     match pid {
         _ if json => output::json(&serde_json::json!({ "stopped": pid.is_some(), "pid": pid }))?,
         Some(_) => output::print("The supervisor has stopped."),
@@ -57,21 +56,22 @@ pub async fn stop(home: Home, json: bool) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-async fn end(session: &Session) -> Result<u32> {
-    let pid = session.client.welcome().pid;
-    let exited = exit_of(pid);
-    let gone = async {
-        match session.client.call(Stop {}).await {
-            Err(error) if error.code != ErrorCode::Unavailable => return Err(error),
-            _ => session.client.closed().await,
-        }
-        exited.await;
-        Ok(pid)
+/// Gives the pid that it had, once it has gone.
+pub async fn end_if_running(machine: Machine) -> Result<Option<u32>> {
+    let session = match Session::join(machine, false).await {
+        Err(error) if error.code == ErrorCode::Unavailable => return Ok(None),
+        session => session?,
     };
-    tokio::time::timeout(STOP_LIMIT, gone).await.map_err(|_| {
-        let message = format!("The supervisor has not stopped after {} seconds.", STOP_LIMIT.as_secs());
-        ApiError::new(ErrorCode::LimitReached, message).hint(format!("`kill -9 {pid}` ends it and its agents."))
-    })?
+    let pid = session.client.welcome().pid;
+    let exited = session.machine.host.is_none().then(|| exit_of(pid));
+    session.client.stop().await?;
+    if let Some(exited) = exited {
+        tokio::time::timeout(EXIT_LIMIT, exited).await.map_err(|_| {
+            ApiError::new(ErrorCode::LimitReached, "The supervisor has closed its socket, but has not gone.")
+                .hint(format!("`kill -9 {pid}` ends it and its agents."))
+        })?;
+    }
+    Ok(Some(pid))
 }
 
 /// The socket closes a moment before its process has gone. Call this while the process still runs.

@@ -1,6 +1,6 @@
 //! The data folder as a whole: what a crash left, what takes up room, and whether the journal is whole.
 
-use reeve_contracts::commands::{CleanDisk, GetDisk, GetRecovery, Resume, VerifyJournal};
+use reeve_contracts::commands::{CleanDisk, GetDisk, GetRecovery, GetStatus, Resume, VerifyJournal};
 use reeve_contracts::{DiskReport, JournalReport, Result, RunDisk, Status};
 
 use crate::exit::Exit;
@@ -73,14 +73,14 @@ pub async fn clean(session: &Session) -> Result<Exit> {
 
 pub async fn verify_journal(session: &Session) -> Result<Exit> {
     let report = session.client.call(VerifyJournal {}).await?;
+    let data = session.client.call(GetStatus {}).await?.home;
     session.print(&report, |JournalReport { intact, events, head, problems }| {
         let events = count(*events as usize, "event");
         if *intact {
             return format!("{} The journal is intact: {events}.\n{}", green("✓"), fields(&[("head", line(head))]));
         }
         let problems: Vec<_> = problems.iter().map(|it| format!("{} {}", red("✗"), hanging(&it.message))).collect();
-        let backups = session.home.path().join("backups");
-        let hint = view::hint(&format!("Earlier copies of the database are in {}.", backups.display()));
+        let hint = view::hint(&format!("Earlier copies of the database are in {}/backups.", line(&data)));
         format!("{}\n{}\n{hint}", bold(format!("The journal of {events} is damaged.")), problems.join("\n"))
     })?;
     Ok(if report.intact { Exit::Done } else { Exit::Failed })

@@ -15,16 +15,19 @@ pub async fn wait(session: &Session, id: &str, merged: bool) -> Result<Exit> {
     if !merged {
         return finish_from_here(session, operation).await;
     }
-    let mut live = Live::follow(session, vec![operation]);
     session.note(&dim("Waiting until it is merged, or needs you in some other way. Ctrl-C leaves it as it is."));
     let is_underway = |operation: Operation| moves(&operation) || operation.status == Status::Proposed;
-    while is_underway(live.operation()) {
-        tokio::select! {
-            Ok(()) = tokio::signal::ctrl_c() => return Ok(Exit::Detached),
-            changed = live.changed() => changed?,
+    let until_merged = session.persist(async |session| {
+        let mut live = Live::follow(session, vec![operation.clone()]);
+        while is_underway(live.operation()) {
+            live.changed().await?;
         }
-    }
-    let operation = live.operation();
+        Ok(live.operation())
+    });
+    let operation = tokio::select! {
+        Ok(()) = tokio::signal::ctrl_c() => return Ok(Exit::Detached),
+        operation = until_merged => operation?,
+    };
     session.print(&operation, view::operation::outcome)?;
     Ok(landed(session, &operation))
 }
@@ -61,14 +64,19 @@ pub fn conclude(session: &Session, operation: &Operation) -> Exit {
 }
 
 /// Returns the run once it has stopped moving, or as it is at Ctrl-C.
-pub async fn follow(session: &Session, operation: Operation, from: u64) -> Result<Operation> {
+pub async fn follow(session: &Session, operation: Operation, mut from: u64) -> Result<Operation> {
     let mut live = Live::follow(session, vec![operation]);
+    let mut is_again = false;
+    let until_at_rest = session.persist(async |session| {
+        if std::mem::replace(&mut is_again, true) {
+            live = Live::follow(session, vec![live.operation()]);
+        }
+        if session.json { rest(&mut live).await } else { watch(session, &mut live, &mut from).await }
+    });
     tokio::select! {
         biased;
         Ok(()) = tokio::signal::ctrl_c() => session.note(&dim("\nDetached. The run goes on.\n")),
-        outcome = async { if session.json { rest(&mut live).await } else { watch(session, &mut live, from).await } } => {
-            outcome?;
-        }
+        outcome = until_at_rest => outcome?,
     }
     Ok(live.operation())
 }
@@ -87,8 +95,9 @@ async fn rest(live: &mut Live) -> Result<()> {
     Ok(())
 }
 
-async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
-    let first = live.operation();
+/// Keeps `shown` at the transcript's offset, to go on from there if the link drops.
+async fn watch(session: &Session, live: &mut Live, shown: &mut u64) -> Result<()> {
+    let (first, from) = (live.operation(), *shown);
     let checks = |operation: &Operation| operation.change().map(|it| it.checks.clone()).unwrap_or_default();
     let mut transcript = Transcript::follow(session, &first.id, from).await?;
     transcript.printer.brief = true;
@@ -103,6 +112,7 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
         if !moves(&operation) {
             let end = Transcript::end(session, &operation.id).await?;
             while let Some(page) = transcript.next_before(end).await? {
+                *shown = page.end;
                 progress.lines(&transcript.printer.push(page.entries));
             }
             progress.lines(&transcript.printer.flush());
@@ -137,7 +147,11 @@ async fn watch(session: &Session, live: &mut Live, from: u64) -> Result<()> {
             changed = live.changed() => changed?,
             // The estimate counts down.
             () = tokio::time::sleep(std::time::Duration::from_secs(1)), if progress.is_shown() => {}
-            page = transcript.next() => progress.lines(&transcript.printer.push(page?.entries)),
+            page = transcript.next() => {
+                let page = page?;
+                *shown = page.end;
+                progress.lines(&transcript.printer.push(page.entries));
+            }
         }
     }
 }

@@ -2,6 +2,7 @@ use reeve_contracts::commands::{AddWorkspace, InspectWorkspace, ListWorkspaces, 
 use reeve_contracts::{ApiError, ErrorCode, Result, Workspace};
 
 use crate::args::WorkspaceCommand;
+use crate::elsewhere::Elsewhere;
 use crate::exit::Exit;
 use crate::input;
 use crate::session::Session;
@@ -46,7 +47,7 @@ pub async fn dispatch(session: &Session, command: WorkspaceCommand) -> Result<Ex
 
 async fn trust(session: &Session, text: &str) -> Result<Exit> {
     let workspace = match find(session, text).await {
-        Err(error) if error.code == ErrorCode::NotFound && std::path::Path::new(text).is_dir() => {
+        Err(error) if error.code == ErrorCode::NotFound && may_exist(text) => {
             session.client.call(AddWorkspace { path: input::absolute(text)? }).await?.id
         }
         found => found?.id,
@@ -60,9 +61,14 @@ async fn trust(session: &Session, text: &str) -> Result<Exit> {
     })
 }
 
+fn may_exist(path: &str) -> bool {
+    Elsewhere::get().map_or_else(|| std::path::Path::new(path).exists(), |_| path.starts_with(['/', '.']))
+}
+
 /// By name or id too, since its folder may be gone.
 async fn find(session: &Session, text: &str) -> Result<Workspace> {
-    let path = input::absolute(text)?;
+    // On another machine, a name needs no folder to start from.
+    let path = input::absolute(text).or_else(|error| Elsewhere::get().map(|_| text.into()).ok_or(error))?;
     let mut named = session.client.call(ListWorkspaces {}).await?;
     named.retain(|it| it.name == text || it.path == path || it.id.0.starts_with(text));
     let hint = "`reeve workspace list` shows their ids and paths.";
@@ -70,7 +76,7 @@ async fn find(session: &Session, text: &str) -> Result<Workspace> {
         return Err(ApiError::new(ErrorCode::AmbiguousId, format!("Several workspaces match {text}.")).hint(hint));
     }
     let found = match named.pop() {
-        None if std::path::Path::new(&path).exists() => session.find_workspace(&path).await?,
+        None if may_exist(&path) => session.find_workspace(&path).await?,
         found => found,
     };
     found.ok_or_else(|| ApiError::new(ErrorCode::NotFound, format!("No workspace matches {text}.")).hint(hint))

@@ -242,10 +242,10 @@ impl App {
 
     /// The task that follows the state then finds it.
     pub fn start_supervisor(&mut self) {
-        let (home, sender) = (self.session.home.clone(), self.sender.clone());
+        let (machine, sender) = (self.session.machine.clone(), self.sender.clone());
         self.notice = "Starting the supervisor…".into();
         tokio::spawn(async move {
-            if let Err(error) = Session::start(home, false).await {
+            if let Err(error) = Session::reach(machine, false).await {
                 tell(&sender, Message::Failed(error)).await;
             }
         });

@@ -65,7 +65,7 @@ pub async fn state(session: Session, sender: Sender) {
 }
 
 async fn follow(earlier: &Session, sender: &Sender) -> Result<()> {
-    let session = Session::join(earlier.home.clone(), false).await?;
+    let session = Session::join(earlier.unattended(), false).await?;
     let mut updates = session.stream(FollowState {}).await?;
     let mut joined = Some(session);
     while let Some(update) = updates.next().await? {

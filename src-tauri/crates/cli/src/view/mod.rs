@@ -151,8 +151,9 @@ fn span(ms: u64) -> String {
 /// Commands to try next, each with what it does.
 pub fn next(steps: &[(String, &str)]) -> String {
     let width = steps.iter().map(|(command, _)| console::measure_text_width(command)).max().unwrap_or(0);
+    let host = crate::elsewhere::Elsewhere::get().map(|it| format!("--host {} ", it.host)).unwrap_or_default();
     let render = |(command, purpose): &(String, &str)| {
-        format!("  {}  {}", cyan(format!("reeve {command:width$}")), dim(purpose))
+        format!("  {}  {}", cyan(format!("reeve {host}{command:width$}")), dim(purpose))
     };
     steps.iter().map(render).collect::<Vec<_>>().join("\n")
 }

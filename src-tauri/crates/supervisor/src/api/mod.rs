@@ -33,6 +33,7 @@ mod evidence;
 mod factories;
 mod flows;
 mod improvements;
+mod installation;
 mod memory;
 mod models;
 mod operations;
@@ -230,7 +231,6 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         AddRuntime(params) => Box::pin(runtimes::add(caller, params)).await?,
         RemoveRuntime(params) => runtimes::remove(supervisor, &params.name)?,
 
-
         StartCustomOperation(params) => {
             let custom = Custom { command: params.command, checks: params.checks.unwrap_or_default(), ..Custom::default() };
             Box::pin(start::operation(caller, mutation, params.run, custom)).await?
@@ -319,6 +319,7 @@ async fn handle(caller: &Caller, call: Call, mutation: &Mutation, replies: &Repl
         AttachTerminal(params) => terminals::attach(caller, params.terminal, replies),
         ;
         Equipment(call) => equipment::handle(caller, call, mutation),
+        Installation(call) => installation::handle(caller, call),
         Memory(call) => memory::handle(caller, call, mutation, replies),
         Models(call) => models::handle(caller, call, mutation, replies),
         Upstream(call) => upstream::handle(caller, call, mutation, replies),

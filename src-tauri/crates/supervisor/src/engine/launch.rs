@@ -79,7 +79,7 @@ impl Run<'_> {
         let logins = agent.runtime.cli().map(|_| runtime::login_files(&agent.env, Some(agent.runtime)));
         let sandbox = logins.iter().flatten().fold(self.agent_sandbox().await?, |sandbox, file| sandbox.hide(file));
         // Each instance reports for itself.
-        let (report, program) = (self.handoff_file(), std::env::current_exe()?);
+        let (report, program) = (self.handoff_file(), crate::internal::installed_at());
         let reports = report.parent().unwrap_or(&report);
         let _ = crate::folders::remove(reports);
         std::fs::create_dir_all(reports)?;

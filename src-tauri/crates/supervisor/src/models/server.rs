@@ -128,7 +128,7 @@ impl Server {
         let mut state = self.changes();
         while state.wait_for(|state| state.holds > 0).await.is_ok() {
             if let Err(error) = self.run(root).await {
-                tracing::warn!("{error}");
+                tracing::warn!("the model server ended: {error}");
                 // A server that was up is replaced without its callers' knowing. One that never was fails them.
                 self.state.send_modify(|state| state.started = state.started.is_none().then_some(Err(error)));
                 sleep(RESTART).await;

@@ -60,7 +60,7 @@ impl Launch {
 
     /// Also makes its program visible in the sandbox.
     pub(super) fn report_server(&mut self) -> Result<ReportServer> {
-        let program = std::env::current_exe()?;
+        let program = crate::internal::installed_at();
         self.sandbox = self.sandbox.clone().read_only(&program);
         self.spec.instructions += &format!("\n\nBefore you end your turn, report with the {} tool.", handoff::TOOL);
         let file = self.env.get(handoff::VARIABLE).unwrap_or_default();

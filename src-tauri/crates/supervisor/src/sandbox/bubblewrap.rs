@@ -40,7 +40,7 @@ pub fn wrap(sandbox: &Sandbox, bwrap: &Path, overlay: bool, own: Mounts, mut spe
     mounts.retain(|path, _| !needless.contains(path) || sandbox.mounts.contains_key(path));
     if let Some(sockets) = &sandbox.bridge {
         mounts.insert(BRIDGE.into(), Mount::ReadOnly(sockets.clone()));
-        mounts.insert(BINARY.into(), Mount::ReadOnly(std::env::current_exe()?));
+        mounts.insert(BINARY.into(), Mount::ReadOnly(crate::internal::installed_at()));
         spec = spec.under(BINARY, words(&[internal::WORD, "bridge", BRIDGE]));
     }
 

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use reeve_contracts::{ApiError, ErrorCode, Result};
 use rusqlite::{Connection, OpenFlags};
 
-use super::storage;
+use super::{Tx, storage};
 use crate::folders::Folders;
 
 /// `user_version` counts how many have been applied. Add to the end; never edit one that was released.
@@ -31,7 +31,7 @@ pub fn open(folders: &Folders) -> Result<Connection> {
     let applied: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(broken)?;
     let Some(pending) = MIGRATIONS.get(applied as usize..) else {
         return Err(failed(&format!("a later Reeve wrote it (format {applied}; this one reads {})", MIGRATIONS.len()))
-            .hint(format!("Nothing was changed. Update Reeve; or, to stay with this one, {restore}.")));
+            .hint(format!("Nothing was changed. Update Reeve; or, to stay with this one, run `reeve downgrade` with the later one, or {restore}.")));
     };
     if applied > 0 && !pending.is_empty() {
         back_up(&path, &backups.join(format!("reeve-format-{applied}.db"))).map_err(|error| {
@@ -56,6 +56,25 @@ pub fn open(folders: &Folders) -> Result<Connection> {
 /// For long reads, which must not hold the writer up.
 pub fn reader(path: &Path) -> Result<Connection> {
     Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(storage)
+}
+
+pub fn format_of(database: &Path) -> Result<u32> {
+    reader(database)?.pragma_query_value(None, "user_version", |row| row.get(0)).map_err(storage)
+}
+
+/// Puts a backup in the database's place, once the database is safe at `kept`. No supervisor may be running.
+pub fn replace(folders: &Folders, backup: &Path, kept: &Path) -> Result<()> {
+    let database = folders.database();
+    let tx = Tx { connection: &reader(backup)?, changed: Vec::new(), outside: &None, head: None };
+    let head = tx.entry_up_to(u64::MAX)?;
+    back_up(&database, kept)?;
+    // Its write-ahead log must not be applied to the other file. Leaving that mode folds it in and removes it.
+    Connection::open(&database).and_then(|it| it.pragma_update(None, "journal_mode", "DELETE")).map_err(storage)?;
+    back_up(backup, &database)?;
+    // The journal is shorter now on purpose, which is no cut tail.
+    let file = std::fs::File::create(folders.journal_head())?;
+    head.save(&file);
+    Ok(file.sync_all()?)
 }
 
 /// An earlier copy stays until the new one is whole.

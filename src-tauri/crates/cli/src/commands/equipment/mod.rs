@@ -4,7 +4,7 @@ mod provider;
 mod server;
 mod skill;
 
-use reeve_client::Home;
+use reeve_client::Machine;
 use reeve_contracts::Result;
 use reeve_contracts::commands::equipment::RevokeGrants;
 
@@ -13,8 +13,8 @@ use crate::exit::Exit;
 use crate::session::Session;
 use crate::view::text::{block, bold, line};
 
-pub async fn dispatch(home: Home, json: bool, command: EquipmentCommands) -> Result<Exit> {
-    let session = &Session::start(home, json).await?;
+pub async fn dispatch(machine: Machine, json: bool, command: EquipmentCommands) -> Result<Exit> {
+    let session = &Session::start(machine, json).await?;
     match command {
         EquipmentCommands::Provider(command) => provider::dispatch(session, command).await,
         EquipmentCommands::McpServer(command) => server::dispatch(session, command).await,

@@ -62,7 +62,8 @@ pub async fn dispatch(session: &Session, command: FactoryCommand) -> Result<Exit
 
 /// The current repository, if it has factories. The library is there outside any.
 async fn workspace(session: &Session) -> Result<Option<WorkspaceId>> {
-    if input::rev_parse(&["--verify", "--quiet", "HEAD:.reeve/factories"]).is_none() {
+    let is_there = crate::elsewhere::Elsewhere::get().is_some_and(|it| it.folder().is_ok());
+    if !is_there && input::rev_parse(&["--verify", "--quiet", "HEAD:.reeve/factories"]).is_none() {
         return Ok(None);
     }
     Ok(Some(session.add_workspace().await?.id))

@@ -2,7 +2,7 @@
 
 use std::io::IsTerminal;
 
-use reeve_client::Home;
+use reeve_client::Machine;
 use reeve_contracts::commands::memory::SearchMemory;
 use reeve_contracts::{ApiError, ErrorCode, Result};
 use rmcp::model::{
@@ -23,7 +23,7 @@ use crate::view::text::{bold, line};
 const NAME: &str = "reeve-memory";
 
 struct Server {
-    home: Home,
+    machine: Machine,
     tool: Tool,
 }
 
@@ -40,7 +40,7 @@ impl Server {
             return Err(ApiError::new(ErrorCode::UnknownCommand, format!("The only tool is {}", self.tool.name)));
         }
         let Arguments { query, limit } = serde_json::from_value(request.arguments.unwrap_or_default().into())?;
-        let session = Session::start(self.home.clone(), true).await?;
+        let session = Session::start(self.machine.clone(), true).await?;
         let workspace = super::known_workspace(&session).await?;
         let found = session.client.call(SearchMemory { workspace, query, limit, rerank: None }).await?;
         Ok(reeve_memory::pack::results(&found))
@@ -72,13 +72,13 @@ impl ServerHandler for Server {
     }
 }
 
-pub async fn offer(home: Home, json: bool, config: bool) -> Result<Exit> {
+pub async fn offer(machine: Machine, json: bool, config: bool) -> Result<Exit> {
     if config || std::io::stdin().is_terminal() {
-        return configuration(&home, json);
+        return configuration(crate::session::only_here(&machine, "mcp --config")?, json);
     }
     let [mut tool, ..] = reeve_supervisor::memory_tools();
     tool.annotations = Some(ToolAnnotations::new().read_only(true));
-    let serving = Server { home, tool }.serve((tokio::io::stdin(), tokio::io::stdout())).await.map_err(|error| {
+    let serving = Server { machine, tool }.serve((tokio::io::stdin(), tokio::io::stdout())).await.map_err(|error| {
         ApiError::new(ErrorCode::InvalidRequest, format!("No MCP client began a session: {error}"))
             .hint("An agent starts this command. `reeve mcp --config` prints the lines that have it do so.")
     })?;
@@ -86,7 +86,7 @@ pub async fn offer(home: Home, json: bool, config: bool) -> Result<Exit> {
     Ok(Exit::Done)
 }
 
-fn configuration(home: &Home, json: bool) -> Result<Exit> {
+fn configuration(home: &reeve_client::Home, json: bool) -> Result<Exit> {
     let (program, home) = (std::env::current_exe()?, format!("REEVE_HOME={}", home.path().display()));
     let rest = shell_words::join(["--env", &home, "--", &program.to_string_lossy(), "mcp"]);
     let (claude, codex) =

@@ -6,7 +6,7 @@ mod view;
 
 use std::path::Path;
 
-use reeve_client::Home;
+use reeve_client::Machine;
 use reeve_contracts::commands::Command;
 use reeve_contracts::commands::memory::*;
 use reeve_contracts::{ApiError, CitedSpan, CodeQuestion, ErrorCode, MemoryCommit, Result, WorkspaceId};
@@ -19,12 +19,12 @@ use crate::{input, output};
 
 type Scope = Option<WorkspaceId>;
 
-pub async fn dispatch(home: Home, json: bool, command: MemoryCommands) -> Result<Exit> {
+pub async fn dispatch(machine: Machine, json: bool, command: MemoryCommands) -> Result<Exit> {
     let (global, command) = match command {
-        MemoryCommands::Mcp { config } => return mcp::offer(home, json, config).await,
+        MemoryCommands::Mcp { config } => return mcp::offer(machine, json, config).await,
         MemoryCommands::Memory { global, command } => (global, command),
     };
-    let session = Session::start(home, json).await?;
+    let session = Session::start(machine, json).await?;
     let is_anywhere = matches!(command, MemoryCommand::Search { .. } | MemoryCommand::Context { .. });
     let scope = match () {
         () if global => None,
@@ -167,15 +167,20 @@ fn save(workspace: Scope, fields: PageFields) -> Result<SavePage> {
 
 /// A file of this checkout from its root, and another by its whole path. What is no file here stays as typed.
 fn from_root(path: String) -> String {
-    let Ok(whole) = Path::new(&path).canonicalize() else { return path };
+    let Some(whole) = here(&path) else { return path };
     let within = input::rev_parse(&["--show-toplevel"]).and_then(|root| whole.strip_prefix(root).ok());
     within.unwrap_or(&whole).to_string_lossy().into()
 }
 
+/// The real place of a file, if it exists and the supervisor is on this machine.
+fn here(path: &str) -> Option<std::path::PathBuf> {
+    Path::new(path).canonicalize().ok().filter(|_| crate::elsewhere::Elsewhere::get().is_none())
+}
+
 /// A report's path is no file's.
 fn source_path(path: String) -> Result<String> {
-    match Path::new(&path).canonicalize() {
-        Err(_) if path.starts_with("runs/") => Ok(path),
+    match here(&path) {
+        None if path.starts_with("runs/") => Ok(path),
         whole => input::absolute(whole.unwrap_or(path.into())),
     }
 }

@@ -3,7 +3,7 @@
 mod serve;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use reeve_client::Home;
+use reeve_client::Machine;
 use reeve_contracts::commands::models::{AddModel, CancelPull, FollowModels, ListModels, PullModel, RemoveModel};
 use reeve_contracts::{
     ApiError, DownloadState, ErrorCode, LocalModel, ModelKind, ModelList, ModelPull, OfferedModel, Result,
@@ -15,10 +15,12 @@ use crate::session::{Session, ended_early};
 use crate::view::text::{bold, dim, line, table};
 use crate::{input, view};
 
-pub async fn dispatch(home: Home, json: bool, ModelsCommands::Model(command): ModelsCommands) -> Result<Exit> {
-    let session = || Session::start(home.clone(), json);
+pub async fn dispatch(machine: Machine, json: bool, ModelsCommands::Model(command): ModelsCommands) -> Result<Exit> {
+    let session = || Session::start(machine.clone(), json);
     match command {
-        ModelCommand::Serve(arguments) => serve::serve(&home, json, arguments).await,
+        ModelCommand::Serve(arguments) => {
+            serve::serve(crate::session::only_here(&machine, "model serve")?, json, arguments).await
+        }
         ModelCommand::Inspect { file } => serve::inspect(&file, json),
         ModelCommand::Pull { source, name, detach } => {
             pull(&session().await?, PullModel { source, name }, detach).await

@@ -1,6 +1,6 @@
 //! Pull requests, issues, and syncing a run.
 
-use reeve_client::Home;
+use reeve_client::Machine;
 use reeve_contracts::commands::upstream::{
     DismissFeedback, ListIssues, ListPulls, RefreshPull, SendFeedback, SyncOperation,
 };
@@ -20,8 +20,8 @@ fn sendable(pull: &PullRequest) -> Vec<String> {
     pull.new_failures().map(|check| check.id.clone()).chain(comments).collect()
 }
 
-pub async fn dispatch(home: Home, json: bool, command: UpstreamCommands) -> Result<Exit> {
-    let session = &Session::start(home, json).await?;
+pub async fn dispatch(machine: Machine, json: bool, command: UpstreamCommands) -> Result<Exit> {
+    let session = &Session::start(machine, json).await?;
     let client = &session.client;
     match command {
         UpstreamCommands::Issues => {
