@@ -12,7 +12,7 @@ fn a_page_is_stale_wherever_it_shows_once_its_lines_change_and_not_when_they_mov
     repo.commit(&[("net.py", "import os\nRETRIES = 3\n")]);
     let file = world.write(
         "page.md",
-        "\u{feff}---\r\nkind: decision\r\ntags: [net]\r\n---\r\nWe retry. See [[Time Outs]], [[Gone]] and `[[code]]`.",
+        "\u{feff}--- \r\nkind: decision\r\ntags: [net]\r\n---\t\r\nWe retry. See [[Time Outs]], [[Gone]] and `[[code]]`.",
     );
     memory(&repo, &["write", "Retries", "--file", &file, "--cite", "net.py:2"]).json(0);
     memory(&repo, &["write", "Time outs", "They are short.", "--cite", "net.py:1"]).json(0);

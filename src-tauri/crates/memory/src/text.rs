@@ -43,7 +43,11 @@ pub struct FrontMatter {
 /// With the text after it. What is no YAML mapping is text, since a rule looks the same.
 pub fn front_matter(text: &str) -> (FrontMatter, &str) {
     let parse = || {
-        let (yaml, rest) = text.strip_prefix("---\n")?.split_once("\n---\n")?;
+        let is_rule = |line: &str| line.trim_end() == "---";
+        let (_, after) = text.split_once('\n').filter(|(first, _)| is_rule(first))?;
+        let (yaml, rest) =
+            after.split_at(after.split_inclusive('\n').take_while(|it| !is_rule(it)).map(str::len).sum());
+        let (_, rest) = rest.split_once('\n')?;
         // Aliases of anchors can make a few lines into gigabytes.
         let is_small = yaml.len() <= MAX_FRONT_MATTER && !(yaml.contains('&') && yaml.matches('*').count() > 4);
         // The parser recurses, so a line of `- - - -` could overflow its stack.
