@@ -1,4 +1,4 @@
-// The corpus, judged in several ways and scored by one scorer. docs/evidence.md describes the arms.
+// The corpus, judged in several ways and scored by one scorer. docs/benchmarks.md describes the arms.
 
 import { createHash } from "node:crypto";
 import { existsSync, readFileSync } from "node:fs";
