@@ -14,6 +14,13 @@ const COMMANDS: &[&str] = &[
     "set_scale",
     "set_title",
     "pick_folder",
+    "save_diagnostics",
+    "list_hosts",
+    "switch_machine",
+    "forget_host",
+    "outdated",
+    "restart",
+    "call_off_restart",
     "open_link",
     "open_in_editor",
 ];

@@ -8,6 +8,7 @@ use reeve_contracts::{Operation, OperationId, Record, Result, Settings, Terminal
 use tauri::{AppHandle, Manager};
 use tokio::time::{Instant, sleep_until};
 
+use crate::machines::Machines;
 use crate::notifications::Notifications;
 use crate::supervisor::Supervisor;
 use crate::view::View;
@@ -18,6 +19,7 @@ use crate::{tray, windows};
 const SETTLE: Duration = Duration::from_millis(300);
 
 pub async fn watch(app: AppHandle) {
+    let mut machine = app.state::<Machines>().follow();
     let mut attention = Attention {
         notifications: Notifications::new(&app),
         app,
@@ -26,9 +28,14 @@ pub async fn watch(app: AppHandle) {
         terminals: HashSet::new(),
     };
     loop {
-        // The windows say why it failed, and start the supervisor again.
-        let _ = attention.follow().await;
-        tray::show(&attention.app, None);
+        let supervisor = machine.borrow_and_update().clone();
+        tokio::select! {
+            biased;
+            Ok(()) = machine.changed() => attention.notifications.start_over(),
+            // The windows say why it failed, and start the supervisor again.
+            _ = attention.follow(&supervisor) => {}
+        }
+        tray::show(&attention.app, attention.app.state::<Machines>().current().host().cloned(), None);
     }
 }
 
@@ -42,8 +49,8 @@ struct Attention {
 }
 
 impl Attention {
-    async fn follow(&mut self) -> Result<()> {
-        let mut updates = self.app.state::<Supervisor>().observe().await?.stream(FollowState {});
+    async fn follow(&mut self, supervisor: &Supervisor) -> Result<()> {
+        let mut updates = supervisor.observe().await?.stream(FollowState {});
         let (mut due, mut shown) = (None, None);
         loop {
             tokio::select! {
@@ -60,7 +67,8 @@ impl Attention {
                     let mut keys = HashSet::new();
                     queue.retain(|wait| keys.insert(wait.key.clone()));
                     if shown.as_ref() != Some(&queue) {
-                        tray::show(&self.app, Some(queue.iter().filter(|wait| wait.counted).cloned().collect()));
+                        let counted = queue.iter().filter(|wait| wait.counted).cloned().collect();
+                        tray::show(&self.app, supervisor.host().cloned(), Some(counted));
                         self.notifications.update(&queue, self.notify);
                         shown = Some(queue);
                     }

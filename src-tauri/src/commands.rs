@@ -8,6 +8,7 @@ use tauri_plugin_dialog::DialogExt;
 
 use crate::environment::Environment;
 use crate::layout::Appearance;
+use crate::relay::Link;
 use crate::view::View;
 use crate::waiting::plain;
 use crate::windows::{self, Notice, Windows};
@@ -17,6 +18,8 @@ use crate::{internal, webview};
 #[serde(rename_all = "camelCase")]
 pub struct WindowInfo {
     view: View,
+    /// `None` for this machine.
+    host: Option<String>,
     authority: Vec<Authority>,
     safe_graphics: bool,
     appearance: Appearance,
@@ -26,7 +29,8 @@ pub struct WindowInfo {
 pub fn window_info(window: WebviewWindow, windows: State<Windows>) -> Result<WindowInfo> {
     let view = windows.with(window.label(), |open| open.placed.view.clone())?;
     let safe_graphics = window.state::<Environment>().safe_graphics;
-    Ok(WindowInfo { authority: view.hello().authority, view, safe_graphics, appearance: windows.appearance() })
+    let host = Link::of(&window)?.supervisor.host().map(ToString::to_string);
+    Ok(WindowInfo { authority: view.hello().authority, view, host, safe_graphics, appearance: windows.appearance() })
 }
 
 #[tauri::command]
@@ -62,7 +66,8 @@ pub fn set_scale(window: WebviewWindow, percent: u16) -> Result<()> {
 
 #[tauri::command]
 pub fn set_title(window: WebviewWindow, text: String) -> Result<()> {
-    window.set_title(&plain(&text)).map_err(internal)
+    let place = Link::of(&window)?.supervisor.host().map(|host| format!(" on {host}"));
+    window.set_title(&(plain(&text) + &place.unwrap_or_default())).map_err(internal)
 }
 
 #[tauri::command]
@@ -79,4 +84,19 @@ pub async fn pick_folder(window: WebviewWindow) -> Result<Option<String>> {
         ApiError::new(ErrorCode::InvalidRequest, format!("The path {} is not valid UTF-8.", path.display()))
             .hint("Rename the folder.")
     })
+}
+
+/// Writes to a file that the person chooses, on this machine. Gives its path, or `None` if they chose none.
+#[tauri::command]
+pub async fn save_diagnostics(window: WebviewWindow, text: String) -> Result<Option<String>> {
+    let (sender, chosen) = tokio::sync::oneshot::channel();
+    let mut dialog = window.dialog().file().set_title("Save diagnostics").set_parent(&window);
+    if let Ok(home) = window.path().home_dir() {
+        dialog = dialog.set_directory(home);
+    }
+    dialog.set_file_name("reeve-diagnostics.json").save_file(|file| drop(sender.send(file)));
+    let Some(file) = chosen.await.map_err(internal)? else { return Ok(None) };
+    let path = file.into_path().map_err(internal)?;
+    std::fs::write(&path, text)?;
+    Ok(Some(path.display().to_string()))
 }

@@ -8,9 +8,11 @@ mod commands;
 mod environment;
 mod instance;
 mod layout;
+mod machines;
 mod notifications;
 mod outside;
 mod relay;
+mod restart;
 mod supervisor;
 mod tray;
 mod view;
@@ -21,12 +23,12 @@ mod windows;
 use std::process::ExitCode;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use reeve_client::Home;
+use reeve_client::{Home, Machine};
 use reeve_contracts::{ApiError, ErrorCode, Result};
 use tauri::{Manager, RunEvent};
 
 use crate::environment::Environment;
-use crate::supervisor::Supervisor;
+use crate::machines::Machines;
 use crate::windows::Windows;
 
 const USAGE: &str = "\
@@ -72,9 +74,10 @@ fn run(environment: Environment) -> Result<()> {
     let home = Home::locate()?;
     let folder = Home::at(home.path().join("desktop"))?;
     let Some(instance) = tauri::async_runtime::block_on(instance::claim(&folder))? else { return Ok(()) };
-    let supervisor = Supervisor::new(home, environment.private.clone());
+    let here = Machine { private_variables: environment.private.clone(), ..Machine::local(home) };
+    let machines = Machines::load(folder.path(), here);
     // It starts while the webview does.
-    tauri::async_runtime::spawn(supervisor.clone().warm_up());
+    tauri::async_runtime::spawn(machines.current().warm_up());
 
     #[cfg(debug_assertions)]
     let context = tauri::generate_context!(assets = assets::OnDisk::locate());
@@ -87,7 +90,7 @@ fn run(environment: Environment) -> Result<()> {
         .plugin(tauri_plugin_dialog::init())
         .plugin(tauri_plugin_notification::init())
         .manage(environment)
-        .manage(supervisor)
+        .manage(machines)
         .manage(Windows::new(folder.path()))
         .invoke_handler(tauri::generate_handler![
             relay::call,
@@ -102,6 +105,13 @@ fn run(environment: Environment) -> Result<()> {
             commands::set_scale,
             commands::set_title,
             commands::pick_folder,
+            commands::save_diagnostics,
+            machines::list_hosts,
+            machines::switch_machine,
+            machines::forget_host,
+            restart::outdated,
+            restart::restart,
+            restart::call_off_restart,
             outside::open_link,
             outside::open_in_editor,
         ])

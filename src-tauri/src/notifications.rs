@@ -52,6 +52,12 @@ impl Notifications {
         }
     }
 
+    /// Takes them all back, for a machine on which nothing is news yet.
+    pub fn start_over(&mut self) {
+        self.update(&[], false);
+        self.known = None;
+    }
+
     /// Desktops read markup in a body but not in a title, so only the title may hold outside text.
     fn show(&mut self, title: &str, body: &'static str, view: &View) -> i32 {
         self.last_id = self.last_id.wrapping_add(1);

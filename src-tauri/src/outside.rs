@@ -11,6 +11,7 @@ use tauri::{Manager, Url, WebviewWindow};
 
 use crate::environment::Environment;
 use crate::relay::Link;
+use crate::waiting::plain;
 
 const SET_EDITOR: &str = "Name your editor in Settings, such as `code` or `zed`.";
 
@@ -26,8 +27,15 @@ pub async fn open_link(window: WebviewWindow, url: String) -> Result<()> {
 
 #[tauri::command]
 pub async fn open_in_editor(window: WebviewWindow, operation: OperationId, path: Option<String>) -> Result<()> {
-    let client = Link::of(&window)?.client().await?;
+    let link = Link::of(&window)?;
+    let client = link.client().await?;
     let worktree = client.call(GetOperation { operation }).await?.worktree;
+    // Another machine's paths mean nothing here, and its `editor` setting must never run here.
+    if let Some(host) = link.supervisor.host() {
+        let place = plain(&path.map_or(worktree.clone(), |path| format!("{worktree}/{path}")));
+        return Err(ApiError::new(ErrorCode::WrongState, format!("This is on {host}, at `{place}`."))
+            .hint("Open it with your editor's own SSH support, or in a terminal of the run."));
+    }
     let target = inside(Path::new(&worktree), path.as_deref().unwrap_or_default())?;
     // The editor is read from the supervisor, since a page may not name a command line.
     let editor = match client.stream(FollowState {}).next().await? {

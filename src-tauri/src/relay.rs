@@ -32,7 +32,7 @@ const PACE: Duration = Duration::from_millis(25);
 
 /// One page's way to the supervisor. A reload replaces it, and dropping it ends its streams.
 pub struct Link {
-    supervisor: Supervisor,
+    pub supervisor: Supervisor,
     hello: Hello,
     client: tokio::sync::Mutex<Option<Client>>,
     /// By channel, where to say that a batch has been handled.

@@ -1,32 +1,45 @@
-//! Finds the supervisor, or the program that is one.
+//! Finds one machine's supervisor, or the program that is one.
 
 use std::path::PathBuf;
 use std::sync::Arc;
+use std::time::Duration;
 
-use reeve_client::{Client, Home};
+use reeve_client::{Client, Host, Machine};
 use reeve_contracts::{ApiError, Authority, ErrorCode, Hello, PROTOCOL, Result};
 use tokio::sync::{Mutex, Notify};
 
+use crate::restart::Restart;
+
+/// The shell's own connection can end while the windows' go on, and then nobody reaches the supervisor anew.
+const LOOK_AGAIN: Duration = Duration::from_secs(30);
+
 #[derive(Clone)]
 pub struct Supervisor {
-    home: Home,
-    private_variables: Vec<&'static str>,
+    machine: Machine,
     /// Held while starting it, so that many windows start one process.
     starting: Arc<Mutex<()>>,
     reached: Arc<Notify>,
+    pub restart: Arc<Restart>,
 }
 
 impl Supervisor {
-    pub fn new(home: Home, private_variables: Vec<&'static str>) -> Self {
-        Self { home, private_variables, starting: Arc::default(), reached: Arc::default() }
+    pub fn new(machine: Machine) -> Self {
+        Self { machine, starting: Arc::default(), reached: Arc::default(), restart: Arc::default() }
+    }
+
+    /// `None` for this machine.
+    pub fn host(&self) -> Option<&Host> {
+        self.machine.host.as_ref()
     }
 
     /// Starts the supervisor if none runs.
     pub async fn connect(&self, hello: Hello) -> Result<Client> {
-        let client = match Client::connect(&self.home, hello.clone()).await {
+        let client = match self.machine.connect(hello.clone()).await {
             Err(error) if error.code == ErrorCode::Unavailable => {
                 let _starting = self.starting.lock().await;
-                Client::connect_or_start_without(&self.home, program()?, &self.private_variables, hello).await?
+                // Another machine starts its own program.
+                let program = if self.host().is_some() { PathBuf::new() } else { program()? };
+                self.machine.connect_or_start(program, hello).await?
             }
             outcome => outcome?,
         };
@@ -39,10 +52,10 @@ impl Supervisor {
         let _ = self.connect(observer()).await;
     }
 
-    /// A read-only connection, once somebody else has reached the supervisor. Never starts it.
+    /// A read-only connection, once somebody else has reached the supervisor or some time has passed. Never starts it.
     pub async fn observe(&self) -> Result<Client> {
-        self.reached.notified().await;
-        Client::connect(&self.home, observer()).await
+        let _ = tokio::time::timeout(LOOK_AGAIN, self.reached.notified()).await;
+        self.machine.connect(observer()).await
     }
 }
 

@@ -1,5 +1,6 @@
 //! The tray icon: how many things wait for a person, and a menu that leads to each.
 
+use reeve_client::Host;
 use tauri::AppHandle;
 use tauri::image::Image;
 use tauri::menu::{MenuBuilder, MenuEvent, MenuItem};
@@ -13,24 +14,25 @@ const ID: &str = "reeve";
 const QUIT: &str = "quit";
 const MAX_LISTED: usize = 10;
 
-/// `None` while no supervisor answers, when the count is unknown.
-pub fn show(app: &AppHandle, queue: Option<Vec<Waiting>>) {
+/// The queue is `None` while no supervisor answers, when the count is unknown.
+pub fn show(app: &AppHandle, host: Option<Host>, queue: Option<Vec<Waiting>>) {
     let handle = app.clone();
     let _ = app.run_on_main_thread(move || {
         if has_tray()
-            && let Err(error) = draw(&handle, queue.as_deref())
+            && let Err(error) = draw(&handle, host, queue.as_deref())
         {
             eprintln!("warning: no tray icon: {error}");
         }
     });
 }
 
-fn draw(app: &AppHandle, queue: Option<&[Waiting]>) -> tauri::Result<()> {
+fn draw(app: &AppHandle, host: Option<Host>, queue: Option<&[Waiting]>) -> tauri::Result<()> {
+    let place = host.as_ref().map(|host| format!(" on {host}")).unwrap_or_default();
     let summary = match queue.map(<[_]>::len) {
-        None => "The supervisor is not running".into(),
-        Some(0) => "Nothing needs you".into(),
-        Some(1) => "1 needs you".into(),
-        Some(count) => format!("{count} need you"),
+        None => host.map_or("The supervisor is not running".into(), |host| format!("No link to {host}")),
+        Some(0) => format!("Nothing needs you{place}"),
+        Some(1) => format!("1 needs you{place}"),
+        Some(count) => format!("{count} need you{place}"),
     };
     let queue = queue.unwrap_or_default();
     let mut menu = MenuBuilder::new(app).item(&MenuItem::new(app, &summary, false, None::<&str>)?);
@@ -44,8 +46,9 @@ fn draw(app: &AppHandle, queue: Option<&[Waiting]>) -> tauri::Result<()> {
     let icon = if queue.is_empty() { tauri::include_image!("icons/32x32.png") } else { badge(queue.len()) };
     let tray = match app.tray_by_id(ID) {
         Some(tray) => {
-            tray.set_icon(Some(icon))?;
+            // The icon goes through a file, which may fail.
             tray.set_menu(Some(menu))?;
+            tray.set_icon(Some(icon))?;
             tray
         }
         None => TrayIconBuilder::with_id(ID).icon(icon).menu(&menu).on_menu_event(on_click).build(app)?,

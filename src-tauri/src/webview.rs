@@ -6,6 +6,7 @@ use tauri::{AppHandle, Manager, Url, WebviewUrl, WebviewWindow, WebviewWindowBui
 
 use crate::internal;
 use crate::layout::Placed;
+use crate::machines::Machines;
 use crate::view::View;
 use crate::windows::{self, Windows};
 
@@ -13,7 +14,8 @@ pub fn build(app: &AppHandle, label: &str, placed: &Placed) -> Result<()> {
     let windows = app.state::<Windows>();
     let appearance = windows.appearance();
     let least = if let View::Terminal { .. } = placed.view { (480.0, 300.0) } else { (900.0, 600.0) };
-    let mut builder = WebviewWindowBuilder::new(app, label, WebviewUrl::default())
+    let page = query(app).map_or_else(WebviewUrl::default, |query| WebviewUrl::App(format!("/?{query}").into()));
+    let mut builder = WebviewWindowBuilder::new(app, label, page)
         .title("Reeve")
         .inner_size(placed.size.0.max(least.0), placed.size.1.max(least.1))
         .min_inner_size(least.0, least.1)
@@ -43,6 +45,19 @@ pub fn build(app: &AppHandle, label: &str, placed: &Placed) -> Result<()> {
     #[cfg(target_os = "linux")]
     window.with_webview(|webview| tune(&webview.inner())).map_err(internal)?;
     zoom(&window, appearance.scale)
+}
+
+/// Loads the current machine's page.
+pub fn load_again(window: &WebviewWindow) -> tauri::Result<()> {
+    let mut url = window.url()?;
+    url.set_query(query(window.app_handle()).as_deref());
+    window.navigate(url)
+}
+
+/// A page reads its drafts before it can ask anything, so its address names their machine. That grants nothing.
+fn query(app: &AppHandle) -> Option<String> {
+    let host = app.state::<Machines>().current().host()?.to_string();
+    Url::parse_with_params("tauri://localhost", [("host", host)]).ok()?.query().map(String::from)
 }
 
 pub fn zoom(window: &WebviewWindow, percent: u16) -> Result<()> {

@@ -12,8 +12,8 @@ use tauri::{AppHandle, Manager, WebviewWindow, Window, WindowEvent};
 use tokio::sync::Notify;
 
 use crate::layout::{Appearance, Layout, Placed};
+use crate::machines::Machines;
 use crate::relay::Link;
-use crate::supervisor::Supervisor;
 use crate::view::View;
 use crate::{lock, webview};
 
@@ -136,7 +136,7 @@ fn create(app: &AppHandle, placed: Placed) -> Result<String> {
         }
         state.opened += 1;
         let label = format!("{}-{}", placed.view.kind(), state.opened);
-        let link = Link::new(app.state::<Supervisor>().inner().clone(), &placed.view);
+        let link = Link::new(app.state::<Machines>().current(), &placed.view);
         state.open.insert(label.clone(), Open { placed: placed.clone(), link, listener: None, destination: None });
         label
     };
@@ -185,6 +185,16 @@ pub fn close_all(app: &AppHandle, test: impl Fn(&View) -> bool) {
     }
 }
 
+/// After a switch of machine. A torn-off window shows something that the new machine does not have.
+pub fn start_over(app: &AppHandle) {
+    close_all(app, |view| *view != View::Main);
+    let centers = app.state::<Windows>().showing(|view| *view == View::Main);
+    for window in centers.iter().filter_map(|label| app.get_webview_window(label)) {
+        // It may be closing.
+        let _ = webview::load_again(&window);
+    }
+}
+
 pub fn set_appearance(app: &AppHandle, appearance: Appearance) {
     let windows = app.state::<Windows>();
     if std::mem::replace(&mut lock(&windows.state).appearance, appearance) == appearance {
@@ -201,7 +211,7 @@ pub fn set_appearance(app: &AppHandle, appearance: Appearance) {
 
 /// Releases all that the window's previous page held.
 pub fn on_new_page(window: &WebviewWindow) {
-    let supervisor = window.state::<Supervisor>().inner().clone();
+    let supervisor = window.state::<Machines>().current();
     let _ = window.state::<Windows>().with(window.label(), |open| {
         open.link = Link::new(supervisor, &open.placed.view);
         open.listener = None;
