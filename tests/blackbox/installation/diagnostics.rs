@@ -5,7 +5,7 @@ use crate::harness::*;
 #[test]
 fn a_bundle_has_states_and_codes_and_nothing_that_anybody_wrote() {
     let world = World::new();
-    let repo = world.repo("zebra-project").check("echo zebra-output; false");
+    let repo = world.repo("zebra-project").check("echo zebra-output; ! test -e zebra.rs");
     let start =
         |objective, agent| repo.reeve(&["run", objective, "--command", agent]).env("API_TOKEN", "zebra-0123456789");
     let rejected = start("Paint the zebra", "echo 'fn zebra() {}' > zebra.rs; echo $API_TOKEN").json(1);
@@ -14,7 +14,8 @@ fn a_bundle_has_states_and_codes_and_nothing_that_anybody_wrote() {
     let log = fs::read_dir(world.data.join("logs")).unwrap().next().unwrap().unwrap().path();
     let line =
         "2026-01-01T00:00:00Z  WARN reeve_supervisor::folders: could not remove /a zebra/b: zebra\nzebra: zebra\n";
-    fs::write(&log, fs::read_to_string(&log).unwrap() + line).unwrap();
+    let warm = "2026-01-01T00:00:00Z  INFO reeve_supervisor::gate::site: a warm checkout of zebra is ready\n";
+    fs::write(&log, fs::read_to_string(&log).unwrap() + line + warm).unwrap();
 
     let written = world.reeve(&["doctor", "--bundle"]).json(0);
     let bundle = fs::read_to_string(world.path(text(&written["path"]))).unwrap();

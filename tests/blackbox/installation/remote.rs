@@ -37,8 +37,10 @@ impl Drop for Link<'_> {
 /// A folder with a `reeve` that first prints, as a talkative shell does.
 fn install(far: &World) {
     let built = far.reeve(&[]).command.get_program().to_owned();
-    far.folder("bin")
-        .script("reeve", &format!("echo Welcome to the box\nexec '{}' \"$@\"", Path::new(&built).display()));
+    far.folder("bin").script(
+        "reeve",
+        &format!("echo Welcome to the box\nprintf 'No mail. '\nexec '{}' \"$@\"", Path::new(&built).display()),
+    );
 }
 
 #[test]
@@ -57,6 +59,9 @@ fn a_run_on_another_machine_is_started_reviewed_and_landed_from_here() {
     assert_eq!(link.reeve(&["status"]).json(0)["pid"], far.supervisor());
     assert_eq!(column(&link.reeve(&["list"]).json(0), "id"), [id(&run)]);
     assert_eq!(column(&link.reeve(&["list", "-C", "app"]).json(0), "id"), [id(&run)]);
+    link.reeve(&["list", "-C", "ap"]).refused("not_found");
+    link.reeve(&["gate"]).refused("invalid_request");
+    link.reeve(&["init", "--shared"]).refused("invalid_request");
     assert_contains(&link.reeve(&["show", id(&run)]).exits(0).stdout(), "reeve --host box land");
     assert_contains(&link.reeve(&["diff", id(&run)]).exits(0).stdout(), "+From the laptop[]");
     assert_eq!(link.reeve(&["land", id(&run)]).json(0)["status"], "landed");
@@ -86,8 +91,8 @@ fn followers_and_a_terminal_catch_up_after_the_link_drops() {
     wait.expect("0s");
     let mut shell = link.reeve(&["attach", id(&run), "--shell"]).console();
     shell.expect("Attaching");
-    shell.send(&format!("echo $((6 * 7)); {}; echo $((6 * 8))\r", far.gate("down")));
-    shell.expect("42\r\n");
+    shell.send(&format!("echo first-$((6 * 7)); {}; echo second-$((6 * 8))\r", far.gate("down")));
+    shell.expect("first-42");
 
     link.act("drop");
     [&mut logs, &mut wait, &mut shell].into_iter().for_each(|console| console.expect("Reconnecting"));
@@ -96,9 +101,9 @@ fn followers_and_a_terminal_catch_up_after_the_link_drops() {
     far.until_logged(&run, "meanwhile");
     link.act("mend");
 
-    // The screen is drawn anew, with the command above its output.
-    shell.expect("(6 * 8))");
-    shell.expect("48");
+    // The screen is drawn anew, with what it had before.
+    shell.expect("first-42");
+    shell.expect("second-48");
     shell.send("exit\r");
     assert_eq!(shell.exit_code(), 0);
     wait.expect("meanwhile");

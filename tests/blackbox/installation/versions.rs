@@ -11,6 +11,9 @@ fn a_restart_waits_until_no_run_works_and_one_that_does_not_wait_resumes_them() 
     let agent = |name: &str| format!("echo {name} started; {}; touch {name}", world.gate(name));
     let first = repo.start(&agent("first"), &[]);
     world.until_logged(&first, "first started");
+    // It waits for a landing, and so for a person.
+    let follower = repo.start("true", &["--after", id(&first)]);
+    eventually("the follower's wait", || world.show(&follower)["waiting"].is_object().then_some(()));
     let before = world.supervisor();
     let mut restart = world.reeve(&["restart"]).console();
     restart.expect("Waiting for 1 run");
@@ -20,6 +23,8 @@ fn a_restart_waits_until_no_run_works_and_one_that_does_not_wait_resumes_them() 
     assert_ne!(world.supervisor(), before);
     let first = world.show(&first);
     assert_eq!((text(&first["status"]), items(&first["instances"]).len()), ("review", 1));
+    assert_eq!(world.show(&follower)["status"], "queued");
+    world.reeve(&["cancel", id(&follower)]).json(0);
 
     let [working, paused, halted] = ["working", "paused", "halted"].map(|name| {
         let run = repo.start(&agent(name), &[]);

@@ -50,6 +50,11 @@ impl Elsewhere {
         workspaces.retain(|workspace| wanted.is_none_or(|name| workspace.name == *name));
         match (workspaces.as_slice(), wanted) {
             ([only], _) => Ok(only.path.clone()),
+            // Some commands work outside any repository, and must not take a mistyped name for that.
+            ([], Some(name)) if self.given.is_some() => Err(ApiError {
+                code: ErrorCode::NotFound,
+                ..self.unknown(&format!("There is no workspace named {name}"))
+            }),
             ([], Some(name)) => Err(self.unknown(&format!("There is no workspace named {name}"))),
             ([], None) => Err(self.unknown("There is no workspace yet")),
             _ => Err(self.unknown("Several workspaces could be meant")),

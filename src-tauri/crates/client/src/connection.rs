@@ -56,7 +56,9 @@ impl Connection {
         let mut banner_lines = if host.is_some() { MAX_BANNER_LINES } else { 0 };
         let welcome = loop {
             let greeting = lines.next().await.and_then(Result::ok).ok_or_else(|| lost.clone())?;
-            match serde_json::from_str(&greeting) {
+            // What they print need not end its line.
+            let start = greeting.find("{\"").filter(|_| host.is_some()).unwrap_or(0);
+            match serde_json::from_str(&greeting[start..]) {
                 Ok(Greeting::Welcome(welcome)) => break welcome,
                 Ok(Greeting::Error(error)) => return Err(error),
                 Err(_) if banner_lines > 0 => banner_lines -= 1,

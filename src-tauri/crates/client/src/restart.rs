@@ -6,6 +6,7 @@ use std::time::Duration;
 use reeve_contracts::commands::{GetOperation, GetStatus, ListJournal, Resume, Stop};
 use reeve_contracts::{ApiError, ErrorCode, Event, OperationId, Restarted, Result, Status};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 
 use crate::Client;
 use crate::client::PATIENCE;
@@ -22,6 +23,14 @@ struct Glance {
 struct Run {
     id: OperationId,
     status: Status,
+    waiting: Option<IgnoredAny>,
+}
+
+impl Run {
+    /// A run in the queue may be behind one that waits for a person.
+    fn is_working(&self) -> bool {
+        self.status.is_moving() && !(self.status == Status::Queued && self.waiting.is_some())
+    }
 }
 
 impl Client {
@@ -34,7 +43,7 @@ impl Client {
     /// How many runs move by themselves. One that waits for a person could wait for ever, and does not count.
     pub async fn working(&self) -> Result<usize> {
         match self.glance().await {
-            Some(runs) => Ok(runs.iter().filter(|run| run.status.is_moving()).count()),
+            Some(runs) => Ok(runs.iter().filter(|run| run.is_working()).count()),
             None => Ok(self.call(GetStatus {}).await?.active as usize),
         }
     }
@@ -57,13 +66,18 @@ impl Client {
         let next = successor.await?;
         let to = next.welcome().version.clone();
         let mut restarted = Restarted { from: before.version, to, resumed: Vec::new(), left: Vec::new() };
+        let mut runs = Vec::new();
         for operation in next.interrupted_after(before.seq).await? {
-            let run = next.call(GetOperation { operation: operation.clone() }).await?;
+            runs.push(next.call(GetOperation { operation }).await?);
+        }
+        // They stopped in any order, and go back into the queue as they first came.
+        runs.sort_by_key(|run| run.created_at);
+        for run in runs {
             // A run's entrants and branches resume with it.
             if run.status != Status::Interrupted || run.competing || run.parent.is_some() || paused.contains(&run.id) {
                 continue;
             }
-            match next.call(Resume { operation, fresh: None }).await {
+            match next.call(Resume { operation: run.id.clone(), fresh: None }).await {
                 Ok(run) => restarted.resumed.push(run.id),
                 Err(error) => restarted.left.push(ApiError { message: format!("{}: {error}", run.id), ..error }),
             }

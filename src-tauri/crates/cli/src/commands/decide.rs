@@ -126,7 +126,8 @@ pub async fn land(session: &Session, ids: &[String], message: Option<String>, dr
     // All are asked for first, so that the queue has them together.
     let mut exit = session.each(&mut operations, |it| Land { operation: it.id.clone(), checkpoint: None, draft }).await;
     for operation in operations.iter_mut().filter(|it| it.status.is_moving() || it.chore.is_some()) {
-        let from = Transcript::end(session, &operation.id).await?;
+        // The link may have dropped under the one before.
+        let from = session.persist(async |session| Transcript::end(session, &operation.id).await).await?;
         *operation = wait::follow(session, operation.clone(), from).await?;
         exit = exit.and(wait::landed(session, operation));
         if Exit::of(operation) == Exit::Detached {

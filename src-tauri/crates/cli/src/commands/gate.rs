@@ -50,6 +50,11 @@ fn default_base(head_is_given: bool) -> Result<String> {
 }
 
 async fn judge_branch(session: &Session, arguments: Gate) -> Result<Verdict> {
+    // A verdict on whatever is checked out there would be taken for one on the caller's own branch.
+    if let Some(host) = session.machine.host.as_ref().filter(|_| arguments.head.is_none()) {
+        return Err(ApiError::new(ErrorCode::InvalidRequest, format!("Which branch on {host} is to be judged?"))
+            .hint("Name it with `--head`. The commits of this machine are not sent there."));
+    }
     let workspace = session.add_workspace().await?.id;
     let base = resolve(&arguments.base.map_or_else(|| default_base(arguments.head.is_some()), Ok)?);
     let head = resolve(arguments.head.as_deref().unwrap_or("HEAD"));

@@ -10,13 +10,16 @@ use crate::args::Init;
 use crate::exit::Exit;
 use crate::progress::Progress;
 use crate::prompt::Prompt;
-use crate::session::Session;
+use crate::session::{Session, only_here};
 use crate::view::text::{block, bold, dim, indent, line, tail, yellow};
 use crate::{input, view};
 
 const SHARED: &str = ".reeve/config.toml";
 
 pub async fn init(session: &Session, Init { shared, file, force }: Init) -> Result<Exit> {
+    if shared {
+        only_here(&session.machine, "init --shared")?;
+    }
     let given = file.as_deref().map(input::text).transpose()?;
     let workspace = session.add_workspace().await?.id;
     let details = session.client.call(InspectWorkspace { workspace: workspace.clone() }).await?;
@@ -36,9 +39,11 @@ pub async fn init(session: &Session, Init { shared, file, force }: Init) -> Resu
     let mut prompt = Prompt::default();
     let mut allowed =
         async |question: &str| force || Prompt::possible(session) && prompt.confirm(question, false).await;
+    // Another machine's file shows only in the checks that it gives.
+    let shared_there = (session.machine.host.is_some() && !details.policy.checks.is_empty()).then(|| SHARED.into());
+    let shared_settings = shared_path.filter(|it| it.exists()).or(shared_there);
     // Private settings win, so new ones take the place of shared ones too.
-    let existing =
-        if has_private && !shared { Some(&private_path) } else { shared_path.as_ref().filter(|it| it.exists()) };
+    let existing = if has_private && !shared { Some(&private_path) } else { shared_settings.as_ref() };
     if let Some(existing) = existing {
         let fact = format!("This repository already has settings, in {}.", existing.display());
         if !allowed(&format!("{} Use new ones instead?", line(&fact))).await {

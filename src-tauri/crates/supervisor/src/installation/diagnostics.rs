@@ -98,6 +98,8 @@ fn own_words(line: &str) -> Option<String> {
         return None;
     }
     let what = rest.split(": ").next().unwrap_or_default();
+    // The one message with a name of the user's in it: a branch's.
+    let what = if what.starts_with("a warm checkout of ") { "a warm checkout is ready" } else { what };
     // The place of a panic is in our source. Any other path is the user's, and may have spaces.
     let is_panic = what.starts_with("panicked at src-tauri/") || what.starts_with("panicked at contracts/");
     let words: Vec<_> = what.split(' ').take_while(|word| is_panic || !word.contains('/')).collect();

@@ -24,15 +24,20 @@ pub async fn dispatch(session: &Session, command: Option<UpdateCommand>) -> Resu
             progress.now("Downloading".into());
             let download = client.call(DownloadUpdate { kind }).await?;
             progress.clear();
-            return session.print(&download, downloaded);
+            return session.print(&download, |download| downloaded(session, download));
         }
     };
     session.print(&updates, describe)
 }
 
-fn downloaded(download: &Download) -> String {
+fn downloaded(session: &Session, download: &Download) -> String {
+    let (version, place) = (line(&download.version), session.machine.host.as_ref().map(|host| format!(", on {host}")));
     view::sections([
-        format!("{} Reeve {} matches its signed manifest. To install it:", green("✓"), line(&download.version)),
+        format!(
+            "{} Reeve {version} matches its signed manifest. To install it{}:",
+            green("✓"),
+            place.unwrap_or_default()
+        ),
         format!("  {}\n  {}", cyan(line(&download.install)), cyan("reeve restart")),
     ])
 }

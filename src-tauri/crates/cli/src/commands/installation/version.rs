@@ -1,5 +1,7 @@
 //! Moves the supervisor to the installed version, and the data back to an earlier one.
 
+use std::io::IsTerminal;
+
 use reeve_client::{Home, Machine};
 use reeve_contracts::{ApiError, ErrorCode, Restarted, Result};
 use reeve_supervisor::Downgrade;
@@ -42,9 +44,11 @@ fn describe(Restarted { from, to, resumed, left }: &Restarted) -> String {
 pub async fn offer_restart(session: Session) -> Result<Session> {
     let fact =
         format!("This is Reeve {VERSION}, and the supervisor is still {}.", line(&session.client.welcome().version));
+    // At the head of a pipe, a pager may be reading the same keys.
+    let may_ask = Prompt::possible(&session) && std::io::stdout().is_terminal();
     if let Some(host) = &session.machine.host {
         session.note(&view::warning(&format!("{fact} Update Reeve on {host}, then `reeve --host {host} restart`.")));
-    } else if !Prompt::possible(&session) || session.client.working().await? > 0 {
+    } else if !may_ask || session.client.working().await? > 0 {
         session.note(&view::warning(&format!("{fact} `reeve restart` replaces it once it is idle.")));
     } else if Prompt::confirm_once(&format!("{fact} It is idle. Restart it, which closes its terminals?"), true) {
         session.note(&describe(&replace(&session).await?));
