@@ -51,7 +51,12 @@ fn draw(app: &AppHandle, host: Option<Host>, queue: Option<&[Waiting]>) -> tauri
             tray.set_icon(Some(icon))?;
             tray
         }
-        None => TrayIconBuilder::with_id(ID).icon(icon).menu(&menu).on_menu_event(on_click).build(app)?,
+        None => {
+            let tray = TrayIconBuilder::with_id(ID).icon(icon).menu(&menu).on_menu_event(on_click).build(app)?;
+            #[cfg(target_os = "linux")]
+            tauri::async_runtime::spawn_blocking(introduce);
+            tray
+        }
     };
     tray.set_tooltip(Some(format!("Reeve: {summary}")))
 }
@@ -84,6 +89,32 @@ fn badge(count: usize) -> Image<'static> {
         if ink { [0x14, 0x16, 0x19, 0xff] } else { [0xe9, 0xb6, 0x5c, (cover * 255.0) as u8] }
     });
     Image::new_owned(pixels.collect(), SIDE as u32, SIDE as u32)
+}
+
+/// Tells the desktop of the icon. The tray's library does so too, unless it finds the desktop's watcher before its
+/// own connection is ready, as it may on a busy machine: then it never does. Being told twice is harmless.
+#[cfg(target_os = "linux")]
+fn introduce() {
+    use webkit2gtk::gio::{BusType, Cancellable, DBusCallFlags, bus_get_sync};
+    use webkit2gtk::glib::variant::ToVariant;
+
+    const WATCHER: &str = "org.kde.StatusNotifierWatcher";
+    let item = format!("/org/ayatana/NotificationItem/tray_icon_tray_app_{ID}");
+    // The library uses this same connection.
+    let Ok(bus) = bus_get_sync(BusType::Session, Cancellable::NONE) else { return };
+    let call = |to: Option<&str>, path: &str, interface: &str, method: &str, argument: &str| {
+        let (arguments, flags) = ((argument,).to_variant(), DBusCallFlags::NO_AUTO_START);
+        bus.call_sync(to, path, interface, method, Some(&arguments), None, flags, -1, Cancellable::NONE).is_ok()
+    };
+    // A watcher reads the icon at once, so it must be on the bus first.
+    for _ in 0..120 {
+        std::thread::sleep(std::time::Duration::from_millis(500));
+        let properties = "org.freedesktop.DBus.Properties";
+        if call(bus.unique_name().as_deref(), &item, properties, "GetAll", "org.kde.StatusNotifierItem") {
+            call(Some(WATCHER), "/StatusNotifierWatcher", WATCHER, "RegisterStatusNotifierItem", &item);
+            return;
+        }
+    }
 }
 
 /// Tauri loads the tray's library when it is first used, and panics if there is none.
