@@ -9,6 +9,7 @@ import { output, ROOT, World } from "./harness/index.mjs";
 import { LIBRARY_TOURS } from "./library-tours.mjs";
 import { MEMORY_TOURS } from "./memory-tours.mjs";
 import { PULL_TOURS } from "./pull-tours.mjs";
+import { REMOTE_TOURS } from "./remote-tours.mjs";
 import { DISPLAY, TOURS, wear } from "./tours.mjs";
 
 const README = {
@@ -29,6 +30,7 @@ for (const [, tour] of Object.entries({
   ...LIBRARY_TOURS,
   ...MEMORY_TOURS,
   ...PULL_TOURS,
+  ...REMOTE_TOURS,
 }).filter(([name]) => name.includes(positionals[0] ?? ""))) {
   const world = await World.create(DISPLAY);
   try {

@@ -43,10 +43,12 @@ async function overlay(app, keys, visit, name) {
 }
 
 async function firstSteps(world, visit) {
-  // A machine with no agent on it, and no login shell to find one.
+  // A machine with no agent on it, no login shell to find one, and no provider to ready the built-in one.
   const bare = world.write("bare", {});
   for (const tool of ["git", "bwrap", "sh", "true"]) symlinkSync(await output("which", [tool]), join(bare, tool));
-  let app = await world.launch({ env: { PATH: bare, SHELL: "/bin/false" } });
+  const providers = Object.keys(world.env).filter((name) => /^(ANTHROPIC|OPENAI|GEMINI)_/.test(name));
+  const unset = Object.fromEntries(providers.map((name) => [name, undefined]));
+  let app = await world.launch({ env: { ...unset, PATH: bare, SHELL: "/bin/false" } });
   await app.see("No agent is ready");
   await visit("no-runtime");
   await app.quit();
@@ -288,8 +290,8 @@ export function testTours(tours) {
   for (const [name, tour] of Object.entries(tours)) {
     scenario(name, async (world) => {
       let stops = 0;
-      await tour(world, async (stop) => {
-        await wear(world, THEMES[stops++ % THEMES.length]);
+      await tour(world, async (stop, state) => {
+        await wear(world, THEMES[stops++ % THEMES.length], state);
         assert.deepEqual(await world.app.violations(), [], stop);
       });
     });

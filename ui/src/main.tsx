@@ -5,14 +5,17 @@ import { createRoot } from "react-dom/client";
 import { App } from "./app/App";
 import { followAppearance } from "./app/appearance";
 import { keepFonts } from "./app/fonts";
-import { windowInfo } from "./host";
-import { useNavigation } from "./state";
+import { setTitle, windowInfo } from "./host";
+import { HOST, report, useNavigation } from "./state";
 import { yieldToKey } from "./state/pacer";
 import { connect, useStore } from "./state/store";
 
 async function start(root: HTMLElement) {
   keepFonts();
-  const { view, authority, safeGraphics, appearance } = await windowInfo();
+  const { view, host, authority, safeGraphics, appearance } = await windowInfo();
+  // The machine was switched while this window opened.
+  if (host !== HOST) return location.replace(host ? `/?${new URLSearchParams({ host })}` : "/");
+  setTitle("Reeve").catch(report);
   followAppearance(appearance);
   useStore.setState({ view, authority, safeGraphics });
   if (view.kind === "run" || view.kind === "review") {

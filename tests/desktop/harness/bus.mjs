@@ -32,7 +32,8 @@ export async function startBus(world) {
       const asked = facts.length;
       tell("menu");
       const { menu: entries } = await until("the menu", () => facts.slice(asked).find((fact) => fact.menu));
-      return entries[0]?.label === first && entries;
+      if (entries[0]?.label !== first) throw new Error(`It has ${JSON.stringify(entries)}.`);
+      return entries;
     });
   return { facts, tell, menu };
 }

@@ -19,6 +19,8 @@ export class World {
   #connection;
   /** Child processes that end with the world. */
   helpers = [];
+  /** Other machines, which end with it too. */
+  others = [];
 
   static async create({ bin = process.env.REEVE_TEST_BIN ?? "target/debug", headless = false, ...display } = {}) {
     if (!process.env.REEVE_TEST_OFFLINE) throw new Error("This starts agents, so run it through tests/offline.");
@@ -135,6 +137,7 @@ export class World {
 
   async end() {
     await this.app?.quit("SIGKILL");
+    for (const other of this.others) await other.end();
     this.#connection?.socket.destroy();
     const last = await Connection.open(this.home).catch(() => undefined);
     if (last) await end(last.pid, "SIGKILL");

@@ -4,12 +4,14 @@ import { newRun } from "../home/Composer";
 import { onNavigate, quit } from "../host";
 import { DOCK_CHORD, ErrorBoundary, useKeys } from "../kit";
 import { LinkDialog } from "../kit/links";
+import { MachinesDialog } from "../machines/MachinesDialog";
 import { back, go, report, showOverlay, useOverlay, useStore } from "../state";
 import { AddWorkspaceDialog } from "../workspace/AddWorkspace";
 import { DESTINATIONS } from "./destinations";
 import { Banners, Outage, useOutdated } from "./Outage";
 import { Palette, Switcher } from "./Palette";
 import { Rail } from "./Rail";
+import { RestartOffer } from "./RestartOffer";
 import { Screen } from "./Screen";
 import { Shortcuts } from "./Shortcuts";
 import { StatusBar } from "./StatusBar";
@@ -20,24 +22,34 @@ const Dock = lazy(async () => ({ default: (await terminals()).Dock }));
 const TerminalWindow = lazy(async () => ({ default: (await terminals()).TerminalWindow }));
 
 // The palette is not loaded lazily: what is typed just after its key must reach it, and not the queue behind it.
-const OVERLAYS = { palette: Palette, switcher: Switcher, shortcuts: Shortcuts, add: AddWorkspaceDialog };
+const OVERLAYS = {
+  palette: Palette,
+  switcher: Switcher,
+  shortcuts: Shortcuts,
+  add: AddWorkspaceDialog,
+  machines: MachinesDialog,
+};
 
 export function App() {
   const view = useStore((state) => state.view);
   return (
-    <ErrorBoundary name="Reeve">
-      {view.kind === "terminal" ? (
-        <Suspense>
-          <TerminalWindow terminal={view.terminal} />
-        </Suspense>
-      ) : (
-        <Frame main={view.kind === "main"} />
-      )}
-      <Overlay />
-      <ArtifactDialog />
-      <LinkDialog />
-      <Banners />
-    </ErrorBoundary>
+    <>
+      {/* Outside the boundary, since an earlier supervisor's state may break all that is inside. */}
+      {view.kind === "main" && <RestartOffer />}
+      <ErrorBoundary name="Reeve">
+        {view.kind === "terminal" ? (
+          <Suspense>
+            <TerminalWindow terminal={view.terminal} />
+          </Suspense>
+        ) : (
+          <Frame main={view.kind === "main"} />
+        )}
+        <Overlay />
+        <ArtifactDialog />
+        <LinkDialog />
+        <Banners />
+      </ErrorBoundary>
+    </>
   );
 }
 

@@ -1,7 +1,8 @@
 import type { ApiError } from "@contracts";
+import { switchMachine } from "../host";
 import { Button, Empty, ErrorPanel, Page } from "../kit";
-import { useStore } from "../state";
-import { useNotices } from "../state/notices";
+import { HOST, useStore } from "../state";
+import { report, useNotices } from "../state/notices";
 import { connect } from "../state/store";
 
 /** A supervisor outlives an upgrade of the app. One from before budgets leaves out fields that every screen reads. */
@@ -11,7 +12,7 @@ export const useOutdated = () =>
 const OUTDATED: ApiError = {
   code: "unsupported_version",
   message: "The supervisor that is running is from an earlier Reeve.",
-  hint: "Run `reeve stop`, now or when its agents have finished, and this window starts the new one. Runs that it interrupts can be resumed.",
+  hint: "Restart it from the top of a command center, or with `reeve restart`.",
 };
 
 /** Stands in for every screen while there is no state to show. */
@@ -28,25 +29,33 @@ export function Outage() {
   if (link.kind !== "lost")
     return (
       <Page title="Reeve">
-        <Empty says="Starting the supervisor…" />
+        <Empty says={HOST ? `Connecting to ${HOST}…` : "Starting the supervisor…"}>
+          <WayBack />
+        </Empty>
       </Page>
     );
   const migration = link.error.code === "migration_failed";
   return (
-    <Page title={migration ? "Reeve could not upgrade its data" : "Reeve cannot reach its supervisor"}>
+    <Page title={migration ? "Reeve could not upgrade its data" : `Reeve cannot reach ${HOST ?? "its supervisor"}`}>
       <div className="sheet v">
         <ErrorPanel error={link.error} safe="Your repositories and worktrees have not been touched.">
+          <WayBack />
           <Button variant="primary" onClick={connect}>
             Try again
           </Button>
         </ErrorPanel>
         <p className="t2">
           {migration ? "Nothing runs until this is put right." : "Reeve keeps trying."} In a terminal,{" "}
-          <code>reeve doctor</code> says more.
+          <code>reeve {HOST && `--host ${HOST} `}doctor</code> says more.
         </p>
       </div>
     </Page>
   );
+}
+
+function WayBack() {
+  const main = useStore(({ view }) => view.kind === "main");
+  return HOST && main && <Button onClick={() => switchMachine(null).catch(report)}>Switch to this machine</Button>;
 }
 
 /** The error of an action that has no panel of its own. */

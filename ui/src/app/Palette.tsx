@@ -7,6 +7,7 @@ import { confirmLink, DOCK_CHORD, type IconName, lookOf, shortId } from "../kit"
 import { type Entry, Group, Menu, matching } from "../kit/Menu";
 import { LIBRARY_ENTRIES } from "../library/pages";
 import { edit } from "../library/routes";
+import { useMachineEntries } from "../machines/hosts";
 import { MEMORY_ENTRIES } from "../memory/places";
 import { canSync, sendable, sendBack, sync } from "../pull/actions";
 import {
@@ -62,6 +63,9 @@ const SOUGHT: Entry[] = [
   settings("Disk use, storage and clean up", "disk"),
   settings("Secrets and keys", "secrets"),
   settings("Webhooks: Slack, Discord and others", "webhooks"),
+  settings("Gateway: HTTP API and tokens", "gateway"),
+  settings("Updates and version", "updates"),
+  settings("Diagnostics for a bug report", "diagnostics"),
   { label: "Teams", icon: "agent", note: "Agents", act: () => go({ screen: "agents", page: "teams" }) },
   settings("Trust the workspace"),
   ...LIBRARY_ENTRIES,
@@ -153,6 +157,7 @@ export function Palette() {
       />
       <Group heading="Runs" entries={runs} />
       <Group heading="Workspaces" entries={matching(useWorkspaceEntries(), search)} />
+      <Group heading="Machines" entries={matching(useMachineEntries(!!wanted), search)} />
       <Group heading="Appearance" entries={wanted ? matching(themes, search) : []} />
     </Menu>
   );

@@ -4,6 +4,7 @@ import { Glyph, Hint, Icon, lookOf } from "../kit";
 import { useCutOff } from "../recovery/found";
 import {
   go,
+  HOST,
   isSettled,
   openRun,
   showOverlay,
@@ -94,6 +95,19 @@ export function Rail() {
           <LiveRun key={run.id} run={run} current={"operation" in route && route.operation === run.id} />
         ))}
       </nav>
+      <button
+        type="button"
+        className={`place machine h ${HOST ? "remote" : ""}`}
+        title="Switch machine"
+        aria-label={`Switch machine: ${HOST ?? "This machine"}`}
+        onClick={() => showOverlay("machines")}
+      >
+        <Icon name={HOST ? "server" : "screen"} />
+        <span className="cut words">{HOST ?? "This machine"}</span>
+        <span className="end h words">
+          <Icon name="updown" tone="t3" small />
+        </span>
+      </button>
     </aside>
   );
 }

@@ -1,17 +1,40 @@
+import type { ErrorCode } from "@contracts";
 import { Button, clock, Icon, Keys, plural } from "../kit";
 import { Today } from "../spend/Today";
-import { isMoving, isSettled, isUndecided, showOverlay, useDiagnosis, useRuns, useStore, visitOf } from "../state";
+import {
+  go,
+  HOST,
+  isMoving,
+  isSettled,
+  isUndecided,
+  showOverlay,
+  useDiagnosis,
+  useInstallation,
+  useRuns,
+  useStore,
+  visitOf,
+} from "../state";
 import { useNotices } from "../state/notices";
 import { connect } from "../state/store";
+
+const WHERE = HOST ? ` on ${HOST}` : "";
+
+const TROUBLES: Partial<Record<ErrorCode, string>> = {
+  unreachable: `No link to ${HOST}; its runs go on. Reconnecting.`,
+  unsupported_version: `The supervisor${WHERE} is of another release.`,
+  migration_failed: `Supervisor${WHERE} stopped.`,
+};
 
 export function StatusBar() {
   const notice = useNotices(({ text }) => text);
   const lost = useStore(({ link }) => link.kind === "lost");
+  const main = useStore(({ view }) => view.kind === "main");
   return (
     <footer className={`status h ${lost ? "lost" : ""}`}>
       <Supervisor />
       {!lost && <Sandbox />}
       <output className="cut grow notice">{notice}</output>
+      {main && <NewerRelease />}
       <Totals />
       <button type="button" className="h tight" aria-label="All keys" onClick={() => showOverlay("shortcuts")}>
         <Keys keys="?" /> all keys
@@ -28,7 +51,7 @@ function Supervisor() {
     return (
       <span className="h tight t2 fixed">
         <Icon name={live ? "tick" : "unknown"} tone={live ? "pass" : "t3"} small />
-        {live ? "Supervisor running" : "Connecting"}
+        {live ? `Supervisor running${WHERE}` : `Connecting${HOST ? ` to ${HOST}` : ""}`}
       </span>
     );
   }
@@ -37,7 +60,7 @@ function Supervisor() {
     <span className="h tight attention" role="alert" title={link.error.message}>
       <Icon name="interrupted" tone="attention" small />
       <span className="cut">
-        {retrying ? "Supervisor lost. Reconnecting." : "Supervisor stopped."}
+        {TROUBLES[link.error.code] ?? `Supervisor${WHERE} lost. Reconnecting.`}
         {retrying && stale && ` This is how things stood at ${clock(link.since)}; actions are off.`}
       </span>
       {retrying && (
@@ -60,6 +83,17 @@ function Sandbox() {
       <Icon name={probe.problem ? "blocked" : "lock"} small />
       {probe.problem ? "No sandbox: runs are unconfined" : "Sandbox on"}
     </span>
+  );
+}
+
+function NewerRelease() {
+  const available = useInstallation("update.get").data?.available;
+  if (!available) return null;
+  return (
+    <button type="button" className="h tight t2" onClick={() => go({ screen: "settings", page: "updates" })}>
+      <Icon name="landing" small />
+      Reeve {available.version} is available
+    </button>
   );
 }
 

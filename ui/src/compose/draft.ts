@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { call } from "../host";
 import { bytes } from "../kit";
+import { perMachine } from "../state/machine";
 
 export type Draft = { text: string; attachments: Attachment[] };
 
@@ -12,10 +13,12 @@ const MAX_ATTACHMENTS = 20;
 const MAX_BYTES = 10 * 1024 * 1024;
 
 /** Unsent words outlast a change of screen and the closing of the window. The latest is last. */
-const useDrafts = create(persist<{ drafts: [string, Draft][] }>(() => ({ drafts: [] }), { name: "drafts" }));
+const useDrafts = create(
+  persist<{ drafts: [string, Draft][] }>(() => ({ drafts: [] }), { name: perMachine("drafts") }),
+);
 
 // Each window writes them all, so it must first know what the others wrote.
-window.addEventListener("storage", ({ key }) => key === "drafts" && useDrafts.persist.rehydrate());
+window.addEventListener("storage", ({ key }) => key === perMachine("drafts") && useDrafts.persist.rehydrate());
 
 const find = (drafts: [string, Draft][], key: string) => drafts.find(([name]) => name === key)?.[1] ?? BLANK;
 

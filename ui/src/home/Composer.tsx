@@ -9,15 +9,16 @@ import { type Crew, choiceOf, chosen, crewOf } from "../crew/crew";
 import { call } from "../host";
 import { Button, ErrorPanel, hasUnread, Icon, onKeys, PERMISSIONS, Select, Warning, Words } from "../kit";
 import { announce, diagnose, go, useAction, useDiagnosis, useLive, useStore } from "../state";
+import { perMachine } from "../state/machine";
 import { AFRESH, choosesBase, OriginFields, OriginSelect, specOfOrigin } from "./Origin";
 import { Forewarnings, RunOptions, specOf, summaryOf, USUAL } from "./RunOptions";
 
 const useFocus = create(() => ({ wanted: false }));
 
-const useCrew = create<Crew>(() => chosen(localStorage.getItem("profile") ?? ""));
+const useCrew = create<Crew>(() => chosen(localStorage.getItem(perMachine("profile")) ?? ""));
 
 function chooseCrew(crew: Crew) {
-  localStorage.setItem("profile", choiceOf(crew));
+  localStorage.setItem(perMachine("profile"), choiceOf(crew));
   useCrew.setState(crew);
 }
 

@@ -2,6 +2,16 @@
 
 export { copyText, readText } from "./clipboard";
 export { toApiError } from "./invoke";
+export {
+  callOffRestart,
+  forgetHost,
+  listHosts,
+  type Outdated,
+  outdated,
+  type Restarted,
+  restart,
+  switchMachine,
+} from "./machines";
 export { call, stream } from "./supervisor";
 export type { Appearance, WindowInfo, WindowView } from "./window";
 export {
@@ -13,6 +23,7 @@ export {
   openWindow,
   pickFolder,
   quit,
+  saveDiagnostics,
   setScale,
   setTitle,
   windowInfo,

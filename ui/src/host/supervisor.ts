@@ -24,7 +24,8 @@ type Batch<Item> = Item[] | null;
 
 /**
  * Follows a stream until it ends or the returned function is called; after that, neither handler is called again.
- * `onEnd` gets null if the stream finished, and `unavailable` if the supervisor went away.
+ * `onEnd` gets null if the stream finished, `unavailable` if the supervisor went away, and `unreachable` if the
+ * link to its machine did.
  */
 export function stream<Name extends keyof Streams>(
   command: Name,

@@ -12,6 +12,8 @@ export type Appearance = Pick<Settings, "theme" | "scale" | "reduced_motion">;
 
 export interface WindowInfo {
   view: WindowView;
+  /** Null for this machine. */
+  host: string | null;
   authority: Authority[];
   /** The GPU is not in use, so WebGL would draw nothing. */
   safeGraphics: boolean;
@@ -42,6 +44,11 @@ export function pickFolder(): Promise<string | null> {
   return shell("pick_folder");
 }
 
+/** Asks where, on this machine, and gives that path. Null if the person chose nothing. */
+export function saveDiagnostics(text: string): Promise<string | null> {
+  return shell("save_diagnostics", { text });
+}
+
 /** Opens an http or https address in the browser. The caller shows the address first. */
 export function openLink(url: string): Promise<void> {
   return shell("open_link", { url });
@@ -56,6 +63,7 @@ export function setScale(percent: number): Promise<void> {
   return shell("set_scale", { percent });
 }
 
+/** The shell adds the host, if there is one. */
 export function setTitle(text: string): Promise<void> {
   document.title = text;
   return shell("set_title", { text });

@@ -213,6 +213,18 @@ const SHAPES = {
   folder: (
     <path d="M2 4.5A1.5 1.5 0 0 1 3.5 3h2.7l1.5 1.8h4.8A1.5 1.5 0 0 1 14 6.3v5.2a1.5 1.5 0 0 1-1.5 1.5h-9A1.5 1.5 0 0 1 2 11.5Z" />
   ),
+  screen: (
+    <>
+      <rect x="2" y="3" width="12" height="8" rx="1.6" />
+      <path d="M5.5 13.5h5M8 11v2.5" />
+    </>
+  ),
+  server: (
+    <>
+      <rect x="2.5" y="2.5" width="11" height="11" rx="1.6" />
+      <path d="M2.5 8h11M5 5.3h1M5 10.7h1" />
+    </>
+  ),
   copy: (
     <>
       <rect x="5.5" y="5.5" width="8" height="8" rx="1.6" />

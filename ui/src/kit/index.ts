@@ -3,6 +3,7 @@ export { amount, exactAmount, hasUnread } from "./amounts";
 export { Button, Hint, Keys } from "./Button";
 export { Segments, Select } from "./Choice";
 export { Confirm } from "./Confirm";
+export { Copyable } from "./Copyable";
 export { chordLabel, chordOf, DOCK_CHORD, type KeyHint, MAC } from "./chords";
 export { Dialog } from "./Dialog";
 export { createEdits, Saving, useEditing } from "./Editing";

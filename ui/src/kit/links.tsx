@@ -1,5 +1,6 @@
 import { create } from "zustand";
 import { copyText, openLink } from "../host";
+import { Elsewhere } from "../machines/Elsewhere";
 import { useAction } from "../state";
 import { Button } from "./Button";
 import { Dialog } from "./Dialog";
@@ -31,6 +32,7 @@ function Asking({ address }: { address: string }) {
         <pre className="block">
           <Visible text={url?.href ?? address} />
         </pre>
+        <Elsewhere url={url} />
         <ErrorPanel error={error} />
         <div className="h right">
           <Button hint="escape" onClick={close}>

@@ -2,7 +2,7 @@ import type { FactoryDraft } from "@contracts";
 import { useEffect } from "react";
 import { stream } from "../host";
 import { Button, costOf, ErrorPanel, Facts, moment, Part, State, visible } from "../kit";
-import { go, useOperation, useQuery, useStore } from "../state";
+import { go, useLive, useOperation, useQuery, useStore } from "../state";
 import { TOOLS } from "./kinds";
 import { DRAFTS } from "./words";
 
@@ -11,15 +11,17 @@ const ATTEMPTS = 3;
 /** Every draft, read again whenever one that is being written moves on. */
 export function useDrafts() {
   const { data, error, reload } = useQuery("factory.drafts", {});
+  const live = useLive();
   const writing = (data ?? []).flatMap(({ status, operation }) => (status === "writing" ? operation : [])).join(" ");
   useEffect(() => {
-    const stops = writing
-      ? writing.split(" ").map((draft) => stream("factory.follow_draft", { draft }, reload, reload))
-      : [];
+    const stops =
+      writing && live
+        ? writing.split(" ").map((draft) => stream("factory.follow_draft", { draft }, reload, reload))
+        : [];
     return () => {
       for (const stop of stops) stop();
     };
-  }, [writing, reload]);
+  }, [writing, live, reload]);
   return { all: data ?? [], known: !!data || !!error, reload };
 }
 

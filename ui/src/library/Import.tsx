@@ -2,7 +2,7 @@ import type { FactoryFile, ImportPreview, SignerTrust } from "@contracts";
 import { useRef, useState } from "react";
 import { call } from "../host";
 import { Button, bytes, ErrorPanel, Field, type Look, Part, plural, StateTag, Visible, visible, Warning } from "../kit";
-import { announce, useAction, useQuery } from "../state";
+import { announce, MACHINE, useAction, useQuery } from "../state";
 import { Grants } from "./Grants";
 import { Problems } from "./Problems";
 import { focusFirst, Sheet } from "./Sheet";
@@ -147,7 +147,7 @@ function Preview({ preview: { keyid, signer, factory, commands, problems, text }
       </Part>
       <Grants factory={factory} commands={commands} />
       {problems.length > 0 && (
-        <Part title={`${plural(problems.length, "problem")} on this machine`}>
+        <Part title={`${plural(problems.length, "problem")} on ${MACHINE}`}>
           <Problems problems={problems} />
         </Part>
       )}

@@ -1,6 +1,7 @@
 // Edits that have not been saved outlast a change of screen and the closing of the window.
 
 import type { Factory, FactorySource } from "@contracts";
+import { perMachine } from "../state/machine";
 
 /** What an editor is opened on. With neither a source nor a draft, it is a factory that does not exist yet. */
 export type Subject = { name: string; source?: FactorySource; draft?: string };
@@ -16,7 +17,7 @@ export type Base = { text: string; factory: Factory | null; version: number };
 
 export type Unsaved = { subject: Subject; base: Base; doc: Doc };
 
-const PREFIX = "factory ";
+const PREFIX = perMachine("factory ");
 
 export const keyOf = ({ name, source, draft }: Subject) => `${PREFIX}${draft ?? source ?? "new"} ${draft ? "" : name}`;
 

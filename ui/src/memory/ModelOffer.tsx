@@ -1,6 +1,6 @@
 import { ErrorPanel } from "../kit";
 import { Model } from "../settings/models/Model";
-import { useFollow } from "../state";
+import { MACHINE, useFollow } from "../state";
 
 /** Says that search is lexical, and offers the model as Settings does. */
 export function ModelOffer() {
@@ -8,7 +8,7 @@ export function ModelOffer() {
   return (
     <section className="v sm" aria-label="Search by meaning">
       <p className="prose t2">
-        <b>Search is by words alone.</b> A small model that runs on this machine adds search by meaning.
+        <b>Search is by words alone.</b> A small model that runs on {MACHINE} adds search by meaning.
       </p>
       {list && (
         <ul className="secrets card sm">

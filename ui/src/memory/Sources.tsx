@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { call, pickFolder } from "../host";
 import { Button, Confirm, count, ErrorPanel, Icon, moment, onKeys, Path, plural, Scroll, visible } from "../kit";
-import { announce, useAction } from "../state";
+import { announce, HOST, useAction } from "../state";
 import { Job } from "./Job";
 import { Some, type TabProps, Unread } from "./lists";
 import type { Home } from "./places";
@@ -66,15 +66,17 @@ function Add({ home }: { home: Home }) {
         <input
           className="field grow"
           aria-label="Path to add"
-          placeholder="The whole path of a file, a folder or an Obsidian vault"
+          placeholder={`The whole path of a file, a folder or an Obsidian vault${HOST ? ` on ${HOST}` : ""}`}
           spellCheck={false}
           value={path}
           onChange={({ target }) => setPath(target.value)}
           onKeyDown={onKeys({ enter: ready && add })}
         />
-        <Button icon="folder" onClick={() => run(async () => setPath((await pickFolder()) ?? path))}>
-          Choose…
-        </Button>
+        {!HOST && (
+          <Button icon="folder" onClick={() => run(async () => setPath((await pickFolder()) ?? path))}>
+            Choose…
+          </Button>
+        )}
         <label className="h tight sm">
           <input type="checkbox" checked={watch} onChange={({ target }) => setWatch(target.checked)} />
           Keep current

@@ -3,6 +3,7 @@
 
 import type { Comment, Look } from "@contracts";
 import { create, type StoreApi, type UseBoundStore } from "zustand";
+import { perMachine } from "../state/machine";
 import type { Mode, Spot, Stretch } from "./rows";
 
 export type Place = {
@@ -30,7 +31,7 @@ export type Place = {
 
 export type PlaceStore = UseBoundStore<StoreApi<Place>>;
 
-const STORAGE = "review.places";
+const STORAGE = perMachine("review.places");
 const MODE = "review.mode";
 const PLACES_KEPT = 30;
 const SAVE_MS = 300;

@@ -2,6 +2,7 @@ import type { SchedulePreview } from "@contracts";
 import { useId } from "react";
 import { Button, Field, Words } from "../kit";
 import type { Query } from "../state";
+import { HOST } from "../state";
 
 const COMMON = {
   Hourly: "0 * * * *",
@@ -48,7 +49,7 @@ export function When({ cron, time_zone, preview: { latest, error }, onChange }: 
               className="field mono"
               list={`${id}zones`}
               spellCheck={false}
-              placeholder={`This machine’s${!time_zone && latest ? `: ${latest.time_zone}` : ""}`}
+              placeholder={`${HOST ?? "This machine"}’s${!time_zone && latest ? `: ${latest.time_zone}` : ""}`}
               value={time_zone}
               onChange={({ target }) => onChange({ time_zone: target.value })}
             />

@@ -5,6 +5,7 @@ import { Button, ErrorPanel, Facts, Field, onKeys, Page, Scroll, Segments, Selec
 import {
   diagnose,
   go,
+  HOST,
   showOverlay,
   useDiagnosis,
   useLive,
@@ -31,6 +32,9 @@ const PAGES = {
   disk: lazy(async () => ({ default: (await import("./Disk")).Disk })),
   secrets: lazy(async () => ({ default: (await import("./Secrets")).Secrets })),
   webhooks: lazy(async () => ({ default: (await import("./Webhooks")).Webhooks })),
+  gateway: lazy(async () => ({ default: (await import("./Gateway")).Gateway })),
+  updates: lazy(async () => ({ default: (await import("./Updates")).Updates })),
+  diagnostics: lazy(async () => ({ default: (await import("./Diagnostics")).Diagnostics })),
 };
 
 export function SettingsScreen() {
@@ -131,7 +135,10 @@ function AppSettings({ settings }: { settings: Settings }) {
         </Field>
         <Field label="Reduce motion">{toggle("reduced_motion", "No transitions, whatever the system prefers")}</Field>
         <Field label="Notifications">{toggle("notifications", "When a run needs you")}</Field>
-        <Field label="Editor" help="A command line, to which the path is appended.">
+        <Field
+          label="Editor"
+          help={`A command line, to which the path is appended.${HOST ? ` Only an app on ${HOST} runs it.` : ""}`}
+        >
           {(id) => (
             <input
               id={id}
@@ -155,9 +162,9 @@ function Doctor() {
   const { diagnosis, looking } = useDiagnosis();
   const status = useQuery("status", {}).data;
   return (
-    <section className="v" aria-label="This machine">
+    <section className="v" aria-label={HOST ?? "This machine"}>
       <div className="h">
-        <h2 className="subject">This machine</h2>
+        <h2 className="subject">{HOST ?? "This machine"}</h2>
         <Button className="end" needs="read" disabled={looking} onClick={diagnose}>
           {looking ? "Looking…" : "Look again"}
         </Button>

@@ -9,6 +9,9 @@ export const SETTINGS_PAGES = [
   ["disk", "Disk"],
   ["secrets", "Secrets"],
   ["webhooks", "Webhooks"],
+  ["gateway", "Gateway"],
+  ["updates", "Updates"],
+  ["diagnostics", "Diagnostics"],
 ] as const;
 
 export type SettingsPage = (typeof SETTINGS_PAGES)[number][0];

@@ -26,7 +26,7 @@ export type Mirror = {
   improvements: ReadonlyMap<string, Improvement>;
   terminals: Terminal[];
   /** These are not mirrored. A screen that lists them asks again when their count of changes rises. */
-  changes: { schedule: number; webhook: number; equipment: number; memory: number };
+  changes: { schedule: number; webhook: number; equipment: number; memory: number; installation: number };
   /** Null until the first snapshot. */
   settings: Settings | null;
 };
@@ -40,7 +40,7 @@ export const EMPTY: Mirror = {
   reviews: new Map(),
   improvements: new Map(),
   terminals: [],
-  changes: { schedule: 0, webhook: 0, equipment: 0, memory: 0 },
+  changes: { schedule: 0, webhook: 0, equipment: 0, memory: 0, installation: 0 },
   settings: null,
 };
 
@@ -75,6 +75,7 @@ export function receive(mirror: Mirror, update: Update): Mirror {
           webhook: mirror.changes.webhook + 1,
           equipment: mirror.changes.equipment + 1,
           memory: mirror.changes.memory + 1,
+          installation: mirror.changes.installation + 1,
         },
         settings: update.settings,
       };
@@ -117,6 +118,8 @@ function write(mirror: Mirror, { kind, record }: Written): Mirror {
       return { ...mirror, teams: mirror.teams.filter(({ name }) => name !== record) };
     case "equipment":
       return { ...mirror, changes: { ...mirror.changes, equipment: mirror.changes.equipment + 1 } };
+    case "installation":
+      return { ...mirror, changes: { ...mirror.changes, installation: mirror.changes.installation + 1 } };
     case "schedule":
     case "schedule_removed":
       return { ...mirror, changes: { ...mirror.changes, schedule: mirror.changes.schedule + 1 } };

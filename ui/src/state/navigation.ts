@@ -4,6 +4,7 @@ import type { LibraryPage } from "../library/pages";
 import type { Subject } from "../library/unsaved";
 import type { Home, MemoryTab } from "../memory/places";
 import type { SettingsPage } from "../settings/pages";
+import { perMachine } from "./machine";
 
 export type Route =
   | { screen: "home" | "runs" | "reviews" | "schedules" | "spend" | "recovery" }
@@ -31,8 +32,8 @@ const HISTORY_KEPT = 50;
 export const useNavigation = create<Navigation>(() => ({
   route: { screen: "home" },
   history: [],
-  workspace: localStorage.getItem("workspace"),
-  everywhere: localStorage.getItem("everywhere") === "true",
+  workspace: localStorage.getItem(perMachine("workspace")),
+  everywhere: localStorage.getItem(perMachine("everywhere")) === "true",
 }));
 
 export function go(route: Route) {
@@ -51,12 +52,12 @@ export function back() {
 }
 
 export function chooseWorkspace(workspace: string) {
-  localStorage.setItem("workspace", workspace);
+  localStorage.setItem(perMachine("workspace"), workspace);
   useNavigation.setState({ workspace });
 }
 
 export function showEverywhere(everywhere: boolean) {
-  localStorage.setItem("everywhere", String(everywhere));
+  localStorage.setItem(perMachine("everywhere"), String(everywhere));
   useNavigation.setState({ everywhere });
 }
 

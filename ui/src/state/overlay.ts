@@ -1,6 +1,6 @@
 import { create } from "zustand";
 
-export type Overlay = "palette" | "shortcuts" | "switcher" | "add";
+export type Overlay = "palette" | "shortcuts" | "switcher" | "add" | "machines";
 
 /** The dialog that is open, if any. */
 export const useOverlay = create<{ overlay: Overlay | null }>(() => ({ overlay: null }));

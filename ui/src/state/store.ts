@@ -3,6 +3,7 @@ import { create } from "zustand";
 import { stream, type WindowView } from "../host";
 import { EMPTY, type Mirror, receive } from "./mirror";
 import { pacer } from "./pacer";
+import { retryMs } from "./retry";
 
 export type Link = { kind: "connecting" } | { kind: "live" } | { kind: "lost"; error: ApiError; since: number };
 
@@ -25,10 +26,9 @@ const LIVE: Link = { kind: "live" };
 const FRAME_MS = 16;
 /** Nobody can read a hundred activity lines faster than this, and drawing them is not free. */
 const ACTIVITY_MS = 250;
-const RETRY_MS = { first: 250, most: 8000 };
 
 let latest = EMPTY;
-let retryMs = RETRY_MS.first;
+let failures = 0;
 let retry: ReturnType<typeof setTimeout> | undefined;
 let stop: (() => void) | undefined;
 const drawing = pacer(() => useStore.setState({ ...latest, link: LIVE }));
@@ -41,7 +41,7 @@ export function connect() {
     "state.follow",
     {},
     (update) => {
-      retryMs = RETRY_MS.first;
+      failures = 0;
       const known = latest.workspaces.length;
       latest = receive(latest, update);
       // A workspace that is added again has runs already, and only a snapshot brings them.
@@ -58,8 +58,7 @@ export function connect() {
       }));
       // Trying a failed migration again and again helps nobody.
       if (error.code === "migration_failed") return;
-      retry = setTimeout(connect, retryMs);
-      retryMs = Math.min(retryMs * 2, RETRY_MS.most);
+      retry = setTimeout(connect, retryMs(error, failures++));
     },
   );
 }

@@ -2,6 +2,7 @@ import { useEffect, useRef, useState } from "react";
 import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { Button, ErrorPanel, Icon } from "../kit";
+import { HOST } from "../state";
 import { useRequest } from "./actions";
 import { Search } from "./Search";
 import { openSession, type Session, type Standing } from "./session";
@@ -76,7 +77,8 @@ function Notice({ standing, onClose }: { standing: Standing; onClose?: () => voi
       <span className="cut">
         {exited && `Exited with code ${standing.code}`}
         {standing.kind === "closed" && "This terminal has ended. It was closed, or the supervisor stopped."}
-        {standing.kind === "lost" && "The supervisor is away. Reconnecting…"}
+        {standing.kind === "lost" &&
+          `${HOST ? `The link to ${HOST} is down` : "The supervisor is away"}. Reconnecting…`}
       </span>
       {onClose && standing.kind !== "lost" && (
         <Button variant="quiet" className="end" onClick={onClose}>

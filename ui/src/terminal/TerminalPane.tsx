@@ -1,8 +1,8 @@
 import type { Terminal } from "@contracts";
 import { lazy, Suspense, useEffect } from "react";
 import { closeWindow, setTitle } from "../host";
-import { Button, confirmLink, ErrorBoundary, visible } from "../kit";
-import { report, useQuery } from "../state";
+import { Button, confirmLink, ErrorBoundary, Icon, visible } from "../kit";
+import { HOST, report, useQuery } from "../state";
 import { useRequest } from "./actions";
 import type { EmulatorProps } from "./Emulator";
 import { CHORDS } from "./keys";
@@ -52,6 +52,12 @@ export function TerminalWindow({ terminal }: { terminal: string }) {
     <main className="terminal-window">
       <header className="dock-bar h">
         <h1 className="cut">{title}</h1>
+        {HOST && (
+          <span className="tag">
+            <Icon name="server" small />
+            {HOST}
+          </span>
+        )}
         <span className="end h tight">{record && <TerminalTools terminal={record} />}</span>
       </header>
       <TerminalPane terminal={terminal} onClose={() => closeWindow().catch(report)} />

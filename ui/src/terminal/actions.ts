@@ -4,12 +4,13 @@ import { create } from "zustand";
 import { persist } from "zustand/middleware";
 import { call, openWindow } from "../host";
 import { isUndecided, report, useNavigation, useStore } from "../state";
+import { perMachine } from "../state/machine";
 import { arrange, type Direction, holds, separate, split, successor, type Tab } from "./layout";
 
 type Dock = { open: boolean; height: number; tabs: Tab[]; active: string | null };
 
 export const useDock = create(
-  persist<Dock>(() => ({ open: false, height: 240, tabs: [], active: null }), { name: "dock" }),
+  persist<Dock>(() => ({ open: false, height: 240, tabs: [], active: null }), { name: perMachine("dock") }),
 );
 
 /** Asks the pane of one terminal, now or as soon as it is there, to take the keyboard or to open its search. */

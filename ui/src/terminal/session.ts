@@ -8,7 +8,8 @@ import { WebLinksAddon } from "@xterm/addon-web-links";
 import { Terminal } from "@xterm/xterm";
 import { call, copyText, readText, stream } from "../host";
 import { chordOf, confirmLink, DOCK_CHORD } from "../kit";
-import { report } from "../state";
+import { report, useStore } from "../state";
+import { isAway, retryMs } from "../state/retry";
 import { Feed } from "./feed";
 import { History, SCROLLBACK } from "./history";
 import { onInput, pastable } from "./input";
@@ -23,7 +24,6 @@ export type Session = { emulator: Terminal; search: SearchAddon; history: Histor
 type Listeners = { onStanding: (standing: Standing) => void; onSearch: () => void };
 
 const RESIZE_MS = 50;
-const RETRY_MS = 1000;
 const INPUT_BYTES = 16 * 1024;
 
 export function openSession(terminal: string, box: HTMLElement, { onStanding, onSearch }: Listeners): Session {
@@ -89,6 +89,7 @@ export function openSession(terminal: string, box: HTMLElement, { onStanding, on
   for (const event of ["focusin", "keydown"]) box.addEventListener(event, claim, { signal, capture: true });
 
   let detach = () => {};
+  let failures = 0;
   let retry: ReturnType<typeof setTimeout> | undefined;
   const attach = () => {
     clearTimeout(retry);
@@ -105,23 +106,29 @@ export function openSession(terminal: string, box: HTMLElement, { onStanding, on
         }
         if (output.kind === "screen") {
           known = { cols: output.cols, rows: output.rows };
+          failures = 0;
           if (!live && !exited) stand({ kind: "live" });
         }
         feed.push(output);
       },
       (error) => {
         if (!error || error.code === "not_found") return exited || stand({ kind: "closed" });
-        stand({ kind: error.code === "unavailable" ? "lost" : "failed", error });
-        retry = setTimeout(attach, RETRY_MS);
+        stand({ kind: isAway(error) ? "lost" : "failed", error });
+        retry = setTimeout(attach, retryMs(error, failures++));
       },
     );
   };
   // A minimised window draws nothing, so it follows nothing either.
   document.addEventListener("visibilitychange", attach, { signal });
+  // The window may find the link again sooner.
+  const unsubscribe = useStore.subscribe(({ link }, before) => {
+    if (failures > 0 && link.kind === "live" && before.link.kind !== "live") attach();
+  });
   void claim().then(attach);
 
   const dispose = () => {
     life.abort();
+    unsubscribe();
     for (const timer of [resizing, retry]) clearTimeout(timer);
     observer.disconnect();
     detach();

@@ -4,6 +4,7 @@ import type { ApiError, TranscriptPage } from "@contracts";
 import { createStore } from "zustand";
 import { call, stream, toApiError } from "../host";
 import { pacer } from "../state/pacer";
+import { isAway } from "../state/retry";
 import { append, type Chunk, chunkOf, type Row, rowsOf, span, trim } from "./fold";
 
 /** Kept while a person follows the end. */
@@ -57,7 +58,7 @@ export function createReader(operation: string) {
     unfollow?.();
     store.setState({ later: false, error: null });
     // A lost supervisor is the status bar's to report; `open` is called again when it is back.
-    const ended = (error: ApiError | null) => error?.code !== "unavailable" && store.setState({ error });
+    const ended = (error: ApiError | null) => !isAway(error) && store.setState({ error });
     unfollow = stream("transcript.follow", { operation, from: chunks.at(-1)?.end ?? 0 }, receive, ended);
   }
 

@@ -1,7 +1,7 @@
 import { useState } from "react";
 import { call, pickFolder } from "../host";
 import { Button, Dialog, ErrorPanel, onKeys } from "../kit";
-import { chooseWorkspace, closeOverlay, go, useAction } from "../state";
+import { chooseWorkspace, closeOverlay, go, HOST, useAction } from "../state";
 
 function enter(workspace: string) {
   chooseWorkspace(workspace);
@@ -24,29 +24,31 @@ export function AddWorkspace() {
         <input
           className="field grow mono"
           aria-label="Repository path"
-          placeholder="/path/to/repository"
+          placeholder={`/path/to/repository${HOST ? ` on ${HOST}` : ""}`}
           spellCheck={false}
           value={typed}
           onChange={({ target }) => setTyped(target.value)}
           onKeyDown={onKeys({ enter: addTyped, "mod+enter": addTyped })}
         />
         <Button
-          variant={typed ? "primary" : undefined}
+          variant={typed || HOST ? "primary" : undefined}
           needs="admin"
           disabled={busy || !typed.trim()}
           onClick={addTyped}
         >
           Add workspace
         </Button>
-        <Button
-          variant={typed ? undefined : "primary"}
-          icon="folder"
-          needs="admin"
-          disabled={busy}
-          onClick={() => run(async () => add(await pickFolder()))}
-        >
-          Choose a folder
-        </Button>
+        {!HOST && (
+          <Button
+            variant={typed ? undefined : "primary"}
+            icon="folder"
+            needs="admin"
+            disabled={busy}
+            onClick={() => run(async () => add(await pickFolder()))}
+          >
+            Choose a folder
+          </Button>
+        )}
       </div>
       <ErrorPanel error={error} />
     </div>

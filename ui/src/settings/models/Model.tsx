@@ -1,7 +1,7 @@
 import type { ModelList } from "@contracts";
 import { call } from "../../host";
 import { Button, bytes, count, Meter, Path, STATUS, State } from "../../kit";
-import { useAction } from "../../state";
+import { MACHINE, useAction } from "../../state";
 import { Item } from "../Item";
 
 /** Offered, on its way or installed. Nothing is downloaded until a person has seen its size and source. */
@@ -24,7 +24,7 @@ export function Model({ list, name, urged }: { list: ModelList; name: string; ur
       name={name}
       tags={
         <>
-          {offer?.recommended && <span className="tag">Recommended for this machine</span>}
+          {offer?.recommended && <span className="tag">Recommended for {MACHINE}</span>}
           {model && <State look={model.missing ? GONE : INSTALLED} />}
           {!model && offer && offer.memory_bytes > list.memory_bytes && (
             <span className="tag attention">Needs more memory than there is</span>

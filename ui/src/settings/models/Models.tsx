@@ -2,7 +2,7 @@ import type { ModelList } from "@contracts";
 import { useEffect, useRef, useState } from "react";
 import { call } from "../../host";
 import { Button, bytes, ErrorPanel, onKeys } from "../../kit";
-import { announce, diagnose, useAction, useFollow } from "../../state";
+import { announce, diagnose, HOST, MACHINE, useAction, useFollow } from "../../state";
 import { Model } from "./Model";
 
 export function Models() {
@@ -42,9 +42,9 @@ function Shelves({ list }: { list: ModelList }) {
       <section className="v" aria-label="Local models">
         <h2 className="subject">Local models</h2>
         <p className="sm t2">
-          The built-in agent can run these on this machine, with no account and no network, as <code>local/NAME</code>.
-          Expect them to be slower and less able than a hosted model. This machine has {bytes(list.memory_bytes)} of
-          memory.
+          The built-in agent can run these on {MACHINE}, with no account and no network, as <code>local/NAME</code>.
+          Expect them to be slower and less able than a hosted model. {HOST ?? "This machine"} has{" "}
+          {bytes(list.memory_bytes)} of memory.
         </p>
         {shelf(chat)}
         <Add />
@@ -52,7 +52,7 @@ function Shelves({ list }: { list: ModelList }) {
       <section className="v" aria-label="Models for memory">
         <h2 className="subject">For searching memory</h2>
         <p className="sm t2">
-          Without these, project memory is searched by its words alone. Your text never leaves this machine.
+          Without these, project memory is searched by its words alone. Your text never leaves {MACHINE}.
         </p>
         {shelf(forMemory)}
         <p className="sm t3 prose">

@@ -3,7 +3,7 @@ import { useState } from "react";
 import { call } from "../../host";
 import { Button, ErrorPanel, Field, Select } from "../../kit";
 import { focusFirst, Sheet } from "../../library/Sheet";
-import { useAction, useDiagnosis } from "../../state";
+import { HOST, useAction, useDiagnosis } from "../../state";
 import { testProvider } from "./known";
 
 type Props = {
@@ -109,7 +109,7 @@ export function ProviderDialog({ known, saved, kind: first, onSaved, onClose }: 
           help={
             keyring
               ? "The secret or the environment variable that holds it."
-              : "This machine has no keyring, so a key must be in this variable. Set it in your shell’s profile, and run reeve stop."
+              : `${HOST ?? "This machine"} has no keyring, so a key must be in this variable. Set it in your shell’s profile, and run reeve stop.`
           }
         >
           {text("key", key || (!url && preset?.key) || "None")}

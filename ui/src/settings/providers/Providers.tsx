@@ -2,7 +2,7 @@ import type { Provider, ProviderPreset, ProviderSpec } from "@contracts";
 import { useState } from "react";
 import { call } from "../../host";
 import { Button, count, ErrorPanel, Scroll, STATUS, State, Visible } from "../../kit";
-import { announce, diagnose, go, useAction, useQuery } from "../../state";
+import { announce, diagnose, go, MACHINE, useAction, useQuery } from "../../state";
 import { Item } from "../Item";
 import { noteTest, testProvider, useAdding, useProviders, useTests } from "./known";
 import { ProviderDialog } from "./ProviderDialog";
@@ -103,7 +103,7 @@ function Row({ provider: { spec, source, missing_key }, preset, isDefault, onEdi
       name={name}
       tags={
         <>
-          <span className="tag">{source === "local" ? "On this machine" : (preset?.label ?? spec.kind)}</span>
+          <span className="tag">{source === "local" ? `On ${MACHINE}` : (preset?.label ?? spec.kind)}</span>
           {source === "environment" && <span className="tag">Found in the environment</span>}
           {isDefault && <span className="tag">Default</span>}
         </>
