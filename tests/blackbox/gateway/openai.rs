@@ -163,4 +163,7 @@ fn a_completion_finds_its_workspace_and_returns_when_a_person_is_needed() {
     let done = bot.post(CHAT, &headers, &careful).json(200);
     assert_eq!((&done["id"], text(&done["reeve"]["status"])), (&blocked["id"], "review"));
     assert_contains(content(&done), "Made");
+
+    socket.call("operation.halt", json!({"operation": done["reeve"]["operation"], "halt": "cancel"}));
+    assert_eq!(bot.post(CHAT, &headers, &careful).json(502)["error"]["reeve"]["status"], "cancelled");
 }

@@ -78,11 +78,16 @@ pub fn usage(run: &Operation) -> Value {
     }
 }
 
+/// A client that knows only OpenAI's fields would take half the work for an answer.
 pub fn require_not_failed(run: &Operation) -> Result<()> {
-    if run.status != Status::Failed {
-        return Ok(());
-    }
-    let cause = run.failure.clone().unwrap_or_else(|| ApiError::new(ErrorCode::AgentFailed, "No cause is known"));
-    let error = ApiError { message: format!("Run {} failed: {}", run.id, cause.message), ..cause };
+    let (how, code, otherwise) = match run.status {
+        Status::Failed => ("failed".into(), ErrorCode::AgentFailed, "No cause is known"),
+        Status::Cancelled | Status::Interrupted => {
+            (format!("was {}", run.status), ErrorCode::WrongState, "Its work is kept")
+        }
+        _ => return Ok(()),
+    };
+    let cause = run.failure.clone().unwrap_or_else(|| ApiError::new(code, otherwise));
+    let error = ApiError { message: format!("Run {} {how}: {}", run.id, cause.message), ..cause };
     Err(Failure::from(error).status(StatusCode::BAD_GATEWAY).run(summary(run)))
 }
