@@ -132,7 +132,8 @@ async function work({ world, box, app, menu, visit, gate, open }) {
   assert.equal(readFileSync(join(path, "fare.py"), "utf8"), "fare = 3\n");
 
   await app.switchTo(center);
-  await app.invoke("switch_machine", { host: null }).catch(() => "The page may go before it has the reply.");
+  await app.click(button("Switch machine: box"));
+  await app.click(button("Switch to this machine"));
   await app.find(button("Switch workspace: laptop"));
   assert.equal(await typedIn(app, field("Objective")), "A draft of the laptop");
   await until("the torn-off window to close", async () => (await world.display.windows(app.pid)).length === 1);
@@ -213,7 +214,8 @@ async function diagnostics({ world, app, visit }) {
   await until("the file to be saved", async () => {
     const dialog = (await world.display.windows(app.pid)).find(({ title }) => title === "Save diagnostics");
     if (dialog) await world.display.xdotool("windowactivate", dialog.id, "key", "Return");
-    return existsSync(file);
+    // A second press is for a dialog that was not ready. Sooner, it could reach the window behind.
+    return dialog ? until("the file", () => existsSync(file), 10_000) : existsSync(file);
   });
   await app.see(`Saved ${file}`);
   assert.equal(readFileSync(file, "utf8"), report);
