@@ -31,6 +31,7 @@ pub enum MemoryCommand {
     Search {
         #[arg(required = true)]
         query: Vec<String>,
+        /// At most this many hits
         #[arg(long, value_name = "N", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=100))]
         limit: u32,
         /// Fail unless the reranker is installed; it is used whenever it is
@@ -136,8 +137,10 @@ pub struct PageFields {
     /// Read the Markdown from this file, or from stdin for `-`
     #[arg(long)]
     pub file: Option<PathBuf>,
+    /// The page's title
     #[arg(long)]
     pub title: Option<String>,
+    /// What sort of knowledge it is
     #[arg(long, value_name = "note|lesson|decision|convention|procedure", value_parser = word::<PageKind>)]
     pub kind: Option<PageKind>,
     /// Repeatable; replaces the list

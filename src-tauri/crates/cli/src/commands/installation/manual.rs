@@ -43,10 +43,12 @@ fn section(command: &Command, page: &mut String) {
     let name = command.get_bin_name().unwrap_or_default();
     let level = "#".repeat(name.split(' ').count());
     let about = command.get_about().map(ToString::to_string).unwrap_or_default();
-    page.push_str(&format!("\n{level} {name}\n\n{about}.\n"));
     let own = command.get_arguments().filter(|it| !it.is_global_set() && !it.is_hide_set() && it.get_id() != "help");
     let (positional, named): (Vec<_>, Vec<_>) = own.partition(|it| it.is_positional());
-    let options: String = positional.into_iter().chain(named).map(option).collect();
+    let usage: String = positional.iter().map(|it| format!(" `{it}`")).collect();
+    page.push_str(&format!("\n{level} {name}{usage}\n\n{about}.\n"));
+    let explained = positional.into_iter().filter(|it| it.get_help().is_some());
+    let options: String = explained.chain(named).map(option).collect();
     if !options.is_empty() {
         page.push_str(&format!("\n{options}"));
     }
@@ -58,5 +60,6 @@ fn option(argument: &Arg) -> String {
     let help = argument.get_help().map(|help| format!(": {help}")).unwrap_or_default();
     let default = argument.get_default_values().first().filter(|_| argument.get_action().takes_values());
     let default = default.map(|value| format!(" [default: {}]", value.display())).unwrap_or_default();
-    format!("- `{}{argument}`{help}{default}\n", short.unwrap_or_default())
+    let aliases: String = argument.get_visible_aliases().iter().flatten().map(|it| format!("--{it}, ")).collect();
+    format!("- `{}{aliases}{argument}`{help}{default}\n", short.unwrap_or_default())
 }
