@@ -4,6 +4,7 @@ import { persist } from "zustand/middleware";
 import { call } from "../host";
 import { bytes } from "../kit";
 import { perMachine } from "../state/machine";
+import { typedSince } from "./typed";
 
 export type Draft = { text: string; attachments: Attachment[] };
 
@@ -35,7 +36,7 @@ export function editDraft(key: string, change: Partial<Draft>) {
 export function clearSent(key: string, sent: Draft) {
   const { text, attachments } = find(useDrafts.getState().drafts, key);
   editDraft(key, {
-    text: text.startsWith(sent.text) ? text.slice(sent.text.length) : text,
+    text: typedSince(sent.text, text),
     attachments: attachments.filter((each) => !sent.attachments.some(({ artifact }) => artifact === each.artifact)),
   });
 }

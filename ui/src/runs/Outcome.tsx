@@ -1,5 +1,5 @@
 import type { Operation } from "@contracts";
-import { DECISION, Icon, Lines, moment, plural, Since, shortId, Visible } from "../kit";
+import { DECISION, Icon, Lines, moment, plural, Since, shortId, Visible, visible } from "../kit";
 import { standingOf } from "../pull/words";
 import { hasEnded, isMoving, isUndecided, nearingOf, pullOf, requestsOf, useStore, visitOf } from "../state";
 import { TimeLeft } from "./CheckProgress";
@@ -130,11 +130,13 @@ export function Doing({ operation, sized }: Props) {
     case "completed":
       return operation.purpose ? "Finished" : "Finished with nothing to land";
     case "review": {
+      const reason = verdict?.reasons[0];
+      // A risk class says how much, and its finding says what.
+      const found = reason?.key.startsWith("risk:") && verdict?.findings.find(({ risk }) => risk === verdict.risk);
+      const cause = found ? visible(found.message.replaceAll("`", "")) : reason?.title;
       const why =
         failure?.message ??
-        (verdict
-          ? [DECISION[verdict.decision].word, verdict.reasons[0]?.title].filter(Boolean).join(": ")
-          : "Not checked yet");
+        (verdict ? [DECISION[verdict.decision].word, cause].filter(Boolean).join(": ") : "Not checked yet");
       if (!sized || !change) return why;
       return (
         <>

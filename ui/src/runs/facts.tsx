@@ -61,8 +61,9 @@ export function Elapsed({ operation: { status, created_at, status_at } }: { oper
 }
 
 /** Commands that Reeve ran. One that has ended opens to its output. */
-export function Checks({ checks }: { checks: CheckRun[] }) {
-  const [open, setOpen] = useState<number | null>(null);
+export function Checks({ checks, opensFailure }: { checks: CheckRun[]; opensFailure?: boolean }) {
+  const [chosen, setOpen] = useState<number | null>();
+  const open = chosen === undefined && opensFailure ? checks.findIndex(({ status }) => status === "failed") : chosen;
   return (
     <ul>
       {checks.map((check, at) => {

@@ -173,11 +173,13 @@ function Proposal({ workspace: { id }, details }: Required<Props>) {
         <Button variant="quiet" onClick={finish}>
           Skip
         </Button>
-        <Button onClick={edit}>{found ? "Edit" : "Write checks"}</Button>
+        <Button variant={trial.failed ? "primary" : undefined} onClick={edit}>
+          {found ? "Edit" : "Write checks"}
+        </Button>
         {found && trial.button}
         {found && (
-          <Button variant="primary" needs="admin" disabled={saving.busy} onClick={accept}>
-            Accept checks
+          <Button variant={trial.failed ? undefined : "primary"} needs="admin" disabled={saving.busy} onClick={accept}>
+            {trial.failed ? "Accept anyway" : "Accept checks"}
           </Button>
         )}
       </div>

@@ -28,6 +28,7 @@ export function useTrial(workspace: string, text: string) {
     setProgress({ checks: [], error: null, done: false });
   };
   return {
+    failed: progress.checks.some(({ status }) => status === "failed"),
     button:
       trying === null ? (
         <Button needs="admin" onClick={() => setTrying(text)}>
@@ -38,7 +39,7 @@ export function useTrial(workspace: string, text: string) {
       ),
     result: (
       <>
-        {progress.checks.length > 0 && <Checks checks={progress.checks} />}
+        {progress.checks.length > 0 && <Checks checks={progress.checks} opensFailure />}
         {progress.checks.length === 0 && !progress.error && (trying !== null || progress.done) && (
           <p className="sm t3">
             {progress.done ? "These settings name nothing to run." : "Preparing a clean checkout…"}
