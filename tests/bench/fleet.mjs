@@ -49,7 +49,7 @@ export async function controls(world, { report, quick }) {
     samples[name] = [...(samples[name] ?? []), (await timeKey(world, keys, answer)).painted];
   };
   const since = Date.now();
-  for (let round = 0; round < (quick ? 8 : 40); round++) {
+  for (let round = 0; round < (quick ? 20 : 40); round++) {
     await openRun(app, round);
     await app.type(field("Message"), `Note ${round}`);
     await time("type a character", "x", { selector: "textarea", text: `Note ${round}x` });

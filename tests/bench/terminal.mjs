@@ -52,7 +52,7 @@ export async function echo(world, { report, quick }) {
     report(`${name}: key to screen, p95`, percentile(onScreen, 0.95), "ms", { under: 50 });
   };
 
-  const count = quick ? 26 : 130;
+  const count = quick ? 52 : 130;
   const beside = await openShell(world, "Split right");
   await measure("no flood", beside, count / 2);
   await type(world, flooding, `while :; do cat ${log}; done\n`);
