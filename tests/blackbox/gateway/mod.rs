@@ -53,8 +53,9 @@ fn it_is_off_until_started_outlives_a_crash_and_ends_its_streams_when_stopped() 
     world.crash();
     world.reaches(&run, "interrupted");
     eventually("the gateway", || is_listening().then_some(()));
-    let again = bot.post("/v1/chat/completions", &[("Idempotency-Key", "once")], &chat).json(200);
-    assert_eq!((&again["reeve"]["operation"], &again["reeve"]["status"]), (&run["id"], &json!("interrupted")));
+    let again = bot.post("/v1/chat/completions", &[("Idempotency-Key", "once")], &chat).json(502);
+    let same = &again["error"]["reeve"];
+    assert_eq!((&same["operation"], &same["status"]), (&run["id"], &json!("interrupted")));
     assert_eq!(runs(&world).len(), 1);
 
     let mut events = bot.get("/v1/events", &[]);
