@@ -92,7 +92,9 @@ fn with_no_keyring_saving_fails_plainly_and_all_else_works() {
     let world = World::new();
     world.reeve(&["secret", "set", "DEPLOY"]).stdin(VALUE).refused("keyring_unavailable");
     assert_eq!(world.reeve(&["secret", "list"]).json(0), json!([]));
-    assert_contains(&world.reeve(&["doctor"]).exits(0).stdout(), "! keyring");
+    let doctor = world.reeve(&["doctor"]).exits(0).stdout();
+    assert_contains(&doctor, "! keyring");
+    assert_contains(&doctor, "none answers in this login session");
     world.repo("app").run("true", &[]).json(0);
     assert_stored_nowhere(&world, VALUE);
 }

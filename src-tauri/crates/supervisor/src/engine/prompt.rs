@@ -122,7 +122,7 @@ pub fn from_reeve(text: String) -> Message {
 pub fn conflict(from: &str, files: &[&str]) -> String {
     format!(
         "{from} has moved, and conflicts with your change. Reeve has merged it into your worktree. Resolve the conflict \
-         markers in these files, keeping what both sides meant:\n\n- {}",
+         markers in these files, keeping what both sides meant. Yours is the side below `=======`.\n\n- {}",
         files.join("\n- ")
     )
 }

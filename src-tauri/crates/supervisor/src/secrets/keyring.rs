@@ -96,7 +96,8 @@ impl Keyring {
 
 /// In the process of its own: one job from stdin, and the values that it read on stdout.
 pub fn serve(service: &str) -> io::Result<i32> {
-    Entry::store_status().as_ref().map_err(|error| io::Error::other(error.to_string()))?;
+    // The first screen shows this, and the library's own words are about D-Bus.
+    Entry::store_status().as_ref().map_err(|_| io::Error::other("none answers in this login session"))?;
     let (job, mut values) = (serde_json::from_reader(io::stdin())?, Values::new());
     let entry = |name: &str| Entry::new(service, name);
     let absent_is_fine = |error| if let Error::NoEntry = error { Ok(()) } else { Err(error) };
