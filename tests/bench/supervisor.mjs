@@ -126,6 +126,7 @@ const resident = (pid, field = "VmRSS") => Number(about(pid, "status").match(`${
 const childFaults = (pid) => about(pid, "stat").split(") ").at(-1).split(" ")[8];
 
 async function idle(name, pid, { report, quick }) {
+  report(`${name}: the supervisor just after its work`, resident(pid), "MiB");
   await sleep(10_000);
   let [started, faults] = [0, childFaults(pid)];
   for (let tick = 0; tick < (quick ? 100 : 700); tick++) {

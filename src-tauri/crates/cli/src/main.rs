@@ -4,6 +4,7 @@ mod args;
 mod commands;
 mod elsewhere;
 mod exit;
+mod footprint;
 mod input;
 mod live;
 mod output;
@@ -37,42 +38,32 @@ fn main() {
 }
 
 fn run(cli: Cli) -> Result<Exit> {
-    let runtime = match cli.command {
-        args::Command::Serve => {
-            use_one_heap();
-            tokio::runtime::Builder::new_multi_thread()
-        }
-        _ => tokio::runtime::Builder::new_current_thread(),
+    let serves = matches!(cli.command, args::Command::Serve);
+    if matches!(cli.command, args::Command::Acp) {
+        // Loading the program and reading its arguments touched pages that it will not need again.
+        footprint::give_back_code();
+    }
+    let runtime = if serves {
+        footprint::use_one_heap();
+        tokio::runtime::Builder::new_multi_thread()
+    } else {
+        tokio::runtime::Builder::new_current_thread()
     }
     // An unoptimised build of the engine's nested futures outgrows the usual 2 MiB. Untouched pages cost nothing.
     .thread_stack_size(16 << 20)
     .enable_all()
-    .on_thread_stop(give_back_memory)
+    // Threads that block stop some seconds after the work has.
+    .on_thread_stop(move || {
+        footprint::give_back_heap();
+        if serves {
+            footprint::give_back_code();
+        }
+    })
     .build()?;
     let outcome = runtime.block_on(commands::dispatch(cli));
     // Dropping it would wait for threads that read a terminal.
     runtime.shutdown_background();
     outcome
-}
-
-/// With a heap for each thread, glibc keeps the peak of every one: a third of the supervisor's memory.
-#[allow(unsafe_code)]
-fn use_one_heap() {
-    // SAFETY: it only sets a number, and the process has one thread.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::mallopt(libc::M_ARENA_MAX, 1);
-    }
-}
-
-/// Glibc keeps the freed pages in the middle of its heap. Threads that block stop some seconds after the work has.
-#[allow(unsafe_code)]
-fn give_back_memory() {
-    // SAFETY: it takes the allocator's own lock, and touches only what is free.
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
-    unsafe {
-        libc::malloc_trim(0);
-    }
 }
 
 fn usage(error: &clap::Error) -> Exit {
