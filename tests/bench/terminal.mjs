@@ -83,6 +83,13 @@ function redraws(count) {
   return logLines(count).split("\n").map(row).join("");
 }
 
+/** Reads a program's PTY and does nothing with it, which shows what the kernel allows. */
+const DISCARD = `import contextlib, os, sys
+pid, pty = os.forkpty()
+if pid == 0: os.execv(sys.argv[1], sys.argv[1:])
+with contextlib.suppress(OSError):
+    while os.read(pty, 8192): pass`;
+
 export async function intake(world, { report, quick }) {
   const workspace = await world.workspace();
   const folder = world.write("logs", {
@@ -98,8 +105,8 @@ export async function intake(world, { report, quick }) {
       rmSync(join(folder, "took"));
       return (text.length * 1000) / nanoseconds;
     };
-    const [ours, theirs] = [[], []];
-    for (let round = 0; round < (quick ? 1 : 3); round++) {
+    const [ours, theirs, bare] = [[], [], []];
+    for (let round = 0; round < (quick ? 1 : 7); round++) {
       const { id: terminal } = await world.call("terminal.open", { workspace: workspace.id, cols: 80, rows: 24 });
       await type(world, terminal, `${folder}/timed\n`);
       ours.push(await speed());
@@ -108,9 +115,13 @@ export async function intake(world, { report, quick }) {
       const server = ["-S", join(folder, `tmux-${servers++}`), "-f", join(folder, "tmux.conf")];
       await output("tmux", [...server, "new-session", "-d", "-x", "80", "-y", "24", `${folder}/timed`]);
       theirs.push(await speed());
+
+      await output("python3", ["-c", DISCARD, `${folder}/timed`]);
+      bare.push(await speed());
     }
     report(`${name}: Reeve, with no client attached`, median(ours), "MB/s");
     report(`${name}: ${await output("tmux", ["-V"])}, detached`, median(theirs), "MB/s");
+    report(`${name}: a PTY whose output is thrown away`, median(bare), "MB/s");
     report(`${name}: Reeve against tmux`, median(ours) / median(theirs), "×", { atLeast: 1.5 });
   }
 }

@@ -1,7 +1,7 @@
 //! What each agent's processes hold. One look at the machine serves them all, and none is taken while none works.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use reeve_contracts::OperationId;
@@ -12,21 +12,48 @@ use crate::process::roster;
 use crate::process::tree::Census;
 
 const FRESH: Duration = Duration::from_secs(2);
+/// Until then a look is renewed in the background: it takes tens of milliseconds, and would hold up every request.
+const USABLE: Duration = Duration::from_secs(5);
 
 #[derive(Default)]
-pub struct Loads(Mutex<Option<(Instant, HashMap<OperationId, Totals>)>>);
+pub struct Loads(Arc<Mutex<Option<Look>>>);
+
+struct Look {
+    at: Instant,
+    loads: HashMap<OperationId, Totals>,
+    /// When the look that is to replace this one was begun.
+    renewal: Option<Instant>,
+}
+
+impl Look {
+    fn take() -> Self {
+        Self { loads: weigh(), at: Instant::now(), renewal: None }
+    }
+}
 
 impl Loads {
     pub fn of(&self, operation: &OperationId) -> Totals {
         let mut last = lock(&self.0);
-        last.take_if(|(at, _)| at.elapsed() > FRESH);
-        last.get_or_insert_with(|| (Instant::now(), weigh())).1.get(operation).copied().unwrap_or_default()
+        last.take_if(|look| look.at.elapsed() > USABLE);
+        let look = last.get_or_insert_with(Look::take);
+        if look.at.elapsed() > FRESH && look.renewal.is_none() {
+            look.renewal = Some(Instant::now());
+            let (shared, renewal) = (self.0.clone(), look.renewal);
+            tokio::task::spawn_blocking(move || {
+                let new = Look::take();
+                if let Some(old) = lock(&shared).as_mut().filter(|old| old.renewal == renewal) {
+                    *old = new;
+                }
+            });
+        }
+        look.loads.get(operation).copied().unwrap_or_default()
     }
 
-    /// What its last instance held must not count against its next.
+    /// What its last instance held must not count against its next, also if a look under way has seen it.
     pub fn forget(&self, operation: &OperationId) {
-        if let Some((_, loads)) = &mut *lock(&self.0) {
-            loads.remove(operation);
+        if let Some(look) = &mut *lock(&self.0) {
+            look.loads.remove(operation);
+            look.renewal = None;
         }
     }
 }

@@ -37,13 +37,12 @@ pub async fn list(session: &Session, arguments: List) -> Result<Exit> {
     let statuses = Some(arguments.status).filter(|statuses| !statuses.is_empty());
     let archived = arguments.archived.then_some(true);
     let query = ListOperations { statuses, search: arguments.search, archived, ..ListOperations::default() };
-    let scope = scope(session, arguments.all).await?;
+    let (scope, workspaces) = tokio::try_join!(scope(session, arguments.all), session.client.call(ListWorkspaces {}))?;
     let operations = match &scope {
         Scope::Everywhere => fetch(session, query, limit).await?,
         Scope::Workspace(id) => fetch(session, ListOperations { workspace: Some(id.clone()), ..query }, limit).await?,
         Scope::Unknown => Vec::new(),
     };
-    let workspaces = session.client.call(ListWorkspaces {}).await?;
     let row = |it: &Operation| {
         let stat = it.change().map(|change| change.stat).filter(|stat| stat.files > 0);
         let mut row = vec![

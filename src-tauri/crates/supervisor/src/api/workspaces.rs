@@ -66,9 +66,13 @@ pub fn trust(supervisor: &Supervisor, mutation: &Mutation, params: TrustWorkspac
 
 pub(crate) async fn find(caller: &Caller, path: &str) -> Result<Option<Workspace>> {
     let env = caller.env().await;
-    let git_dir = git_dir_of(&as_typed(path, &env), &env).await?;
-    let workspaces = caller.supervisor.store.read(|tx| tx.workspaces())?;
-    Ok(workspaces.into_iter().find(|workspace| Path::new(&workspace.git_dir) == git_dir))
+    let (folder, workspaces) = (as_typed(path, &env), caller.supervisor.store.read(|tx| tx.workspaces())?);
+    let known = |git_dir: &Path| workspaces.iter().find(|it| Path::new(&it.git_dir) == git_dir).cloned();
+    // Most commands are typed at the top of a checkout, and starting git would be a fifth of their time.
+    match known(&folder.join(".git")).filter(|it| Path::new(&it.git_dir).is_dir()) {
+        Some(workspace) => Ok(Some(workspace)),
+        None => Ok(known(&git_dir_of(&folder, &env).await?)),
+    }
 }
 
 pub fn remove(supervisor: &Supervisor, mutation: &Mutation, id: &WorkspaceId) -> Result<()> {
